@@ -1,0 +1,26 @@
+# One make for the whole tree: each folder's local.mk adds to these.
+ACLOCAL_AMFLAGS = -I build-aux/autotools
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include
+AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE
+TESTS =
+
+include lib/local.mk
+include cli/common/local.mk
+include cli/nfscat/local.mk
+include cli/nfsls/local.mk
+include cli/tree/local.mk
+include cli/nfscp/local.mk
+include cli/nfstool/local.mk
+include examples/local.mk
+include man/local.mk
+include tests/local.mk

@@ -1,0 +1,35 @@
+AC_INIT([libnfsclient], [0.9.0])
+AC_CONFIG_SRCDIR([include/nfsclient.h])
+AC_CONFIG_AUX_DIR([build-aux/autotools])
+AC_CONFIG_MACRO_DIRS([build-aux/autotools])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_DEFINE([_TIME_BITS], [64], [NFS times run to 2106, also in a 32-bit program.])
+AM_PROG_AR
+LT_INIT
+
+AC_CHECK_PROG([RPCGEN], [rpcgen], [rpcgen])
+AS_IF([test -z "$RPCGEN"], [AC_MSG_ERROR([rpcgen is needed (Debian: rpcsvc-proto)])])
+PKG_CHECK_MODULES([TIRPC], [libtirpc])
+PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0])
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+dnl What Linux has beyond POSIX, each with a plainer way to go without.
+AC_CHECK_HEADERS([linux/sockios.h])
+AC_CHECK_DECLS([SO_BINDTODEVICE], [], [], [[#include <sys/socket.h>]])
+AC_CHECK_FUNCS([renameat2 posix_fadvise])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla"
+WARNINGS="$WARNINGS -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile libnfsclient.pc:lib/libnfsclient.pc.in])
+AC_OUTPUT

@@ -1,0 +1,563 @@
+/*
+ * libnfsclient: files on an NFSv3 server, without a mount. libnfsclient(3) is the manual.
+ *
+ * Failures  A function returns a negative errno value or NULL, and describes the failure in
+ *           `error`, which may be NULL, is written only on failure and needs no freeing.
+ * Paths     Functions take (client, at, path), as openat does. A NULL `at` is the client's
+ *           location, an empty path is `at` itself, and a leading "/" is the server's root.
+ *           Paths are bytes: never decoded, never globbed.
+ * Lifetime  Files, listings and nodes keep their client alive; release them in any order.
+ *           Every function that releases takes NULL. Strings that are not const are for free().
+ * Threads   Clients, nodes and files may be shared. Use any other object from one thread at a time.
+ * Growth    Unknown flag bits are refused. Zero a struct before filling it in.
+ *
+ * SPDX-License-Identifier: MIT
+ */
+#ifndef NFSCLIENT_H
+#define NFSCLIENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct nfsc nfsc;
+typedef struct nfsc_options nfsc_options;
+typedef struct nfsc_location nfsc_location;
+typedef struct nfsc_node nfsc_node;
+typedef struct nfsc_file nfsc_file;
+typedef struct nfsc_walk nfsc_walk;
+typedef struct nfsc_dir nfsc_dir;
+typedef struct nfsc_matches nfsc_matches;
+typedef struct nfsc_loop nfsc_loop;
+
+/* The library's version, such as "1.0.0". */
+const char *nfsc_version(void);
+
+/* ---- Errors ---- */
+
+/* The kinds of failure. Each is also the exit status that the tools give it. */
+enum {
+	NFSC_KIND_FAILED = 1,
+	NFSC_KIND_USAGE = 2,
+	NFSC_KIND_NOT_FOUND = 3,
+	NFSC_KIND_DENIED = 4,
+	NFSC_KIND_UNREACHABLE = 5,
+	NFSC_KIND_MISMATCH = 6,
+	NFSC_KIND_CHANGED = 7,
+	NFSC_KIND_NO_SPACE = 8
+};
+
+/* Whose status an error's `status` is. */
+enum {
+	NFSC_PROTOCOL_NONE = 0,
+	NFSC_PROTOCOL_RPC = 1,  /* accept_stat */
+	NFSC_PROTOCOL_AUTH = 2, /* auth_stat */
+	NFSC_PROTOCOL_MOUNT3 = 3,
+	NFSC_PROTOCOL_NFS3 = 4,
+	NFSC_PROTOCOL_TLS = 5, /* an X.509 verification result or an alert */
+	NFSC_PROTOCOL_GSS = 6  /* a major status */
+};
+
+typedef struct nfsc_error {
+	int32_t code; /* a positive errno value */
+	int32_t kind;
+	int32_t protocol;
+	uint32_t status;
+	uint32_t outcome_unknown; /* the server may have made the change all the same */
+	uint32_t reserved[11];
+	char message[512]; /* "what failed: why", on one line and safe for a terminal */
+	char hint[512];    /* what to change, or empty */
+} nfsc_error;
+
+/* Fills `error` with "WHAT: the errno value's text" and its usual kind. Returns -code. */
+int nfsc_error_set(nfsc_error *error, int code, const char *what);
+
+/*
+ * Copies text, with control characters and bytes that are not UTF-8 written as \xNN. As with
+ * snprintf, the result is terminated, and the length that all of it needs is returned.
+ */
+size_t nfsc_escape(char *buffer, size_t size, const char *text);
+
+/* ---- Options and locations: see nfsclient(7) ---- */
+
+enum { NFSC_LOG_INFO = 1, NFSC_LOG_TRACE = 2 /* also each call */ };
+
+/* Runs on any thread, several at once, and must not call the library. */
+typedef void nfsc_log_fn(void *context, int level, const char *line);
+
+nfsc_options *nfsc_options_new(nfsc_error *error);
+void nfsc_options_free(nfsc_options *options);
+/* A NULL value is a bare key, which turns a yes-or-no option on. */
+int nfsc_options_set(nfsc_options *options, const char *key, const char *value, nfsc_error *error);
+/* Sets each of "KEY=VALUE,KEY,...". */
+int nfsc_options_parse(nfsc_options *options, const char *list, nfsc_error *error);
+/* Sets all that `overrides` has set. */
+int nfsc_options_merge(nfsc_options *options, const nfsc_options *overrides, nfsc_error *error);
+/* The value as it was set, or NULL. Valid until `options` changes. */
+const char *nfsc_options_get(const nfsc_options *options, const char *key);
+int nfsc_options_set_log(nfsc_options *options, int level, nfsc_log_fn *log, void *context,
+			 nfsc_error *error);
+
+/* Reads a size such as "4096", "64k", "1.5G" or "10MiB". The units are powers of 1024. */
+int nfsc_parse_size(const char *text, uint64_t *size, nfsc_error *error);
+
+/* Whether text has the form SCHEME://... or HOST:/..., and so is no local path. */
+int nfsc_is_location(const char *text);
+nfsc_location *nfsc_location_parse(const char *text, nfsc_error *error);
+void nfsc_location_free(nfsc_location *location);
+const char *nfsc_location_host(const nfsc_location *location);
+/* Decoded, with its slashes and dots as they were typed. Empty for "nfs://HOST". */
+const char *nfsc_location_path(const nfsc_location *location);
+/* The path as a pattern for nfsc_glob, or NULL if it has no wildcard. */
+const char *nfsc_location_pattern(const nfsc_location *location);
+const nfsc_options *nfsc_location_options(const nfsc_location *location);
+/* A URL with the location's host and options, for `path` on the server (NULL: its own). */
+char *nfsc_location_url(const nfsc_location *location, const char *path, nfsc_error *error);
+
+/* ---- Clients ---- */
+
+/* Does no I/O and starts no thread. `options` may be NULL, is copied, and beats the URL's. */
+nfsc *nfsc_new(const char *location, const nfsc_options *options, nfsc_error *error);
+/*
+ * A second client on the same connections, with its own cancel state. `options` may change uid,
+ * gid, groups, sec and timeout, and turn readonly on.
+ */
+nfsc *nfsc_view(nfsc *client, const nfsc_options *options, nfsc_error *error);
+/* A view whose location is `at`. With a node from a saved handle, it never uses MOUNT. */
+nfsc *nfsc_view_at(nfsc *client, nfsc_node *at, const nfsc_options *options, nfsc_error *error);
+void nfsc_free(nfsc *client);
+
+/* Fails the client's calls, those blocked now too, with ECANCELED until it is resumed. */
+void nfsc_cancel(nfsc *client);
+void nfsc_resume(nfsc *client);
+
+/* Totals for a client and all views that share its connections. */
+typedef struct nfsc_counters {
+	uint64_t calls;
+	uint64_t retries;
+	uint64_t connections; /* opened so far */
+	uint64_t bytes_sent;
+	uint64_t bytes_received;
+	uint64_t rtt_min_ns;
+	uint64_t rtt_mean_ns;
+	uint64_t reserved[9];
+} nfsc_counters;
+
+int nfsc_get_counters(nfsc *client, nfsc_counters *counters, nfsc_error *error);
+
+typedef struct nfsc_connection {
+	char service[16]; /* "rpcbind", "mountd" or "NFS" */
+	char local_address[64];
+	char remote_address[64];
+	uint32_t local_port;
+	uint32_t remote_port;
+	uint32_t reserved[10];
+} nfsc_connection;
+
+/* Describes up to `capacity` open connections, and returns how many there are. */
+int nfsc_get_connections(nfsc *client, nfsc_connection *connections, size_t capacity,
+			 nfsc_error *error);
+
+/* One of the steps that lead to the client's location. */
+typedef struct nfsc_step {
+	char name[32];    /* such as "rpcbind" */
+	char detail[256]; /* what was found */
+	uint64_t reserved[4];
+} nfsc_step;
+
+/*
+ * Tries step `index`, counted from 0, and changes nothing on the server. Returns 1 if it works
+ * and 0 past the last step. The step's name is set on failure too.
+ */
+int nfsc_diagnose(nfsc *client, uint32_t index, nfsc_step *step, nfsc_error *error);
+
+/* ---- Attributes ---- */
+
+enum {
+	NFSC_TYPE_FILE = 1,
+	NFSC_TYPE_DIRECTORY = 2,
+	NFSC_TYPE_BLOCK = 3,
+	NFSC_TYPE_CHAR = 4,
+	NFSC_TYPE_SYMLINK = 5,
+	NFSC_TYPE_SOCKET = 6,
+	NFSC_TYPE_FIFO = 7
+};
+
+typedef struct nfsc_time {
+	int64_t seconds; /* since 1970, UTC */
+	int64_t nanoseconds;
+} nfsc_time;
+
+typedef struct nfsc_attrs {
+	uint32_t type;
+	uint32_t mode; /* the low 12 bits; no type */
+	uint32_t nlink;
+	uint32_t uid;
+	uint32_t gid;
+	uint32_t major; /* of a device */
+	uint32_t minor;
+	uint32_t reserved32;
+	uint64_t size;
+	uint64_t used; /* bytes on disk */
+	uint64_t fsid;
+	uint64_t fileid;
+	nfsc_time atime;
+	nfsc_time mtime;
+	nfsc_time ctime;
+	uint64_t reserved[4];
+} nfsc_attrs;
+
+/* Which fields of an nfsc_change count. */
+enum {
+	NFSC_SET_MODE = 1 << 0,
+	NFSC_SET_UID = 1 << 1,
+	NFSC_SET_GID = 1 << 2,
+	NFSC_SET_SIZE = 1 << 3,
+	NFSC_SET_ATIME = 1 << 4,
+	NFSC_SET_MTIME = 1 << 5,
+	NFSC_SET_ATIME_NOW = 1 << 6, /* by the server's clock */
+	NFSC_SET_MTIME_NOW = 1 << 7,
+	NFSC_SET_IF_CTIME = 1 << 8 /* fail with EAGAIN unless the file's ctime is `if_ctime` */
+};
+
+typedef struct nfsc_change {
+	uint32_t set;
+	uint32_t mode;
+	uint32_t uid;
+	uint32_t gid;
+	uint64_t size;
+	nfsc_time atime;
+	nfsc_time mtime;
+	nfsc_time if_ctime;
+	uint64_t reserved[4];
+} nfsc_change;
+
+/* ---- Flags ---- */
+
+enum {
+	/* For every function that takes a path and flags. */
+	NFSC_NOFOLLOW = 1 << 0, /* a symlink in the last place is not followed */
+	NFSC_BENEATH = 1 << 1,  /* fail with EXDEV rather than leave `at` */
+
+	/* For nfsc_open. */
+	NFSC_READ = 1 << 2,
+	NFSC_WRITE = 1 << 3,
+	NFSC_CREATE = 1 << 4,
+	NFSC_EXCLUSIVE = 1 << 5, /* with NFSC_CREATE: fail if the name exists */
+	NFSC_UNIQUE = 1 << 6,    /* the same, in one call, for a name that nobody else can guess */
+	NFSC_TRUNCATE = 1 << 7,
+	NFSC_APPEND = 1 << 8,
+	NFSC_DATA_SYNC = 1 << 9,   /* a write returns once its bytes are on stable storage */
+	NFSC_FILE_SYNC = 1 << 10,  /* and the attributes too */
+	NFSC_DIRECT = 1 << 11,     /* no read-ahead, no write-behind */
+	NFSC_SEQUENTIAL = 1 << 12, /* it will be read from start to end: begin while opening */
+
+	/* For nfsc_mkdir: make the missing parents, and accept a folder that exists. */
+	NFSC_PARENTS = 1 << 13
+};
+
+/* ---- Nodes: a file or folder that has been found ---- */
+
+enum { NFSC_HANDLE_MAX = 128 };
+
+/* The server's name for a file. It may be saved, and used by another process. */
+typedef struct nfsc_handle {
+	uint32_t size;
+	uint8_t bytes[NFSC_HANDLE_MAX];
+} nfsc_handle;
+
+/* Finds a path. `attrs` may be NULL; otherwise it gets fresh attributes. */
+nfsc_node *nfsc_lookup(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+		       nfsc_attrs *attrs, nfsc_error *error);
+/* Does no I/O. The node's path is ".". */
+nfsc_node *nfsc_node_from_handle(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
+nfsc_node *nfsc_node_ref(nfsc_node *node);
+void nfsc_node_unref(nfsc_node *node);
+/* Its path on the server when it was found, with no symlinks. */
+const char *nfsc_node_path(const nfsc_node *node);
+/* Of size 0 for a folder above the exports. */
+const nfsc_handle *nfsc_node_handle(const nfsc_node *node);
+/* The path of the export that holds it, or NULL. It equals the node's for an export's root. */
+const char *nfsc_node_export(const nfsc_node *node);
+
+/* ---- Paths ---- */
+
+enum {
+	NFSC_MAY_READ = 1 << 0,
+	NFSC_MAY_LOOKUP = 1 << 1,
+	NFSC_MAY_MODIFY = 1 << 2,
+	NFSC_MAY_EXTEND = 1 << 3,
+	NFSC_MAY_DELETE = 1 << 4,
+	NFSC_MAY_EXECUTE = 1 << 5
+};
+
+/* With NFSC_NOFOLLOW, this is lstat. */
+int nfsc_stat(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_attrs *attrs,
+	      nfsc_error *error);
+/* Returns those of `rights` that the server grants. */
+int nfsc_access(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t rights,
+		nfsc_error *error);
+int nfsc_setattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+		 const nfsc_change *change, nfsc_error *error);
+char *nfsc_realpath(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+		    nfsc_error *error);
+
+/* These act on the name itself, and never follow a symlink in the last place. */
+char *nfsc_readlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+		    nfsc_error *error);
+int nfsc_mkdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t mode,
+	       nfsc_error *error);
+int nfsc_symlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, const char *target,
+		 nfsc_error *error);
+/* Makes a device, socket or FIFO with the type, mode, major and minor of `model`. */
+int nfsc_mknod(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+	       const nfsc_attrs *model, nfsc_error *error);
+int nfsc_unlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error);
+int nfsc_rmdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error);
+/* Always replaces what is at the new path. */
+int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
+		const char *new_path, uint32_t flags, nfsc_error *error);
+int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
+	      const char *new_path, uint32_t flags, nfsc_error *error);
+
+/* ---- File systems and exports ---- */
+
+typedef struct nfsc_space {
+	uint64_t total_bytes;
+	uint64_t free_bytes;
+	uint64_t available_bytes; /* to this identity */
+	uint64_t total_files;
+	uint64_t free_files;
+	uint64_t available_files;
+	uint32_t steady_seconds; /* how long the server expects these to hold */
+	uint32_t reserved[7];
+} nfsc_space;
+
+enum {
+	NFSC_FS_LINK = 1 << 0,
+	NFSC_FS_SYMLINK = 1 << 1,
+	NFSC_FS_HOMOGENEOUS = 1 << 3,
+	NFSC_FS_SET_TIME = 1 << 4
+};
+
+/* As the server gives them. */
+typedef struct nfsc_limits {
+	uint32_t read_max;
+	uint32_t read_preferred;
+	uint32_t read_multiple;
+	uint32_t write_max;
+	uint32_t write_preferred;
+	uint32_t write_multiple;
+	uint32_t list_preferred;
+	uint32_t properties; /* NFSC_FS_* */
+	uint64_t file_size_max;
+	nfsc_time time_delta;
+	uint64_t reserved[4];
+} nfsc_limits;
+
+typedef struct nfsc_pathconf {
+	uint32_t link_max;
+	uint32_t name_max;
+	uint32_t no_truncation;
+	uint32_t chown_restricted;
+	uint32_t case_insensitive;
+	uint32_t case_preserving;
+	uint32_t reserved[6];
+} nfsc_pathconf;
+
+int nfsc_get_space(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_space *space,
+		   nfsc_error *error);
+int nfsc_get_limits(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+		    nfsc_limits *limits, nfsc_error *error);
+int nfsc_get_pathconf(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+		      nfsc_pathconf *pathconf, nfsc_error *error);
+
+typedef struct nfsc_export {
+	const char *path;
+	const char *const *clients; /* who may mount it, ending with NULL; none means everyone */
+} nfsc_export;
+
+/*
+ * Lends export `index`, in the order of their paths, for as long as the client lives. Returns 1,
+ * or 0 past the last one. Fails with ENOTSUP if the server gives no list.
+ */
+int nfsc_get_export(nfsc *client, size_t index, const nfsc_export **item, nfsc_error *error);
+
+/* ---- Open files ---- */
+
+/* Laid out as struct iovec is. */
+typedef struct nfsc_iovec {
+	void *base;
+	size_t size;
+} nfsc_iovec;
+
+enum { NFSC_SEEK_SET = 0, NFSC_SEEK_CURRENT = 1, NFSC_SEEK_END = 2 };
+
+/* `mode` is for a file that is created, and is sent as given: no umask applies. */
+nfsc_file *nfsc_open(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t mode,
+		     nfsc_error *error);
+/* Succeeds only if all that was written is on stable storage. Always frees the file. */
+int nfsc_close(nfsc_file *file, nfsc_error *error);
+/* Frees the file at once; what is not yet stable may be lost. */
+void nfsc_abandon(nfsc_file *file);
+
+/* A read is short only at the end of the file. */
+int64_t nfsc_read(nfsc_file *file, void *buffer, size_t size, nfsc_error *error);
+int64_t nfsc_readv(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfsc_error *error);
+int64_t nfsc_pread(nfsc_file *file, void *buffer, size_t size, uint64_t offset, nfsc_error *error);
+int64_t nfsc_preadv(nfsc_file *file, const nfsc_iovec *vector, size_t count, uint64_t offset,
+		    nfsc_error *error);
+
+/* A write is never short. If it fails in the background, so do later writes, fsync and close. */
+int64_t nfsc_write(nfsc_file *file, const void *buffer, size_t size, nfsc_error *error);
+int64_t nfsc_writev(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfsc_error *error);
+int64_t nfsc_pwrite(nfsc_file *file, const void *buffer, size_t size, uint64_t offset,
+		    nfsc_error *error);
+int64_t nfsc_pwritev(nfsc_file *file, const nfsc_iovec *vector, size_t count, uint64_t offset,
+		     nfsc_error *error);
+
+/* Takes the next bytes, which are only lent. Returns 0 or a negative errno value. */
+typedef int nfsc_sink_fn(void *context, const void *bytes, size_t size);
+/* Gives the next bytes. Returns how many (0 at the end), or a negative errno value. */
+typedef int64_t nfsc_source_fn(void *context, void *buffer, size_t size);
+
+/*
+ * Move up to `size` bytes (UINT64_MAX: all) through the library's own buffers, with no copy, and
+ * return how many. The callback runs on the caller's thread, and must not use the same file. If
+ * it fails, its errno value is the result.
+ */
+int64_t nfsc_pread_to(nfsc_file *file, nfsc_sink_fn *sink, void *context, uint64_t size,
+		      uint64_t offset, nfsc_error *error);
+int64_t nfsc_pwrite_from(nfsc_file *file, nfsc_source_fn *source, void *context, uint64_t size,
+			 uint64_t offset, nfsc_error *error);
+
+int64_t nfsc_seek(nfsc_file *file, int64_t offset, int whence, nfsc_error *error);
+int nfsc_fsync(nfsc_file *file, nfsc_error *error);
+/* These first make the file's writes stable. */
+int nfsc_ftruncate(nfsc_file *file, uint64_t size, nfsc_error *error);
+int nfsc_fsetattr(nfsc_file *file, const nfsc_change *change, nfsc_error *error);
+int nfsc_fstat(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error);
+
+/* Lent until the file is closed: its node, and the attributes that it had when opened. */
+nfsc_node *nfsc_file_node(const nfsc_file *file);
+const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file);
+/*
+ * Fails with NFSC_KIND_CHANGED unless all that was read so far is from the file as it was when
+ * opened, by its size, mtime and ctime. It makes no call for a file that took one READ.
+ */
+int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error);
+
+/* ---- Listing, walking and globs ---- */
+
+enum {
+	NFSC_ENTRY_FOUND = 1,
+	NFSC_ENTRY_LEFT = 2, /* a folder that was entered, again, after all below it */
+	NFSC_ENTRY_ERROR = 3 /* this name could not be examined, or this folder not listed whole */
+};
+
+typedef struct nfsc_entry {
+	uint32_t event;
+	uint32_t depth;   /* 1 for the listed folder's own entries */
+	const char *path; /* relative to the listed folder; for a glob, as matched */
+	const char *name;
+	const nfsc_attrs *attrs; /* NULL for an error, and with NFSC_WALK_NAMES_ONLY */
+	nfsc_node *node;         /* NULL when `attrs` is; nfsc_node_ref keeps it */
+	const char *target;      /* of a symlink, with NFSC_WALK_TARGETS; else NULL */
+	const nfsc_error *error; /* for NFSC_ENTRY_ERROR; else NULL */
+} nfsc_entry;
+
+enum {
+	NFSC_WALK_RECURSIVE = 1 << 0,
+	/*
+	 * Depth first, with names in byte order. Each folder is listed whole before any of its
+	 * entries is given, and none is given while a listing that had to restart catches up.
+	 * Otherwise entries come as they arrive, each after the folder that holds it.
+	 */
+	NFSC_WALK_SORTED = 1 << 1,
+	NFSC_WALK_FOLLOW = 1 << 2,     /* a symlink stands for its target */
+	NFSC_WALK_LEAVE = 1 << 3,      /* give NFSC_ENTRY_LEFT, also for folders not reported */
+	NFSC_WALK_TARGETS = 1 << 4,    /* read each symlink */
+	NFSC_WALK_NAMES_ONLY = 1 << 5, /* fetch no attributes, unless a rule or flag needs them */
+	NFSC_WALK_SNAPSHOTS = 1 << 6   /* enter .snapshot and .zfs too */
+};
+
+/* A verdict on an entry is any of these, or 0. */
+enum { NFSC_REPORT = 1 << 0, NFSC_ENTER = 1 << 1 };
+
+/* Runs inside nfsc_readdir, perhaps long before the entry is due. `attrs` is as in nfsc_entry. */
+typedef int nfsc_filter_fn(void *context, const char *path, const nfsc_attrs *attrs);
+
+/* How to list, and which entries. Each rule and the filter can only narrow the verdict. */
+nfsc_walk *nfsc_walk_new(uint32_t flags, nfsc_error *error);
+void nfsc_walk_free(nfsc_walk *walk);
+/* Globs as in .gitignore. With includes, only a match, or what is below one, is reported. */
+int nfsc_walk_include(nfsc_walk *walk, const char *glob, nfsc_error *error);
+int nfsc_walk_exclude(nfsc_walk *walk, const char *glob, nfsc_error *error);
+/* Report only this type, and those of other calls. */
+int nfsc_walk_type(nfsc_walk *walk, uint32_t type, nfsc_error *error);
+int nfsc_walk_max_depth(nfsc_walk *walk, uint32_t depth, nfsc_error *error);
+/* Report only what was modified after, or before, a time. */
+int nfsc_walk_newer(nfsc_walk *walk, nfsc_time when, nfsc_error *error);
+int nfsc_walk_older(nfsc_walk *walk, nfsc_time when, nfsc_error *error);
+int nfsc_walk_filter(nfsc_walk *walk, nfsc_filter_fn *filter, void *context, nfsc_error *error);
+/* The verdict on a relative path, so that another tree can be walked by the same rules. */
+int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *attrs);
+
+/* `walk` is copied; NULL lists one folder, unsorted. "." and ".." are never given. */
+nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, const nfsc_walk *walk,
+		       nfsc_error *error);
+/*
+ * Lends the next entry until the next call. Returns 1, or 0 at the end. It fails, for good, if the
+ * listed folder itself cannot be read whole, the server is lost or the client is cancelled.
+ */
+int nfsc_readdir(nfsc_dir *dir, const nfsc_entry **entry, nfsc_error *error);
+void nfsc_closedir(nfsc_dir *dir);
+
+/*
+ * Expands "*", "?" and "[...]" as a shell does, sorted; a backslash makes a character literal,
+ * and a name that exists literally wins. No match is ENOENT. A match that is a symlink is not
+ * followed. A folder that could not be searched is an NFSC_ENTRY_ERROR among the matches.
+ */
+nfsc_matches *nfsc_glob(nfsc *client, nfsc_node *at, const char *pattern, uint32_t flags,
+			nfsc_error *error);
+/* Lends match `index` until the matches are freed. NULL past the last one. */
+const nfsc_entry *nfsc_matches_get(const nfsc_matches *matches, size_t index);
+void nfsc_matches_free(nfsc_matches *matches);
+
+/* ---- Event loops ---- */
+
+/* Runs exactly once, inside dispatch. `error` is NULL unless `result` is negative. */
+typedef void nfsc_done_fn(void *context, int64_t result, const nfsc_error *error);
+/* Blocking work, on one of the loop's threads. If it returns a negative value, it fills `error`. */
+typedef int64_t nfsc_job_fn(void *context, nfsc_error *error);
+
+/* Serves any number of clients. It starts up to `threads` threads as jobs need them; 0 means 16. */
+nfsc_loop *nfsc_loop_new(uint32_t threads, nfsc_error *error);
+/* Cancels all requests, waits for the jobs that have begun, and runs every completion. */
+void nfsc_loop_free(nfsc_loop *loop);
+/* Readable when there is something to dispatch. It never changes. */
+int nfsc_loop_fd(const nfsc_loop *loop);
+/* Runs the completions that are due, without blocking, and returns how many. */
+int nfsc_loop_dispatch(nfsc_loop *loop, nfsc_error *error);
+
+/*
+ * These start a request and return its positive number; they never block or call back. The vector
+ * is copied, but its buffers and the file must last until the completion.
+ */
+int64_t nfsc_loop_read(nfsc_loop *loop, nfsc_file *file, const nfsc_iovec *vector, size_t count,
+		       uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error);
+int64_t nfsc_loop_write(nfsc_loop *loop, nfsc_file *file, const nfsc_iovec *vector, size_t count,
+			uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error);
+int64_t nfsc_loop_submit(nfsc_loop *loop, nfsc_job_fn *job, nfsc_done_fn *done, void *context,
+			 nfsc_error *error);
+/* Completes a request with ECANCELED, unless it is finished or is a job that has begun. */
+int nfsc_loop_cancel(nfsc_loop *loop, int64_t request, nfsc_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,6 @@
+#include <nfsclient.h>
+
+const char *nfsc_version(void)
+{
+	return PACKAGE_VERSION;
+}

@@ -1,0 +1,2 @@
+lib_LTLIBRARIES = libnfsclient.la
+libnfsclient_la_SOURCES = lib/base/version.c
