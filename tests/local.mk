@@ -1,0 +1,20 @@
+# Tests are Python files and Check programs; support/driver.py counts each of their cases.
+TEST_EXTENSIONS = .py
+LOG_DRIVER = python3 -B $(srcdir)/tests/support/driver.py
+PY_LOG_DRIVER = $(LOG_DRIVER)
+AM_TESTS_ENVIRONMENT = export NFSC_BUILD='$(abs_builddir)' CASES='$(CASES)';
+
+# The Check programs that check-interop also runs on the real servers.
+INTEROP_PROGRAMS =
+
+EXTRA_DIST += tests/support/driver.py tests/support/harness.py tests/support/server.py
+
+include tests/server/local.mk
+include tests/unit/local.mk
+include tests/api/local.mk
+include tests/cli/fetch.mk
+include tests/cli/copy.mk
+include tests/cli/manage.mk
+include tests/faults/local.mk
+include tests/fuzz/local.mk
+include tests/security/local.mk

@@ -1,0 +1,163 @@
+"""Runs the built tools against the test server.
+
+    from harness import Case
+
+    class Fetch(Case):
+        def test_waits_for_a_busy_server(self):
+            data = self.put("file", 100_000)
+            done = self.tool("nfscat", self.url("file"), fault="READ times=2 status=JUKEBOX")
+            self.assertEqual(done.stdout, data)
+
+Add the file to TESTS. To run one file, or only the cases whose names hold a word:
+
+    make check TESTS=tests/cli/test_fetch.py [CASES=busy]
+"""
+import os
+import random
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Container, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from server import BUILD, SOURCE, Call, Server
+
+__all__ = ["ANY_FAILURE", "BUILD", "MIB", "SOURCE", "Call", "Case", "Server", "ToolCase", "peak_mib", "snapshot"]
+
+ANY_FAILURE = range(1, 9)
+MIB = 1 << 20
+
+
+def snapshot(root: Path) -> dict[str, object]:
+    """A tree's names, link targets and contents."""
+    return {str(p.relative_to(root)): p.readlink() if p.is_symlink() else p.is_file() and p.read_bytes()
+            for p in root.rglob("*")}
+
+
+def peak_mib(process: subprocess.Popen[bytes]) -> float:
+    """A running process's largest resident size so far."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def remove_tree(root: Path) -> None:
+    subprocess.run(["chmod", "-R", "u+rwX", root], check=True)
+    shutil.rmtree(root)
+
+
+def write_file(file: Path, content: bytes | int, seed: str) -> bytes:
+    data = random.Random(os.fsencode(seed)).randbytes(content) if isinstance(content, int) else content
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data)
+    return data
+
+
+class ToolCase(unittest.TestCase):
+    """Runs tools in `local`, an empty folder inside the case's own `work`."""
+
+    def setUp(self) -> None:
+        os.umask(0o022)
+        self.work = Path(tempfile.mkdtemp(prefix="nfsc-test."))
+        self.addCleanup(remove_tree, self.work)
+        self.work.chmod(0o755)
+        self.local = self.folder("local")
+
+    def folder(self, name: str) -> Path:
+        """Makes a folder in `work` that every identity may write to."""
+        path = self.work / name
+        path.mkdir()
+        path.chmod(0o777)
+        return path
+
+    def put_local(self, path: str, content: bytes | int = b"") -> bytes:
+        """Writes a file and its folders; a number stands for that many random bytes."""
+        return write_file(self.local / path, content, f"local/{path}")
+
+    def start(self, tool: str, *args: object, env: dict[str, str] | None = None,
+              **popen: Any) -> subprocess.Popen[bytes]:
+        """Starts a tool, or another program of the build. It is ended with the case."""
+        inherited = {key: value for key, value in os.environ.items() if key != "NFSCLIENT_OPTIONS"}
+        words = [arg if isinstance(arg, bytes) else str(arg) for arg in args]
+        # A shell's background jobs ignore SIGINT, and their children would inherit that.
+        defaults = {"cwd": self.local, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        process = subprocess.Popen([BUILD / tool, *words], **defaults | popen,
+                                   env=inherited | {"LC_ALL": "C.UTF-8", "TZ": "UTC"} | (env or {}))
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def tool(self, tool: str, *args: object, status: int | Container[int] = 0, stdin: bytes = b"",
+             seconds: float = 60, **popen: Any) -> subprocess.CompletedProcess[bytes]:
+        """Runs a tool to its end, and checks its exit status and that a failure says something."""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = self.start(tool, *args, **pipes | popen)
+        out, err = process.communicate(stdin, timeout=seconds)
+        said = (err or b"").decode(errors="replace")[-4000:]
+        self.assertNotRegex(said, r"Sanitizer|runtime error:", said)
+        self.assertIn(process.returncode, [status] if isinstance(status, int) else status, f"{tool} said: {said}")
+        if process.returncode > 0 and process.stderr and not {"diff", "diagnose"} & set(map(str, args)):
+            self.assertTrue(err, f"{tool} failed without a message")
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def lines(self, tool: str, *args: object, **how: Any) -> list[str]:
+        """The lines that a tool prints."""
+        return os.fsdecode(self.tool(tool, *args, **how).stdout).splitlines()
+
+    def fails(self, status: int | Container[int], tool: str, *args: object, **how: Any) -> str:
+        """The message with which a tool fails."""
+        return os.fsdecode(self.tool(tool, *args, status=status, **how).stderr)
+
+
+class Case(ToolCase):
+    """Each case has a `server` of its own, whose exports show the empty folder `remote`."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.remote = self.folder("remote")
+        self.server = self.another_server(self.remote)
+
+    def another_server(self, folder: Path, *arguments: object) -> Server:
+        handle, log = tempfile.mkstemp(prefix="calls.", dir=self.work)
+        os.close(handle)
+        server = Server(folder, Path(log), arguments)
+        self.addCleanup(server.stop)
+        return server
+
+    def serve(self, *arguments: object) -> None:
+        """Replaces `server` with one that has these command-line options."""
+        self.server.stop()
+        self.server = self.another_server(self.remote, *arguments)
+
+    def put(self, path: str, content: bytes | int = b"") -> bytes:
+        """As put_local, in `remote`."""
+        return write_file(self.remote / path, content, path)
+
+    def url(self, path: str = "", *, export: str = "/export", host: str = "127.0.0.1", server: Server | None = None,
+            **options: object) -> str:
+        """The URL of a path in an export. Wildcards stay wildcards; an option of None is left out."""
+        options = {"rpcbindport": (server or self.server).ports["rpcbindport"]} | options
+        query = "&".join(f"{key}={value}" for key, value in options.items() if value is not None)
+        full = f"{export}/{quote(os.fsencode(path), safe='/*[]!')}" if path else export
+        return f"nfs://{host}{full}{'?' if query else ''}{query}"
+
+    @property
+    def options(self) -> str:
+        """What -o or NFSCLIENT_OPTIONS needs for a location with no query to reach the server."""
+        return f"rpcbindport={self.server.ports['rpcbindport']}"
+
+    def tool(self, tool: str, *args: object, fault: str | Sequence[str] = (),
+             **how: Any) -> subprocess.CompletedProcess[bytes]:
+        """With `fault`, those rules alone hold for this run, and each must pick a call."""
+        if not fault:
+            return super().tool(tool, *args, **how)
+        self.server.clear()
+        self.server.fault(*([fault] if isinstance(fault, str) else fault))
+        done = super().tool(tool, *args, **how)
+        for rule, hits in zip(self.server.rules, self.server.hits()):
+            self.assertTrue(hits, f"no call reached the rule: {rule}")
+        self.server.clear()
+        return done
