@@ -1,0 +1,2 @@
+include man/copy.mk
+include man/api.mk

@@ -1,0 +1,171 @@
+#include "flags.h"
+
+#include "memory.h"
+#include "report.h"
+#include "servers.h"
+#include "tool.h"
+#include "walk.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_WALK };
+
+static const struct option common_flags[] = {
+	{"options", required_argument, NULL, 'o'},
+	{"timeout", required_argument, NULL, FLAG_TIMEOUT},
+	{"verbose", no_argument, NULL, 'v'},
+	{"stats", no_argument, NULL, FLAG_STATS},
+	{"help", no_argument, NULL, FLAG_HELP},
+	{"version", no_argument, NULL, FLAG_VERSION},
+	{0},
+};
+static const char common_help[] =
+	"\nConnecting:\n"
+	"  -o, --options KEY=VALUE,...\n"
+	"                          connection options, such as uid=1000 or nfsport=2049\n"
+	"      --timeout SECONDS   give up after this long without progress (60; 0: never)\n"
+	"  -v, --verbose           say what is going on; twice, trace each call\n"
+	"      --stats             at the end, print calls, retries, bytes and round trips\n"
+	"      --help, --version\n";
+
+static const struct option walk_flags[] = {
+	{"include", required_argument, NULL, FLAG_WALK + WALK_INCLUDE},
+	{"exclude", required_argument, NULL, FLAG_WALK + WALK_EXCLUDE},
+	{"type", required_argument, NULL, FLAG_WALK + WALK_TYPE},
+	{"max-depth", required_argument, NULL, FLAG_WALK + WALK_MAX_DEPTH},
+	{"newer", required_argument, NULL, FLAG_WALK + WALK_NEWER},
+	{"older", required_argument, NULL, FLAG_WALK + WALK_OLDER},
+	{0},
+};
+static const char walk_help[] =
+	"\nChoosing entries in a tree:\n"
+	"      --include GLOB      only what matches; globs are as in .gitignore\n"
+	"      --exclude GLOB      not what matches, nor anything below it\n"
+	"      --type f|d|l        only files, folders or symlinks\n"
+	"      --max-depth N       at most N levels down\n"
+	"      --newer WHEN        only what was modified after a date, or an age such as 7d\n"
+	"      --older WHEN        only what was modified before it\n";
+
+static const struct option list_flags[] = {
+	{"files-from", required_argument, NULL, FLAG_FILES_FROM},
+	{"null", no_argument, NULL, '0'},
+	{0},
+};
+static const char list_help[] =
+	"      --files-from FILE   take items from FILE, one a line (-: standard input)\n"
+	"  -0, --null              items end with NUL, not with a newline\n";
+
+static const char *files_from;
+static bool nul;
+
+const char *flags_files_from(void)
+{
+	return files_from;
+}
+
+bool flags_nul(void)
+{
+	return nul;
+}
+
+static _Noreturn void print_help(const struct syntax *syntax)
+{
+	printf("%s%s%s%s\nExamples:\n%s\n", syntax->help, syntax->lists ? list_help : "",
+	       syntax->walks ? walk_help : "", common_help, syntax->examples);
+	printf("A location is nfs://HOST[:PORT]/PATH[?KEY=VALUE&...] or HOST:/PATH.\n"
+	       "See %s(1), and nfsclient(7) for connection options and exit statuses.\n",
+	       report_tool());
+	exit(tool_finish());
+}
+
+/* False if `flag` is the tool's own. */
+static bool take_shared(int flag, const struct syntax *syntax)
+{
+	switch (flag) {
+	case 'o':
+		servers_parse_options(optarg);
+		return true;
+	case 'v':
+		servers_raise_verbosity();
+		return true;
+	case '0':
+		nul = true;
+		return true;
+	case FLAG_TIMEOUT:
+		servers_set_timeout(optarg);
+		return true;
+	case FLAG_STATS:
+		servers_want_stats();
+		return true;
+	case FLAG_FILES_FROM:
+		if (files_from)
+			report_usage("--files-from can be given only once");
+		files_from = optarg;
+		return true;
+	case FLAG_HELP:
+		print_help(syntax);
+	case FLAG_VERSION:
+		printf("%s (libnfsclient) %s\n", report_tool(), nfsc_version());
+		exit(tool_finish());
+	default:
+		if (flag < FLAG_WALK || flag >= FLAG_WALK + WALK_RULES)
+			return false;
+		walk_add_rule((enum walk_rule)(flag - FLAG_WALK), optarg);
+		return true;
+	}
+}
+
+/* The tool's own flags come first, so that one of them wins over a shared one of its name. */
+static struct option *all_flags(const struct syntax *syntax)
+{
+	const struct option *tables[] = {syntax->flags, syntax->lists ? list_flags : NULL,
+	                                 syntax->walks ? walk_flags : NULL, common_flags};
+	struct option *flags = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < sizeof tables / sizeof(const struct option *); i++) {
+		for (const struct option *flag = tables[i]; flag && flag->name; flag++) {
+			flags = must_grow(flags, count, sizeof *flags);
+			flags[count++] = *flag;
+		}
+	}
+	flags = must_grow(flags, count, sizeof *flags);
+	flags[count] = (struct option){0};
+	return flags;
+}
+
+/* Lets getopt_long word the complaint about a bad flag, under the tool's name. */
+static int next_flag(int argc, char **argv, const struct syntax *syntax)
+{
+	struct option *flags = all_flags(syntax);
+	char *invoked_as = argv[0];
+	char letters[128];
+
+	snprintf(letters, sizeof letters, "%so:v%s%s", syntax->stops_at_first_operand ? "+" : "",
+	         syntax->lists ? "0" : "", syntax->letters ? syntax->letters : "");
+	argv[0] = (char *)report_tool();
+	int flag = getopt_long(argc, argv, letters, flags, NULL);
+
+	argv[0] = invoked_as;
+	free(flags);
+	return flag;
+}
+
+int flags_next(int argc, char **argv, const struct syntax *syntax)
+{
+	static const struct syntax *current;
+	int flag;
+
+	if (current != syntax) {
+		current = syntax;
+		optind = 0;
+		report_set_names(report_tool(), syntax->command);
+	}
+	while ((flag = next_flag(argc, argv, syntax)) != -1 && take_shared(flag, syntax))
+		continue;
+	if (flag == '?')
+		report_see_help();
+	return flag;
+}

@@ -1,0 +1,96 @@
+#include "list.h"
+
+#include "memory.h"
+#include "report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct reader {
+	FILE *stream;
+	const char *name;
+	bool nul;
+	size_t number; /* of the item, from 1 */
+	size_t length;
+	char item[LIST_ITEM_MAX + 1];
+};
+
+static _Noreturn void fail(const char *name)
+{
+	nfsc_error error;
+
+	nfsc_error_set(&error, errno, "cannot read the list");
+	report_fatal(name, &error);
+}
+
+/* Reads up to the next separator. False at the end. */
+static bool read_item(struct reader *reader)
+{
+	int separator = reader->nul ? '\0' : '\n';
+	int byte;
+
+	reader->number++;
+	reader->length = 0;
+	while ((byte = getc(reader->stream)) != EOF && byte != separator) {
+		if (byte == '\0')
+			report_usage("%s: line %zu holds a NUL: give -0 if NULs end the items, or "
+			             "save a UTF-16 list as UTF-8",
+			             reader->name, reader->number);
+		if (reader->length == LIST_ITEM_MAX)
+			report_usage("%s: item %zu is longer than %d bytes", reader->name,
+			             reader->number, LIST_ITEM_MAX);
+		reader->item[reader->length++] = (char)byte;
+	}
+	if (ferror(reader->stream))
+		fail(reader->name);
+	reader->item[reader->length] = '\0';
+	return byte != EOF || reader->length > 0;
+}
+
+/* Drops what editors add. Other spaces stay, since a name may begin or end with one. */
+static const char *trim_line(struct reader *reader)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	const char *line = reader->item;
+
+	while (reader->length > 0 && line[reader->length - 1] == '\r')
+		reader->item[--reader->length] = '\0';
+	if (reader->number == 1 && strncmp(line, mark, strlen(mark)) == 0)
+		line += strlen(mark);
+	return line[strspn(line, " \t")] ? line : "";
+}
+
+struct list list_read(const char *file, bool nul)
+{
+	bool piped = strcmp(file, "-") == 0;
+	struct reader reader = {
+		.stream = piped ? stdin : fopen(file, "re"),
+		.name = piped ? "standard input" : file,
+		.nul = nul,
+	};
+	struct list list = {0};
+
+	if (!reader.stream)
+		fail(file);
+	while (read_item(&reader)) {
+		const char *item = nul ? reader.item : trim_line(&reader);
+
+		if (!*item)
+			continue;
+		list.items = must_grow(list.items, list.count, sizeof *list.items);
+		list.items[list.count++] = must(strdup(item));
+	}
+	if (!piped && fclose(reader.stream) != 0)
+		fail(file);
+	return list;
+}
+
+void list_free(struct list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i]);
+	free(list->items);
+	*list = (struct list){0};
+}

@@ -1,0 +1,22 @@
+/* The items of a --files-from list. */
+#ifndef CLI_LIST_H
+#define CLI_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { LIST_ITEM_MAX = 16384 };
+
+struct list {
+	char **items;
+	size_t count;
+};
+
+/*
+ * Reads all of `file` ("-" is standard input): an item a line, or with `nul` one for each NUL.
+ * A list that cannot be read ends the program, so call this before doing anything.
+ */
+struct list list_read(const char *file, bool nul);
+void list_free(struct list *list);
+
+#endif

@@ -1,0 +1,26 @@
+/* Standard output, checked. Print with stdio, and ask output_ok after each record. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* For tool_start and tool_finish. */
+void output_open(void);
+void output_close(void);
+
+bool output_is_terminal(void);
+/* False once a write has failed, which is reported once: stop printing then. */
+bool output_ok(void);
+/* Writes past stdio's buffer, which must be empty. Returns output_ok(). */
+bool output_write(const void *bytes, size_t size);
+/* Prints a name: escaped on a terminal, and otherwise byte for byte. */
+void output_text(const char *text);
+
+enum { HUMAN_SIZE_MAX = 24 };
+
+/* As ls -h prints it: "999", "1.5K", "12M", rounded up. Returns `text`. */
+const char *human_size(char text[HUMAN_SIZE_MAX], uint64_t bytes);
+
+#endif

@@ -1,0 +1,173 @@
+#include "remote.h"
+
+#include "flags.h"
+#include "list.h"
+#include "memory.h"
+#include "report.h"
+#include "servers.h"
+#include "walk.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A remote, with what it owns. */
+struct holder {
+	struct remote remote;
+	struct holder *next;
+	char *text;
+	nfsc_location *location;
+	nfsc_matches *matches;
+};
+
+static struct holder *holders;
+
+static struct holder *new_holder(char *text)
+{
+	struct holder *holder = must(calloc(1, sizeof *holder));
+
+	holder->text = text;
+	holder->next = holders;
+	holders = holder;
+	return holder;
+}
+
+void remote_free_all(void)
+{
+	while (holders) {
+		struct holder *holder = holders;
+
+		holders = holder->next;
+		nfsc_matches_free(holder->matches);
+		nfsc_location_free(holder->location);
+		free(holder->text);
+		free(holder);
+	}
+}
+
+static void append(struct remotes *remotes, const struct remote *remote)
+{
+	remotes->items = must_grow(remotes->items, remotes->count, sizeof(const struct remote *));
+	remotes->items[remotes->count++] = remote;
+}
+
+const struct remote *remote_parse(const char *text, enum wildcards wildcards)
+{
+	struct holder *holder = new_holder(must(strdup(text)));
+	nfsc_error error;
+	nfsc_location *location = holder->location = nfsc_location_parse(text, &error);
+
+	if (!location)
+		report_fatal(text, &error);
+	const char *path = nfsc_location_path(location);
+
+	holder->remote = (struct remote){
+		.text = holder->text,
+		.location = location,
+		.client = servers_client(text, location),
+		.path = *path ? path : "/",
+		.pattern = wildcards == WILDCARDS_EXPAND ? nfsc_location_pattern(location) : NULL,
+	};
+	return &holder->remote;
+}
+
+struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildcards)
+{
+	/* Static, so that it is no leak if a bad item ends the program. */
+	static struct list list;
+	static struct remotes remotes;
+
+	remotes = (struct remotes){0};
+	if (optind == argc && !flags_files_from())
+		report_usage("a location is needed, such as nfs://HOST/PATH");
+	for (int i = optind; i < argc; i++)
+		append(&remotes, remote_parse(argv[i], wildcards));
+	if (!flags_files_from())
+		return remotes;
+	list = list_read(flags_files_from(), flags_nul());
+	for (size_t i = 0; i < list.count; i++) {
+		const char *item = list.items[i];
+
+		/* No location begins with a space, so an indented one is not ambiguous. */
+		append(&remotes, remote_parse(item + strspn(item, " \t"), WILDCARDS_LITERAL));
+	}
+	list_free(&list);
+	return remotes;
+}
+
+static const struct remote *new_match(const struct remote *glob, const nfsc_entry *match)
+{
+	struct holder *holder =
+		new_holder(must(nfsc_location_url(glob->location, match->path, NULL)));
+
+	holder->remote = (struct remote){
+		.text = holder->text,
+		.location = glob->location,
+		.client = glob->client,
+		.path = match->path,
+		.match = match,
+	};
+	return &holder->remote;
+}
+
+void remote_expand(const struct remote *remote, struct remotes *into)
+{
+	const nfsc_entry *match;
+	nfsc_error error;
+	size_t found = 0;
+
+	if (!remote->pattern) {
+		append(into, remote);
+		return;
+	}
+	nfsc_matches *matches = nfsc_glob(remote->client, NULL, remote->pattern, 0, &error);
+
+	if (!matches) {
+		remote_report(remote, "", &error);
+		return;
+	}
+	new_holder(NULL)->matches = matches;
+	for (size_t i = 0; (match = nfsc_matches_get(matches, i)); i++) {
+		if (match->event == NFSC_ENTRY_ERROR)
+			remote_report(new_match(remote, match), "", match->error);
+		else if (walk_is_partial(match->name) && strcmp(match->path, remote->path) != 0)
+			continue;
+		else
+			append(into, new_match(remote, match));
+		found++;
+	}
+	if (found == 0)
+		report_errno(remote->text, ENOENT, "nothing matches");
+}
+
+void remote_expand_all(struct remotes *remotes)
+{
+	struct remotes expanded = {0};
+
+	for (size_t i = 0; i < remotes->count; i++)
+		remote_expand(remotes->items[i], &expanded);
+	free(remotes->items);
+	*remotes = expanded;
+}
+
+char *remote_url(const struct remote *remote, const char *below)
+{
+	bool slash = *below && remote->path[strlen(remote->path) - 1] != '/';
+	char *path;
+
+	if (asprintf(&path, "%s%s%s", remote->path, slash ? "/" : "", below) < 0)
+		return NULL;
+	char *url = nfsc_location_url(remote->location, path, NULL);
+
+	free(path);
+	return url;
+}
+
+void remote_report(const struct remote *remote, const char *below, const nfsc_error *error)
+{
+	char *url = *below ? remote_url(remote, below) : NULL;
+
+	servers_report(remote->client, url ? url : remote->text, error);
+	free(url);
+}

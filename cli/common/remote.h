@@ -1,0 +1,48 @@
+/* Operands that name something on a server. Parse them all, after the flags, before acting. */
+#ifndef CLI_REMOTE_H
+#define CLI_REMOTE_H
+
+#include <nfsclient.h>
+
+#include <stdbool.h>
+
+/* Lasts until tool_finish. */
+struct remote {
+	const char *text; /* for messages: as it was typed, or a match's URL */
+	const nfsc_location *location;
+	nfsc *client;
+	const char *path;        /* absolute; "/" for nfs://HOST */
+	const char *pattern;     /* if it is a glob; else NULL */
+	const nfsc_entry *match; /* if a glob gave it; else NULL. A symlink was not followed */
+};
+
+/* free() the items. */
+struct remotes {
+	const struct remote **items;
+	size_t count;
+};
+
+enum wildcards { WILDCARDS_LITERAL, WILDCARDS_EXPAND };
+
+/* A bad location ends the program with status 2. Does no I/O. */
+const struct remote *remote_parse(const char *text, enum wildcards wildcards);
+/*
+ * Parses the operands that follow the flags, then the items of --files-from, which are literal.
+ * It is a usage error to give neither.
+ */
+struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildcards);
+
+/* Appends a glob's matches, or any other operand itself. Reports what fails. */
+void remote_expand(const struct remote *remote, struct remotes *into);
+/* Puts each glob's matches in its place. */
+void remote_expand_all(struct remotes *remotes);
+
+/* The URL of `below` (a path relative to the operand, or ""), for free(). NULL without memory. */
+char *remote_url(const struct remote *remote, const char *below);
+/* servers_report, for the operand or a path below it. */
+void remote_report(const struct remote *remote, const char *below, const nfsc_error *error);
+
+/* For tool_finish. */
+void remote_free_all(void);
+
+#endif

@@ -1,0 +1,146 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A longer location or text is cut short. */
+enum { PART_MAX = 8192 };
+
+static const char *tool_name = "";
+static const char *command_name;
+
+/* Guarded by stderr's lock. */
+static int exit_status;
+static void (*hook)(void *context);
+static void *hook_context;
+
+void report_set_names(const char *tool, const char *command)
+{
+	tool_name = tool;
+	command_name = command;
+}
+
+const char *report_tool(void)
+{
+	return tool_name;
+}
+
+void report_set_hook(void (*clear)(void *context), void *context)
+{
+	flockfile(stderr);
+	hook = clear;
+	hook_context = context;
+	funlockfile(stderr);
+}
+
+/* Those that running again may cure come last. */
+static int gravity(int status)
+{
+	static const int ranks[] = {
+		[NFSC_KIND_USAGE] = 8,       [NFSC_KIND_MISMATCH] = 7, [NFSC_KIND_NO_SPACE] = 6,
+		[NFSC_KIND_DENIED] = 5,      [NFSC_KIND_FAILED] = 4,   [NFSC_KIND_NOT_FOUND] = 3,
+		[NFSC_KIND_UNREACHABLE] = 2, [NFSC_KIND_CHANGED] = 1,
+	};
+
+	return ranks[status];
+}
+
+void report_status(int status)
+{
+	if (status < 0 || status > NFSC_KIND_NO_SPACE)
+		status = NFSC_KIND_FAILED;
+	flockfile(stderr);
+	if (gravity(status) > gravity(exit_status))
+		exit_status = status;
+	funlockfile(stderr);
+}
+
+int report_exit_status(void)
+{
+	flockfile(stderr);
+	int status = exit_status;
+	funlockfile(stderr);
+	return status;
+}
+
+static void print(const char *location, const char *text, const char *hint)
+{
+	char safe_location[PART_MAX];
+	char safe_text[PART_MAX];
+
+	nfsc_escape(safe_location, sizeof safe_location, location ? location : "");
+	nfsc_escape(safe_text, sizeof safe_text, text);
+	flockfile(stderr);
+	if (hook)
+		hook(hook_context);
+	fprintf(stderr, "%s: %s%s%s\n", tool_name, safe_location, location ? ": " : "", safe_text);
+	if (*hint)
+		fprintf(stderr, "hint: %s\n", hint);
+	funlockfile(stderr);
+}
+
+__attribute__((format(printf, 2, 0))) static void
+print_formatted(const char *location, const char *format, va_list arguments)
+{
+	char text[PART_MAX];
+
+	vsnprintf(text, sizeof text, format, arguments);
+	print(location, text, "");
+}
+
+void report_error(const char *location, const nfsc_error *error)
+{
+	print(location, error->message, error->hint);
+	report_status(error->kind ? error->kind : NFSC_KIND_FAILED);
+}
+
+void report_errno(const char *location, int code, const char *what)
+{
+	nfsc_error error;
+
+	nfsc_error_set(&error, code, what);
+	report_error(location, &error);
+}
+
+void report_failure(int status, const char *location, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_formatted(location, format, arguments);
+	va_end(arguments);
+	report_status(status);
+}
+
+void report_note(const char *location, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_formatted(location, format, arguments);
+	va_end(arguments);
+}
+
+void report_usage(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_formatted(NULL, format, arguments);
+	va_end(arguments);
+	report_see_help();
+}
+
+void report_see_help(void)
+{
+	fprintf(stderr, "hint: see '%s%s%s --help'\n", tool_name, command_name ? " " : "",
+	        command_name ? command_name : "");
+	exit(NFSC_KIND_USAGE);
+}
+
+void report_fatal(const char *location, const nfsc_error *error)
+{
+	report_error(location, error);
+	exit(report_exit_status());
+}

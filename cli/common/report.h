@@ -1,0 +1,39 @@
+/* Messages on standard error, and the exit status that they add up to. Any thread may report. */
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include <nfsclient.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Names the tool in messages, and the command (or NULL) whose --help a usage error points to. */
+void report_set_names(const char *tool, const char *command);
+const char *report_tool(void);
+
+/*
+ * Each of these prints "TOOL: LOCATION: TEXT", escaped for a terminal; `location` may be NULL.
+ * A note leaves the exit status alone.
+ */
+void report_error(const char *location, const nfsc_error *error);
+void report_errno(const char *location, int code, const char *what);
+void report_failure(int status, const char *location, const char *format, ...) PRINTF_LIKE(3);
+void report_note(const char *location, const char *format, ...) PRINTF_LIKE(2);
+
+/* These end the program, so they are for the time before anything has been done. */
+_Noreturn void report_usage(const char *format, ...) PRINTF_LIKE(1);
+_Noreturn void report_fatal(const char *location, const nfsc_error *error);
+/* For a usage error that has been described already. */
+_Noreturn void report_see_help(void);
+
+/* Counts a status that needs no message. */
+void report_status(int status);
+/* The gravest status so far. */
+int report_exit_status(void);
+
+/*
+ * Has `clear` called before each message, with stderr locked, to wipe a progress bar. Draw the
+ * bar under flockfile(stderr). NULL removes the hook.
+ */
+void report_set_hook(void (*clear)(void *context), void *context);
+
+#endif

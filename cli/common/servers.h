@@ -1,0 +1,31 @@
+/* The connection options, and one shared client for each host and set of options. */
+#ifndef CLI_SERVERS_H
+#define CLI_SERVERS_H
+
+#include <nfsclient.h>
+
+#include <stdbool.h>
+
+/* Reads NFSCLIENT_OPTIONS; the flags come on top of it. Bad options end the program. */
+void servers_open(void);
+void servers_parse_options(const char *list);
+void servers_set_timeout(const char *seconds);
+void servers_raise_verbosity(void);
+void servers_want_stats(void);
+/* Prints --stats, and frees the clients. */
+void servers_close(void);
+
+/* How many times -v was given. */
+int servers_verbosity(void);
+/* Lends the client for `location`, which was parsed from `text`. Give it only absolute paths. */
+nfsc *servers_client(const char *text, const nfsc_location *location);
+/* Cancels every client. Any thread may, once the operands are parsed; a signal handler may not. */
+void servers_cancel(void);
+
+/*
+ * Reports a failure of `client`, from any thread. After a timeout it cancels the client, so that
+ * the remaining files do not each wait as long; their failures share one message.
+ */
+void servers_report(nfsc *client, const char *location, const nfsc_error *error);
+
+#endif

@@ -1,0 +1,19 @@
+/* Dates and ages, as nfsclient(7) gives them. A bad one is a usage error that names `flag`. */
+#ifndef CLI_WHEN_H
+#define CLI_WHEN_H
+
+#include <nfsclient.h>
+
+/* A date, or an age such as "7d" or "2 hours ago". */
+nfsc_time parse_when(const char *flag, const char *text);
+/* The same, but an age must say "ago": to GNU touch, "2 hours" lies in the future. */
+nfsc_time parse_date(const char *flag, const char *text);
+
+/* By the wall clock. */
+nfsc_time time_now(void);
+/* Negative, zero or positive, as for qsort. */
+int time_compare(nfsc_time a, nfsc_time b);
+/* Seconds on a clock that never steps, to time things with. */
+double stopwatch(void);
+
+#endif
