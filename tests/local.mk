@@ -5,10 +5,10 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export NFSC_BUILD='$(abs_builddir)' CASES='$(CASES)';
 
 # The Check programs that check-interop also runs on the real servers.
-INTEROP_PROGRAMS =
+# (Automake would install a variable named INTEROP_PROGRAMS.)
+INTEROP_TESTS =
 
-EXTRA_DIST += tests/support/driver.py tests/support/harness.py tests/support/server.py
-
+include tests/support/local.mk
 include tests/server/local.mk
 include tests/unit/local.mk
 include tests/api/local.mk

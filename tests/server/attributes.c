@@ -1,0 +1,137 @@
+/* Reporting attributes, and what they allow a caller. */
+#include "server.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+
+enum {
+	ACCESS_READ = 1,
+	ACCESS_LOOKUP = 2,
+	ACCESS_MODIFY = 4,
+	ACCESS_EXTEND = 8,
+	ACCESS_DELETE = 16,
+	ACCESS_EXECUTE = 32
+};
+
+bool is_owner(const struct call *call, const struct stat *stat)
+{
+	return call->user.uid == 0 || call->user.uid == stat->st_uid;
+}
+
+bool in_group(const struct call *call, uint32_t gid)
+{
+	for (uint32_t i = 0; i < call->user.group_count; i++)
+		if (call->user.groups[i] == gid)
+			return true;
+	return call->user.gid == gid;
+}
+
+bool may(const struct call *call, const struct stat *stat, unsigned rights)
+{
+	if (call->user.uid == 0)
+		return !(rights & MAY_EXECUTE) || S_ISDIR(stat->st_mode) || stat->st_mode & 0111;
+	unsigned shift = is_owner(call, stat) ? 6 : in_group(call, stat->st_gid) ? 3 : 0;
+	return (stat->st_mode >> shift & rights) == rights;
+}
+
+status check_folder(const struct call *call, const struct object *folder, unsigned rights)
+{
+	if (!S_ISDIR(folder->stat.st_mode))
+		return STATUS_NOTDIR;
+	return may(call, &folder->stat, rights) ? STATUS_OK : STATUS_ACCES;
+}
+
+status check_name(const char *name)
+{
+	if (!*name || strchr(name, '/'))
+		return STATUS_ACCES;
+	return strlen(name) > NAME_MAX ? STATUS_NAMETOOLONG : STATUS_OK;
+}
+
+static uint32_t type_of(mode_t mode)
+{
+	static const mode_t formats[] = {S_IFREG, S_IFDIR, S_IFBLK, S_IFCHR, S_IFLNK, S_IFSOCK};
+	uint32_t index = 0;
+	while (index < COUNT(formats) && formats[index] != (mode & S_IFMT))
+		index++;
+	return NF3REG + index;
+}
+
+static void put_time(struct buffer *out, const struct call *call, struct timespec time)
+{
+	put32(out, (uint32_t)time.tv_sec);
+	put32(out, plan_has(&call->plan, DO_SECONDS) ? 0 : (uint32_t)time.tv_nsec);
+}
+
+void put_attributes(struct buffer *out, const struct call *call, const struct object *object,
+                    const struct stat *stat)
+{
+	const struct plan *plan = &call->plan;
+	uint64_t size = (uint64_t)stat->st_size;
+	put32(out, type_of(stat->st_mode));
+	put32(out, (stat->st_mode & ALLPERMS) | (uint32_t)plan_number(plan, DO_MODE_BITS, 0));
+	put32(out, (uint32_t)stat->st_nlink);
+	put32(out, stat->st_uid);
+	put32(out, stat->st_gid);
+	put64(out, S_ISREG(stat->st_mode) ? plan_number(plan, DO_SIZE, size) : size);
+	put64(out, (uint64_t)stat->st_blocks * 512);
+	put32(out, major(stat->st_rdev));
+	put32(out, minor(stat->st_rdev));
+	put64(out, object->export->root->device);
+	put64(out, plan_number(plan, DO_FILEID, stat->st_ino));
+	put_time(out, call, stat->st_atim);
+	put_time(out, call, stat->st_mtim);
+	put_time(out, call, stat->st_ctim);
+}
+
+void put_post_op(struct buffer *out, const struct call *call, const struct object *object)
+{
+	struct stat stat;
+	bool present =
+		!plan_has(&call->plan, DO_BARE) && node_stat(object->node, &stat) == STATUS_OK;
+	put32(out, present);
+	if (present)
+		put_attributes(out, call, object, &stat);
+}
+
+void put_wcc(struct buffer *out, const struct call *call, const struct object *object)
+{
+	bool present = !plan_has(&call->plan, DO_BARE);
+	put32(out, present);
+	if (present) {
+		put64(out, (uint64_t)object->stat.st_size);
+		put_time(out, call, object->stat.st_mtim);
+		put_time(out, call, object->stat.st_ctim);
+	}
+	put_post_op(out, call, object);
+}
+
+void put_optional_handle(struct buffer *out, const struct call *call, const struct object *object)
+{
+	bool present = !plan_has(&call->plan, DO_BARE);
+	put32(out, present);
+	if (present)
+		put_handle(out, call, object);
+}
+
+status nfs_getattr(struct call *call, struct buffer *out)
+{
+	put_attributes(out, call, &call->object, &call->object.stat);
+	return STATUS_OK;
+}
+
+status nfs_access(struct call *call, struct buffer *out)
+{
+	const struct stat *stat = &call->object.stat;
+	bool folder = S_ISDIR(stat->st_mode);
+	uint32_t granted = may(call, stat, MAY_READ) ? ACCESS_READ : 0;
+	if (may(call, stat, MAY_EXECUTE))
+		granted |= folder ? ACCESS_LOOKUP : ACCESS_EXECUTE;
+	if (!call->object.export->read_only &&
+	    may(call, stat, folder ? MAY_WRITE | MAY_EXECUTE : MAY_WRITE))
+		granted |= ACCESS_MODIFY | ACCESS_EXTEND | (folder ? ACCESS_DELETE : 0);
+	put_post_op(out, call, &call->object);
+	put32(out, granted & call->count);
+	return STATUS_OK;
+}

@@ -1,0 +1,100 @@
+#include "server.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The longest export that holds the path, and what is left of the path. */
+static struct share *export_holding(char *path, char **rest)
+{
+	struct share *best = NULL;
+	for (size_t i = 0; i < export_count; i++) {
+		size_t size = strcmp(exports[i].path, "/") == 0 ? 0 : strlen(exports[i].path);
+		if (strncmp(path, exports[i].path, size) == 0 &&
+		    (path[size] == '/' || !path[size]) && (!best || path + size > *rest)) {
+			best = &exports[i];
+			*rest = path + size;
+		}
+	}
+	return best;
+}
+
+static status descend(const struct call *call, struct object *object, char *path)
+{
+	for (const char *name; (name = strsep(&path, "/"));) {
+		if (!*name)
+			continue;
+		if (plan_has(&call->plan, DO_ROOT_ONLY))
+			return STATUS_ACCES;
+		struct object folder = *object;
+		status result = object_child(call, &folder, name, object);
+		if (result != STATUS_OK)
+			return result;
+	}
+	return STATUS_OK;
+}
+
+static void put_flavors(struct buffer *out, const char *list)
+{
+	size_t start = out->size;
+	put32(out, 0);
+	for (char *end; *list; list = end + (*end != '\0'))
+		put32(out, (uint32_t)strtoul(list, &end, 0));
+	set32(out, start, (uint32_t)(out->size - start) / 4 - 1);
+}
+
+status mount_mnt(struct call *call, struct buffer *out)
+{
+	const char *flavors = call->plan.words[DO_FLAVORS].text;
+	char path[sizeof call->name], *rest = NULL;
+	memcpy(path, call->name, sizeof path);
+	struct share *export =
+		plan_has(&call->plan, DO_ANY_PATH) ? exports : export_holding(path, &rest);
+	bool unreserved = call->peer.port >= IPPORT_RESERVED;
+	if (!export || (unreserved && export->secure == LIKE_LINUX))
+		return STATUS_ACCES;
+	if (unreserved && export->secure == LIKE_MACOS)
+		return STATUS_AUTH_TOOWEAK;
+	struct object object = {.export = export, .node = export->root};
+	status result = descend(call, &object, rest);
+	if (result != STATUS_OK)
+		return result;
+	put_handle(out, call, &object);
+	put_flavors(out, flavors ? flavors : "1");
+	return STATUS_OK;
+}
+
+status mount_dump(struct call *call, struct buffer *out)
+{
+	(void)call;
+	put32(out, false);
+	return STATUS_OK;
+}
+
+static void put_export(struct buffer *out, const char *path, size_t size)
+{
+	put32(out, true);
+	put_opaque(out, path, size);
+	put32(out, true);
+	put_string(out, "*");
+	put32(out, false);
+}
+
+status mount_export(struct call *call, struct buffer *out)
+{
+	const struct value *list = &call->plan.words[DO_EXPORTS];
+	for (size_t i = 0; !list->text && i < export_count; i++)
+		if (!exports[i].unlisted)
+			put_export(out, exports[i].path, strlen(exports[i].path));
+	for (size_t start = 0, end = 0; list->text && start < list->size; start = ++end) {
+		while (end < list->size && list->text[end] != ':')
+			end++;
+		put_export(out, list->text + start, end - start);
+	}
+	for (size_t i = 0; i < plan_number(&call->plan, DO_MORE_EXPORTS, 0); i++) {
+		char path[32];
+		put_export(out, path, (size_t)snprintf(path, sizeof path, "/more/%zu", i));
+	}
+	put32(out, false);
+	return STATUS_OK;
+}

@@ -1,0 +1,77 @@
+/* The fault language. README.md says what each word means. */
+#ifndef SERVER_RULES_H
+#define SERVER_RULES_H
+
+#include "wire.h"
+
+/*
+ * Each word, with the values that it takes: "" none, "#" a number, "!" a status, "*" any text,
+ * or these keywords, with bars between.
+ */
+/* clang-format off */
+#define SELECTORS(X) \
+	X(NAME, "name", "*") X(FROM, "from", "#") \
+	X(HOW, "how", "unchecked|guarded|exclusive|unstable|data_sync|file_sync") \
+	X(VERSION, "version", "#") X(FLAVOR, "flavor", "#") X(UID, "uid", "#") \
+	X(ADDRESS, "address", "*") X(FRAGMENTED, "fragmented", "") X(NTH, "nth", "#") \
+	X(AFTER, "after", "#") X(EVERY, "every", "#") X(CHANCE, "chance", "#") \
+	X(TIMES, "times", "#")
+#define ACTIONS(X) \
+	X(STATUS, "status", "!") X(STATUS_AFTER, "status-after", "!") X(REJECT, "reject", "!") \
+	X(V4_ONLY, "v4-only", "") X(CUT, "cut", "before|after|mid") X(DROP, "drop", "call|reply") \
+	X(STALL, "stall", "") X(IDLE, "idle", "#") X(DELAY, "delay", "#") X(JITTER, "jitter", "#") \
+	X(HOLD, "hold", "#") X(DOUBLE, "double", "") X(WRONG_XID, "wrong-xid", "") \
+	X(TRICKLE, "trickle", "#") X(PIECE, "piece", "#") X(FRAGMENTS, "fragments", "|#") \
+	X(TRUNCATE, "truncate", "#") X(PAD, "pad", "#") X(PATCH, "patch", "*") \
+	X(GARBLE, "garble", "") X(RESULTS, "results", "*") X(RAW, "raw", "*") X(HUGE, "huge", "") \
+	X(RESTART, "restart", "|ports|handles|ports,handles|handles,ports") X(DOWN, "down", "#") \
+	X(LOSE, "lose", "") X(EXPIRE, "expire", "|all") X(RUN, "run", "*") X(CHAOS, "chaos", "|#") \
+	X(SHORT, "short", "|#") X(EMPTY, "empty", "") X(OVERLONG, "overlong", "") \
+	X(CORRUPT, "corrupt", "") X(EOF_FLAG, "eof", "#") X(PAST_END, "past-end", "junk|!") \
+	X(COMMITTED, "committed", "#") X(VERIFIER, "verifier", "#") X(BARE, "bare", "") \
+	X(SECONDS, "seconds", "") X(IGNORE_TIMES, "ignore-times", "") X(FILEID, "fileid", "#") \
+	X(SIZE, "size", "#") X(MODE_BITS, "mode-bits", "#") X(HANDLE_SIZE, "handle-size", "#") \
+	X(BY_PATH, "by-path", "") X(RTMAX, "rtmax", "#") X(RTPREF, "rtpref", "#") \
+	X(RTMULT, "rtmult", "#") X(WTMAX, "wtmax", "#") X(WTPREF, "wtpref", "#") \
+	X(WTMULT, "wtmult", "#") X(DTPREF, "dtpref", "#") X(MAXFILESIZE, "maxfilesize", "#") \
+	X(DELTA, "delta", "#") X(PROPERTIES, "properties", "#") X(PAGE, "page", "#") \
+	X(OVERSHOOT, "overshoot", "#") X(CHECK_VERIFIER, "check-verifier", "") \
+	X(REWIND, "rewind", "") X(FICKLE, "fickle", "") X(ENDLESS, "endless", "same|fresh|empty") \
+	X(ALIAS, "alias", "*") X(EXPORTS, "exports", "*") X(MORE_EXPORTS, "more-exports", "#") \
+	X(ROOT_ONLY, "root-only", "") X(ANY_PATH, "any-path", "") X(FLAVORS, "flavors", "*") \
+	X(UNREGISTERED, "unregistered", "") X(UADDR, "uaddr", "*")
+/* clang-format on */
+
+#define AS_ACTION(constant, name, values) DO_##constant,
+#define AS_SELECTOR(constant, name, values) IF_##constant,
+enum word { ACTIONS(AS_ACTION) SELECTORS(AS_SELECTOR) WORDS, ACTION_COUNT = IF_NAME };
+
+struct value {
+	const char *text; /* NULL if the word is absent; it may hold a NUL */
+	size_t size;
+	uint64_t number;
+};
+
+/* The words of a rule, or of all the rules that picked a call. */
+struct plan {
+	struct value words[WORDS];
+};
+
+struct call;
+
+const char *word_name(enum word word);
+bool plan_has(const struct plan *plan, enum word word);
+bool plan_is(const struct plan *plan, enum word word, const char *keyword);
+uint64_t plan_number(const struct plan *plan, enum word word, uint64_t otherwise);
+
+/* These return NULL, or the word that is wrong. What they parse lasts as long as the process. */
+const char *plan_parse(struct plan *plan, const char *text);
+const char *rules_add(const char *text);
+
+void rules_clear(void);
+void rules_print_hits(void);
+/* Fills in the call's plan. */
+void rules_apply(struct call *call);
+void chaos_apply(struct call *call);
+
+#endif
