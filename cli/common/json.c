@@ -62,11 +62,10 @@ static bool needs_escape(uint32_t character)
 	       character == 0x2029;
 }
 
-void json_string(const char *key, const char *text)
+static void print_string(const char *text)
 {
 	const unsigned char *next = (const unsigned char *)text;
 
-	print_key(key);
 	putchar_unlocked('"');
 	while (*next) {
 		uint32_t character;
@@ -83,6 +82,24 @@ void json_string(const char *key, const char *text)
 			putchar_unlocked(*next++);
 	}
 	putchar_unlocked('"');
+}
+
+void json_string(const char *key, const char *text)
+{
+	print_key(key);
+	print_string(text);
+}
+
+void json_strings(const char *key, const char *const *texts)
+{
+	print_key(key);
+	putchar('[');
+	for (size_t i = 0; texts[i]; i++) {
+		if (i > 0)
+			putchar(',');
+		print_string(texts[i]);
+	}
+	putchar(']');
 }
 
 void json_number(const char *key, uint64_t number)

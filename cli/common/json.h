@@ -15,6 +15,8 @@ bool json_end(void);
 
 /* Bytes that are not UTF-8 become U+FFFD. */
 void json_string(const char *key, const char *text);
+/* An array of `texts`, which end with NULL. */
+void json_strings(const char *key, const char *const *texts);
 void json_number(const char *key, uint64_t number);
 /* A decimal string, for an identifier that a double would round. */
 void json_identifier(const char *key, uint64_t number);

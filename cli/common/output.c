@@ -101,3 +101,8 @@ const char *human_size(char text[HUMAN_SIZE_MAX], uint64_t bytes)
 		snprintf(text, HUMAN_SIZE_MAX, "%d%c", (int)(tenths + 9) / 10, *suffix);
 	return text;
 }
+
+uint64_t kibibytes(uint64_t bytes)
+{
+	return bytes / 1024 + (bytes % 1024 > 0);
+}

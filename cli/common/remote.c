@@ -3,10 +3,12 @@
 #include "flags.h"
 #include "list.h"
 #include "memory.h"
+#include "path.h"
 #include "report.h"
 #include "servers.h"
 #include "walk.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,10 +48,15 @@ void remote_free_all(void)
 	}
 }
 
-static void append(struct remotes *remotes, const struct remote *remote)
+void remotes_append(struct remotes *remotes, const struct remote *remote)
 {
 	remotes->items = must_grow(remotes->items, remotes->count, sizeof(const struct remote *));
 	remotes->items[remotes->count++] = remote;
+}
+
+bool remote_is_host(const struct remote *remote)
+{
+	return !remote->match && !*nfsc_location_path(remote->location);
 }
 
 const struct remote *remote_parse(const char *text, enum wildcards wildcards)
@@ -82,7 +89,7 @@ struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildc
 	if (optind == argc && !flags_files_from())
 		report_usage("a location is needed, such as nfs://HOST/PATH");
 	for (int i = optind; i < argc; i++)
-		append(&remotes, remote_parse(argv[i], wildcards));
+		remotes_append(&remotes, remote_parse(argv[i], wildcards));
 	if (!flags_files_from())
 		return remotes;
 	list = list_read(flags_files_from(), flags_nul());
@@ -90,7 +97,8 @@ struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildc
 		const char *item = list.items[i];
 
 		/* No location begins with a space, so an indented one is not ambiguous. */
-		append(&remotes, remote_parse(item + strspn(item, " \t"), WILDCARDS_LITERAL));
+		remotes_append(&remotes,
+		               remote_parse(item + strspn(item, " \t"), WILDCARDS_LITERAL));
 	}
 	list_free(&list);
 	return remotes;
@@ -106,7 +114,7 @@ static const struct remote *new_match(const struct remote *glob, const nfsc_entr
 		.location = glob->location,
 		.client = glob->client,
 		.path = match->path,
-		.match = match,
+		.match = strcmp(match->path, glob->path) != 0 ? match : NULL,
 	};
 	return &holder->remote;
 }
@@ -118,7 +126,7 @@ void remote_expand(const struct remote *remote, struct remotes *into)
 	size_t found = 0;
 
 	if (!remote->pattern) {
-		append(into, remote);
+		remotes_append(into, remote);
 		return;
 	}
 	nfsc_matches *matches = nfsc_glob(remote->client, NULL, remote->pattern, 0, &error);
@@ -134,7 +142,7 @@ void remote_expand(const struct remote *remote, struct remotes *into)
 		else if (walk_is_partial(match->name) && strcmp(match->path, remote->path) != 0)
 			continue;
 		else
-			append(into, new_match(remote, match));
+			remotes_append(into, new_match(remote, match));
 		found++;
 	}
 	if (found == 0)
@@ -153,7 +161,7 @@ void remote_expand_all(struct remotes *remotes)
 
 char *remote_url(const struct remote *remote, const char *below)
 {
-	bool slash = *below && remote->path[strlen(remote->path) - 1] != '/';
+	bool slash = *below && !path_ends_with_slash(remote->path);
 	char *path;
 
 	if (asprintf(&path, "%s%s%s", remote->path, slash ? "/" : "", below) < 0)
@@ -164,10 +172,26 @@ char *remote_url(const struct remote *remote, const char *below)
 	return url;
 }
 
+/* Why an operand that looks right may not have been found, or NULL. */
+static const char *spelling_hint(const struct remote *remote)
+{
+	if (remote->match)
+		return NULL;
+	if (isspace((unsigned char)remote->path[strlen(remote->path) - 1]))
+		return "the path ends with white space, which counts as part of the name";
+	if (!remote->pattern && nfsc_location_pattern(remote->location))
+		return "wildcards are not expanded here; 'nfsls --url' lists what they match";
+	return NULL;
+}
+
 void remote_report(const struct remote *remote, const char *below, const nfsc_error *error)
 {
 	char *url = *below ? remote_url(remote, below) : NULL;
+	const char *hint = *below || error->code != ENOENT ? NULL : spelling_hint(remote);
+	nfsc_error hinted = *error;
 
-	servers_report(remote->client, url ? url : remote->text, error);
+	if (hint && !*hinted.hint)
+		snprintf(hinted.hint, sizeof hinted.hint, "%s", hint);
+	servers_report(remote->client, url ? url : remote->text, &hinted);
 	free(url);
 }

@@ -11,9 +11,10 @@ struct remote {
 	const char *text; /* for messages: as it was typed, or a match's URL */
 	const nfsc_location *location;
 	nfsc *client;
-	const char *path;        /* absolute; "/" for nfs://HOST */
-	const char *pattern;     /* if it is a glob; else NULL */
-	const nfsc_entry *match; /* if a glob gave it; else NULL. A symlink was not followed */
+	const char *path;    /* absolute; "/" for nfs://HOST */
+	const char *pattern; /* if it is a glob; else NULL */
+	const nfsc_entry
+		*match; /* if a wildcard matched it; else NULL. A symlink was not followed */
 };
 
 /* free() the items. */
@@ -31,6 +32,10 @@ const struct remote *remote_parse(const char *text, enum wildcards wildcards);
  * It is a usage error to give neither.
  */
 struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildcards);
+
+/* Whether it is nfs://HOST, with no path at all. */
+bool remote_is_host(const struct remote *remote);
+void remotes_append(struct remotes *remotes, const struct remote *remote);
 
 /* Appends a glob's matches, or any other operand itself. Reports what fails. */
 void remote_expand(const struct remote *remote, struct remotes *into);
