@@ -19,6 +19,7 @@ struct holder {
 	struct remote remote;
 	struct holder *next;
 	char *text;
+	char *path;
 	nfsc_location *location;
 	nfsc_matches *matches;
 };
@@ -43,6 +44,7 @@ void remote_free_all(void)
 		holders = holder->next;
 		nfsc_matches_free(holder->matches);
 		nfsc_location_free(holder->location);
+		free(holder->path);
 		free(holder->text);
 		free(holder);
 	}
@@ -56,7 +58,7 @@ void remotes_append(struct remotes *remotes, const struct remote *remote)
 
 bool remote_is_host(const struct remote *remote)
 {
-	return !remote->match && !*nfsc_location_path(remote->location);
+	return !*nfsc_location_path(remote->location) && strcmp(remote->path, "/") == 0;
 }
 
 const struct remote *remote_parse(const char *text, enum wildcards wildcards)
@@ -104,19 +106,32 @@ struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildc
 	return remotes;
 }
 
-static const struct remote *new_match(const struct remote *glob, const nfsc_entry *match)
+static struct remote *new_beside(const struct remote *remote, const char *path)
 {
-	struct holder *holder =
-		new_holder(must(nfsc_location_url(glob->location, match->path, NULL)));
+	struct holder *holder = new_holder(must(nfsc_location_url(remote->location, path, NULL)));
 
+	holder->path = must(strdup(path));
 	holder->remote = (struct remote){
 		.text = holder->text,
-		.location = glob->location,
-		.client = glob->client,
-		.path = match->path,
-		.match = strcmp(match->path, glob->path) != 0 ? match : NULL,
+		.location = remote->location,
+		.client = remote->client,
+		.path = holder->path,
 	};
 	return &holder->remote;
+}
+
+const struct remote *remote_beside(const struct remote *remote, const char *path)
+{
+	return new_beside(remote, path);
+}
+
+static const struct remote *new_match(const struct remote *glob, const nfsc_entry *match)
+{
+	struct remote *remote = new_beside(glob, match->path);
+
+	if (strcmp(match->path, glob->path) != 0)
+		remote->match = match;
+	return remote;
 }
 
 void remote_expand(const struct remote *remote, struct remotes *into)

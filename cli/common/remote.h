@@ -33,6 +33,8 @@ const struct remote *remote_parse(const char *text, enum wildcards wildcards);
  */
 struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildcards);
 
+/* Another absolute path on the same server, with the same options. It is literal. */
+const struct remote *remote_beside(const struct remote *remote, const char *path);
 /* Whether it is nfs://HOST, with no path at all. */
 bool remote_is_host(const struct remote *remote);
 void remotes_append(struct remotes *remotes, const struct remote *remote);

@@ -1,6 +1,7 @@
 #include "walk.h"
 
 #include "memory.h"
+#include "path.h"
 #include "report.h"
 #include "values.h"
 #include "when.h"
@@ -90,7 +91,7 @@ bool walk_has_rules(void)
 	return rule_count > 0;
 }
 
-nfsc_walk *walk_new(uint32_t flags, enum partials partials)
+static nfsc_walk *walk_with(uint32_t flags, enum partials partials, bool with_depth)
 {
 	nfsc_error error;
 	nfsc_walk *walk = nfsc_walk_new(flags, &error);
@@ -99,12 +100,31 @@ nfsc_walk *walk_new(uint32_t flags, enum partials partials)
 	if (result == 0 && partials == PARTIALS_SKIP)
 		result = nfsc_walk_exclude(walk, PARTIAL_PREFIX "*", &error);
 	for (size_t i = 0; result == 0 && i < rule_count; i++)
-		result = apply(walk, &rules[i], &error);
+		if (with_depth || rules[i].kind != WALK_MAX_DEPTH)
+			result = apply(walk, &rules[i], &error);
 	if (result < 0) {
 		nfsc_walk_free(walk);
 		report_fatal(NULL, &error);
 	}
 	return walk;
+}
+
+nfsc_walk *walk_new(uint32_t flags, enum partials partials)
+{
+	return walk_with(flags, partials, true);
+}
+
+bool walk_chooses_operand(const char *path, const nfsc_attrs *attrs)
+{
+	if (!walk_has_rules())
+		return true;
+	nfsc_walk *walk = walk_with(0, PARTIALS_KEEP, false);
+	char *tidy = path_tidy(path);
+	bool chosen = nfsc_walk_judge(walk, path_name(tidy), attrs) & NFSC_REPORT;
+
+	free(tidy);
+	nfsc_walk_free(walk);
+	return chosen;
 }
 
 bool walk_is_partial(const char *name)

@@ -30,6 +30,8 @@ bool walk_has_rule(enum walk_rule rule);
 bool walk_has_rules(void);
 /* A walk with NFSC_WALK_* `flags` and the user's rules. A failure ends the program. */
 nfsc_walk *walk_new(uint32_t flags, enum partials partials);
+/* Whether the rules choose an operand itself, by its last name and its attributes. */
+bool walk_chooses_operand(const char *path, const nfsc_attrs *attrs);
 bool walk_is_partial(const char *name);
 
 #endif

@@ -213,3 +213,25 @@ nfsc_time parse_date(const char *flag, const char *text)
 {
 	return parse(flag, text, true);
 }
+
+nfsc_time parse_stamp(const char *flag, const char *text)
+{
+	size_t length = strspn(text, digits);
+	const char *format = length == 8 ? "%m%d%H%M" : length == 10 ? "%y%m%d%H%M" : "%Y%m%d%H%M";
+	struct tm fields = {0};
+
+	localtime_r(&(time_t){time_now().seconds}, &fields);
+	fields = (struct tm){.tm_year = fields.tm_year, .tm_isdst = -1};
+
+	const char *rest = length >= 8 && length % 2 == 0 ? strptime(text, format, &fields) : NULL;
+
+	if (rest && *rest)
+		rest = strptime(rest, ".%S", &fields);
+	int day = fields.tm_mday;
+	nfsc_time when = {.seconds = mktime(&fields)};
+
+	if (!rest || *rest || fields.tm_mday != day)
+		report_usage("%s: '%s' is not a date of the form [[CC]YY]MMDDhhmm[.ss]", flag,
+		             text);
+	return when;
+}

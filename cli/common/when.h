@@ -8,6 +8,8 @@
 nfsc_time parse_when(const char *flag, const char *text);
 /* The same, but an age must say "ago": to GNU touch, "2 hours" lies in the future. */
 nfsc_time parse_date(const char *flag, const char *text);
+/* [[CC]YY]MMDDhhmm[.ss], as touch -t takes it. */
+nfsc_time parse_stamp(const char *flag, const char *text);
 
 /* By the wall clock. */
 nfsc_time time_now(void);

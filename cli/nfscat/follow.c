@@ -1,0 +1,212 @@
+#include "follow.h"
+
+#include "../common/output.h"
+#include "../common/report.h"
+#include "../common/when.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PAUSE_MS = 500, TAIL_MAX = 256 };
+
+struct follower {
+	const struct remote *remote;
+	nfsc_file *file; /* NULL until the name exists */
+	uint64_t offset;
+	bool caught_up; /* with the file as it was when opened */
+	int trouble;    /* the errno value that was last noted, or 0 */
+	/* The bytes before `offset`. They show a file that was rewritten between two looks. */
+	size_t tail_size;
+	char tail[TAIL_MAX];
+};
+
+static int print_bytes(void *context, const void *bytes, size_t size)
+{
+	struct follower *follower = context;
+	size_t added = size < TAIL_MAX ? size : TAIL_MAX;
+	size_t kept =
+		follower->tail_size < TAIL_MAX - added ? follower->tail_size : TAIL_MAX - added;
+
+	if (!output_write(bytes, size))
+		return -EIO;
+	memmove(follower->tail, follower->tail + follower->tail_size - kept, kept);
+	memcpy(follower->tail + kept, (const char *)bytes + size - added, added);
+	follower->tail_size = kept + added;
+	follower->offset += size;
+	return 0;
+}
+
+static int print_rest(struct follower *follower, nfsc_error *error)
+{
+	int64_t printed = nfsc_pread_to(follower->file, print_bytes, follower, RANGE_ALL,
+	                                follower->offset, error);
+
+	follower->caught_up = printed >= 0;
+	return printed < 0 ? (int)printed : 0;
+}
+
+static void start_again(struct follower *follower, const char *why)
+{
+	report_note(follower->remote->text, "%s: following it from its start", why);
+	follower->offset = 0;
+	follower->tail_size = 0;
+}
+
+static bool same_file(const nfsc_file *a, const nfsc_file *b)
+{
+	const nfsc_handle *first = nfsc_node_handle(nfsc_file_node(a));
+	const nfsc_handle *second = nfsc_node_handle(nfsc_file_node(b));
+
+	return nfsc_file_attrs(a)->fileid == nfsc_file_attrs(b)->fileid &&
+	       first->size == second->size && memcmp(first->bytes, second->bytes, first->size) == 0;
+}
+
+static bool same_contents(const nfsc_attrs *a, const nfsc_attrs *b)
+{
+	return a->size == b->size && time_compare(a->mtime, b->mtime) == 0 &&
+	       time_compare(a->ctime, b->ctime) == 0;
+}
+
+/* Returns 1 if `file` still holds what was last printed, where it was. */
+static int continues(const struct follower *follower, nfsc_file *file, nfsc_error *error)
+{
+	size_t size = follower->tail_size;
+	char tail[TAIL_MAX];
+
+	if (nfsc_file_attrs(file)->size < follower->offset)
+		return 0;
+	if (size == 0)
+		return 1;
+	int64_t got = nfsc_pread(file, tail, size, follower->offset - size, error);
+
+	if (got < 0)
+		return (int)got;
+	return (size_t)got == size && memcmp(tail, follower->tail, size) == 0;
+}
+
+/* Prints the last of a file that has lost its name. That it is gone altogether is no failure. */
+static int drain(struct follower *follower, nfsc_error *error)
+{
+	nfsc_error failure;
+
+	if (!follower->file || print_rest(follower, &failure) == 0 ||
+	    failure.kind != NFSC_KIND_UNREACHABLE)
+		return 0;
+	*error = failure;
+	return -error->code;
+}
+
+/* Works out where to go on in `fresh`, which the name now leads to. */
+static int find_place(struct follower *follower, nfsc_file *fresh, nfsc_error *error)
+{
+	int result;
+
+	if (!follower->file) {
+		start_again(follower, "the file has appeared");
+	} else if (same_file(follower->file, fresh)) {
+		if (follower->caught_up &&
+		    same_contents(nfsc_file_attrs(follower->file), nfsc_file_attrs(fresh)))
+			return 0;
+		if ((result = continues(follower, fresh, error)) < 0)
+			return result;
+		if (result == 0)
+			start_again(follower, "the file was truncated");
+	} else {
+		if ((result = drain(follower, error)) < 0)
+			return result;
+		start_again(follower, "the file was replaced");
+	}
+	follower->caught_up = false;
+	return 0;
+}
+
+/* Opens the name anew each time, so that no state outlasts a server's restart. */
+static int look(struct follower *follower, nfsc_error *error)
+{
+	const struct remote *remote = follower->remote;
+	nfsc_file *fresh = nfsc_open(remote->client, NULL, remote->path, NFSC_READ, 0, error);
+
+	if (!fresh) {
+		if (error->kind == NFSC_KIND_NOT_FOUND)
+			drain(follower, error);
+		return -error->code;
+	}
+	int result = find_place(follower, fresh, error);
+
+	if (result < 0) {
+		nfsc_abandon(fresh);
+		return result;
+	}
+	nfsc_abandon(follower->file);
+	follower->file = fresh;
+	return follower->caught_up ? 0 : print_rest(follower, error);
+}
+
+/* `error` is NULL when all is well. Only a change is worth a message. */
+static void note_state(struct follower *follower, const nfsc_error *error)
+{
+	int trouble = error ? error->code : 0;
+
+	if (trouble == follower->trouble || !output_ok())
+		return;
+	if (error)
+		report_note(follower->remote->text, "%s; still trying", error->message);
+	else if (follower->trouble != ENOENT)
+		report_note(follower->remote->text, "the file can be read again");
+	follower->trouble = trouble;
+}
+
+/* Also notices a reader that has left while there is nothing to write to it. */
+static void pause_briefly(void)
+{
+	struct pollfd output = {.fd = STDOUT_FILENO};
+
+	if (poll(&output, 1, PAUSE_MS) > 0) {
+		raise(SIGPIPE);
+		poll(NULL, 0, PAUSE_MS); /* the signal is blocked, so the next write will tell */
+	}
+}
+
+/* Waits out a file that does not exist yet, but not a wrong host, export or identity. */
+static bool begin(struct follower *follower, const struct range *range)
+{
+	const struct remote *remote = follower->remote;
+	nfsc_error error;
+	bool passing;
+
+	follower->file = nfsc_open(remote->client, NULL, remote->path, NFSC_READ, 0, &error);
+	if (follower->file) {
+		int64_t start = range_start(range, follower->file, &error);
+		uint64_t size = nfsc_file_attrs(follower->file)->size;
+
+		follower->offset = (uint64_t)start < size ? (uint64_t)start : size;
+		if (start >= 0 && print_rest(follower, &error) == 0)
+			return true;
+		passing = error.kind == NFSC_KIND_CHANGED ||
+		          (start >= 0 && error.kind == NFSC_KIND_UNREACHABLE);
+	} else {
+		passing = error.code == ENOENT && error.protocol == NFSC_PROTOCOL_NFS3;
+	}
+	if (passing)
+		note_state(follower, &error);
+	else if (output_ok())
+		remote_report(remote, "", &error);
+	return passing;
+}
+
+void follow(const struct remote *remote, const struct range *range)
+{
+	struct follower follower = {.remote = remote};
+	nfsc_error error;
+
+	if (begin(&follower, range)) {
+		while (output_ok()) {
+			pause_briefly();
+			note_state(&follower, look(&follower, &error) < 0 ? &error : NULL);
+		}
+	}
+	nfsc_abandon(follower.file);
+}

@@ -1,0 +1,96 @@
+#include "columns.h"
+
+#include "../common/memory.h"
+#include "name.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+enum { GAP = 2, DEFAULT_WIDTH = 80 };
+
+static size_t terminal_width(void)
+{
+	struct winsize size;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+		return size.ws_col;
+	return DEFAULT_WIDTH;
+}
+
+/* The cells that a name takes once it is escaped, which leaves it well-formed UTF-8. */
+static size_t shown_width(const char *name)
+{
+	size_t size = nfsc_escape(NULL, 0, name) + 1;
+	char *safe = must(malloc(size));
+	wchar_t *wide = must(calloc(size, sizeof *wide));
+
+	nfsc_escape(safe, size, name);
+	int width = mbstowcs(wide, safe, size) < size ? wcswidth(wide, size) : -1;
+
+	free(wide);
+	free(safe);
+	return width < 0 ? size - 1 : (size_t)width;
+}
+
+/* Gives each column of `rows` names its width. Returns whether they fit in `room`. */
+static bool fits(const size_t *widths, size_t count, size_t rows, size_t *columns, size_t room)
+{
+	size_t used = 0;
+
+	for (size_t first = 0; first < count; first += rows) {
+		size_t widest = 0;
+
+		for (size_t i = first; i < count && i < first + rows; i++)
+			if (widths[i] > widest)
+				widest = widths[i];
+		columns[first / rows] = widest + GAP;
+		used += widest + GAP;
+		if (used >= room + GAP)
+			return false;
+	}
+	return true;
+}
+
+/* Returns the fewest rows that will do, with the columns' widths in `columns`. */
+static size_t lay_out(const size_t *widths, size_t count, size_t *columns)
+{
+	size_t room = terminal_width();
+
+	for (size_t across = room / (1 + GAP); across > 1; across--) {
+		size_t rows = (count + across - 1) / across;
+
+		if (fits(widths, count, rows, columns, room))
+			return rows;
+	}
+	return count;
+}
+
+void columns_print(struct item *const *items, size_t count)
+{
+	if (count == 0)
+		return;
+	size_t *widths = must(calloc(count, sizeof *widths));
+	size_t *columns = must(calloc(count, sizeof *columns));
+
+	setlocale(LC_CTYPE, "C.UTF-8");
+	for (size_t i = 0; i < count; i++)
+		widths[i] = shown_width(items[i]->path);
+
+	size_t rows = lay_out(widths, count, columns);
+
+	for (size_t row = 0; row < rows; row++) {
+		for (size_t i = row; i < count; i += rows) {
+			name_print(items[i]);
+			if (i + rows < count)
+				printf("%*s", (int)(columns[i / rows] - widths[i]), "");
+		}
+		putchar('\n');
+	}
+	free(columns);
+	free(widths);
+}

@@ -1,0 +1,136 @@
+/* A tree has many lines, so the parts that every line has are put together without printf. */
+#include "long.h"
+
+#include "../common/output.h"
+#include "../common/when.h"
+#include "name.h"
+#include "settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum { LINKS, OWNER, GROUP, SIZE, FIELDS };
+enum { HALF_YEAR = 31556952 / 2 };
+
+struct fields {
+	const char *texts[FIELDS];
+	char numbers[FIELDS][HUMAN_SIZE_MAX];
+};
+
+static size_t widths[FIELDS] = {[LINKS] = 2, [OWNER] = 8, [GROUP] = 8, [SIZE] = 10};
+
+static const char *decimal(char text[HUMAN_SIZE_MAX], uint64_t number)
+{
+	char *start = text + HUMAN_SIZE_MAX - 1;
+
+	*start = '\0';
+	do
+		*--start = (char)('0' + number % 10);
+	while (number /= 10);
+	return start;
+}
+
+static const char *size_text(char text[HUMAN_SIZE_MAX], const nfsc_attrs *attrs)
+{
+	if (attrs->type != NFSC_TYPE_BLOCK && attrs->type != NFSC_TYPE_CHAR)
+		return (settings->human_sizes ? human_size : decimal)(text, attrs->size);
+	snprintf(text, HUMAN_SIZE_MAX, "%" PRIu32 ", %" PRIu32, attrs->major, attrs->minor);
+	return text;
+}
+
+/* Fills in the fields, and widens the columns for them. */
+static void describe(struct fields *fields, const nfsc_attrs *attrs)
+{
+	const char **texts = fields->texts;
+	bool numeric = settings->numeric_ids;
+
+	texts[LINKS] = decimal(fields->numbers[LINKS], attrs->nlink);
+	texts[OWNER] =
+		numeric ? decimal(fields->numbers[OWNER], attrs->uid) : user_name(attrs->uid);
+	texts[GROUP] =
+		numeric ? decimal(fields->numbers[GROUP], attrs->gid) : group_name(attrs->gid);
+	texts[SIZE] = size_text(fields->numbers[SIZE], attrs);
+	for (size_t i = 0; i < FIELDS; i++)
+		if (strlen(texts[i]) > widths[i])
+			widths[i] = strlen(texts[i]);
+}
+
+void long_fit(struct item *const *items, size_t count)
+{
+	struct fields fields;
+
+	memset(widths, 0, sizeof widths);
+	for (size_t i = 0; i < count; i++)
+		describe(&fields, &items[i]->attrs);
+}
+
+/* Neighbours were often written in the same minute, so the last answer is kept. */
+static const char *time_text(int64_t seconds)
+{
+	static char text[32];
+	static int64_t minute, now;
+	static bool was_recent;
+
+	if (now == 0 || seconds > now)
+		now = time_now().seconds;
+	bool recent = seconds <= now && seconds > now - HALF_YEAR;
+
+	if (!*text || seconds / 60 != minute || recent != was_recent) {
+		struct tm fields = {0};
+
+		localtime_r(&(time_t){seconds}, &fields);
+		strftime(text, sizeof text, recent ? "%b %e %H:%M" : "%b %e  %Y", &fields);
+		minute = seconds / 60;
+		was_recent = recent;
+	}
+	return text;
+}
+
+static void put_spaces(size_t count)
+{
+	while (count-- > 0)
+		putchar_unlocked(' ');
+}
+
+static void put_word(const char *text)
+{
+	while (*text)
+		putchar_unlocked(*text++);
+	putchar_unlocked(' ');
+}
+
+void long_print(const struct item *item)
+{
+	char mode[MODE_TEXT_SIZE];
+	struct fields fields;
+
+	describe(&fields, &item->attrs);
+	put_word(mode_text(mode, &item->attrs));
+	for (size_t i = 0; i < FIELDS; i++) {
+		size_t padding = widths[i] - strlen(fields.texts[i]);
+		bool to_the_left = (i == OWNER || i == GROUP) && !settings->numeric_ids;
+
+		put_spaces(to_the_left ? 0 : padding);
+		put_word(fields.texts[i]);
+		put_spaces(to_the_left ? padding : 0);
+	}
+	put_word(time_text(item->attrs.mtime.seconds));
+	name_print(item);
+	if (item->target) {
+		fputs(" -> ", stdout);
+		output_text(item->target);
+	}
+}
+
+void long_print_total(struct item *const *items, size_t count)
+{
+	char text[HUMAN_SIZE_MAX];
+	uint64_t used = 0;
+
+	for (size_t i = 0; i < count; i++)
+		used += items[i]->attrs.used;
+	printf("total %s\n",
+	       settings->human_sizes ? human_size(text, used) : decimal(text, kibibytes(used)));
+}

@@ -1,0 +1,224 @@
+/* nfsls: lists folders, files and exports on NFS servers. */
+#include "../common/ahead.h"
+#include "../common/memory.h"
+#include "../common/output.h"
+#include "../common/path.h"
+#include "../common/report.h"
+#include "../common/tool.h"
+#include "../common/walk.h"
+#include "exports.h"
+#include "settings.h"
+#include "sheet.h"
+
+#include <stdlib.h>
+
+/* An operand whose contents are to be listed. */
+struct folder {
+	struct item item;
+	char *path;
+	nfsc_node *node; /* NULL for a server's exports */
+	size_t position;
+};
+
+struct listing {
+	struct folder *folders;
+	size_t count;
+};
+
+static bool means_exports(const struct remote *remote)
+{
+	return remote_is_host(remote) && !settings->recursive && !settings->folders_themselves;
+}
+
+/* As in ls, an operand that is a symlink stands for a folder that it leads to, except with -l. */
+static void follow_to_folder(struct found *found, const struct remote *remote)
+{
+	struct found target = {0};
+	nfsc_error error;
+
+	if (found->attrs.type != NFSC_TYPE_SYMLINK || settings->format == FORMAT_LONG ||
+	    settings->folders_themselves || remote->match)
+		return;
+	if (found_fetch(&target, remote, 0, &error) < 0) {
+		/* A link that leads nowhere is shown as it is. */
+		if (error.kind != NFSC_KIND_NOT_FOUND && error.kind != NFSC_KIND_FAILED)
+			remote_report(remote, "", &error);
+	} else if (target.attrs.type == NFSC_TYPE_DIRECTORY) {
+		found_release(found);
+		*found = target;
+	} else {
+		found_release(&target);
+	}
+}
+
+static int find_operand(void *context, const struct remote *remote, void *found, nfsc_error *error)
+{
+	(void)context;
+	if (means_exports(remote))
+		return 0;
+	int result = found_fetch(found, remote, settings->follow_links ? 0 : NFSC_NOFOLLOW, error);
+
+	if (result < 0)
+		return result;
+	follow_to_folder(found, remote);
+	return settings_show_targets() ? found_read_target(found, remote, error) : 0;
+}
+
+/* Shows a file, and puts a folder aside until the files are done. */
+static bool take_operand(void *context, const struct remote *remote, void *result)
+{
+	struct listing *listing = context;
+	struct found *found = result;
+	char *path = path_tidy(remote->path);
+	const struct item item = {remote, path, "", found->target, found->attrs};
+	bool entered = found->attrs.type == NFSC_TYPE_DIRECTORY && !settings->folders_themselves &&
+	               (settings->recursive || !remote->match);
+
+	if (entered || means_exports(remote)) {
+		listing->folders =
+			must_grow(listing->folders, listing->count, sizeof *listing->folders);
+		listing->folders[listing->count] =
+			(struct folder){item, path, found->node, listing->count};
+		listing->count++;
+		found->node = NULL;
+		return true;
+	}
+	if (walk_chooses_operand(path, &item.attrs))
+		sheet_keep(&item);
+	free(path);
+	return true;
+}
+
+static nfsc_walk *new_walk(void)
+{
+	bool by_attrs = settings->order == ORDER_TIME || settings->order == ORDER_SIZE;
+	uint32_t flags = 0;
+
+	if (settings->recursive)
+		flags |= NFSC_WALK_RECURSIVE;
+	if (settings->follow_links)
+		flags |= NFSC_WALK_FOLLOW;
+	if (settings->order == ORDER_NAME && sheet_streams())
+		flags |= NFSC_WALK_SORTED;
+	if (settings_show_targets())
+		flags |= NFSC_WALK_TARGETS;
+	else if (!by_attrs && !settings->colour)
+		flags |= NFSC_WALK_NAMES_ONLY;
+	return walk_new(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP);
+}
+
+/* What lies below a glob's match prints with its full path, as the match does. */
+static void take_entry(const struct folder *folder, const nfsc_entry *entry)
+{
+	const struct remote *remote = folder->item.origin;
+	char *full_path = remote->match ? must_join(folder->path, entry->path) : NULL;
+	struct item item = {.origin = remote,
+	                    .path = full_path ? full_path : entry->path,
+	                    .below = entry->path,
+	                    .target = entry->target};
+
+	if (entry->attrs)
+		item.attrs = *entry->attrs;
+	sheet_add(&item);
+	free(full_path);
+}
+
+/* False if the folder could not be listed to its end. */
+static bool read_folder(const struct folder *folder, const nfsc_walk *walk)
+{
+	const struct remote *remote = folder->item.origin;
+	const nfsc_entry *entry;
+	nfsc_error error;
+	nfsc_dir *dir = nfsc_opendir(remote->client, folder->node, "", walk, &error);
+	int result = dir ? 1 : -1;
+
+	while (dir && !sheet_full() && (result = nfsc_readdir(dir, &entry, &error)) > 0) {
+		if (*entry->name == '.' && !settings->dot_files)
+			continue;
+		if (entry->event == NFSC_ENTRY_ERROR)
+			remote_report(remote, entry->path, entry->error);
+		else
+			take_entry(folder, entry);
+	}
+	if (result < 0)
+		remote_report(remote, "", &error);
+	nfsc_closedir(dir);
+	return result >= 0;
+}
+
+static int compare_folders(const void *a, const void *b)
+{
+	const struct folder *first = a;
+	const struct folder *second = b;
+	int order = sheet_compare(&first->item, &second->item);
+
+	return order ? order : (first->position > second->position ? 1 : -1);
+}
+
+static void list_folders(struct listing *listing, bool several)
+{
+	bool sections = !settings_one_list();
+	bool sorted_as_one =
+		!sections && (settings->order == ORDER_TIME || settings->order == ORDER_SIZE);
+	nfsc_walk *walk = new_walk();
+
+	if (listing->count > 1 && settings->order != ORDER_NONE)
+		qsort(listing->folders, listing->count, sizeof *listing->folders, compare_folders);
+	if (!sorted_as_one)
+		sheet_flush(false);
+	for (size_t i = 0; i < listing->count && !sheet_full(); i++) {
+		const struct folder *folder = &listing->folders[i];
+		const struct remote *remote = folder->item.origin;
+		bool whole = false;
+
+		if (sections && several)
+			sheet_heading(remote->text);
+		if (remote->match && walk_chooses_operand(folder->path, &folder->item.attrs))
+			sheet_add(&folder->item);
+		if (folder->node)
+			whole = read_folder(folder, walk);
+		else
+			exports_print(remote);
+		if (!sorted_as_one)
+			sheet_flush(sections && whole);
+	}
+	sheet_flush(false);
+	nfsc_walk_free(walk);
+}
+
+static void list(struct remotes *operands)
+{
+	struct listing listing = {0};
+	const struct ahead finding = {find_operand, take_operand, found_release,
+	                              sizeof(struct found), &listing};
+	bool several = operands->count > 1;
+
+	remote_expand_all(operands);
+	ahead_run(&finding, operands);
+	list_folders(&listing, several);
+	for (size_t i = 0; i < listing.count; i++) {
+		nfsc_node_unref(listing.folders[i].node);
+		free(listing.folders[i].path);
+	}
+	free(listing.folders);
+}
+
+int main(int argc, char **argv)
+{
+	tool_start("nfsls");
+	settings_parse(argc, argv);
+
+	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_EXPAND);
+	const char *only = operands.count == 1 ? operands.items[0]->text : NULL;
+
+	for (size_t i = 0; i < operands.count; i++)
+		if (means_exports(operands.items[i]) && walk_has_rules())
+			report_usage("%s: a list of exports cannot be filtered: name a folder",
+			             operands.items[i]->text);
+	list(&operands);
+	/* After a failure, nobody knows whether there is nothing. */
+	if (settings->limit != NO_LIMIT && sheet_blank() && report_exit_status() == 0)
+		report_failure(NFSC_KIND_NOT_FOUND, only, "not found: no entry is left to list");
+	free(operands.items);
+	return tool_finish();
+}

@@ -1,0 +1,134 @@
+#include "settings.h"
+
+#include "../common/flags.h"
+#include "../common/output.h"
+#include "../common/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FLAG_COLOR = FLAG_OWN, FLAG_JSON, FLAG_LIMIT, FLAG_URL };
+
+static const struct option flags[] = {
+	{"all", no_argument, NULL, 'a'},
+	{"almost-all", no_argument, NULL, 'A'},
+	{"color", optional_argument, NULL, FLAG_COLOR},
+	{"dereference", no_argument, NULL, 'L'},
+	{"directory", no_argument, NULL, 'd'},
+	{"human-readable", no_argument, NULL, 'h'},
+	{"json", no_argument, NULL, FLAG_JSON},
+	{"limit", required_argument, NULL, FLAG_LIMIT},
+	{"numeric-uid-gid", no_argument, NULL, 'n'},
+	{"recursive", no_argument, NULL, 'R'},
+	{"reverse", no_argument, NULL, 'r'},
+	{"url", no_argument, NULL, FLAG_URL},
+	{0},
+};
+
+static const struct syntax syntax = {
+	.letters = "1aAdhlLnrRStU",
+	.flags = flags,
+	.walks = true,
+	.lists = true,
+	.help = "Usage: nfsls [FLAG...] LOCATION...\n"
+		"List folders and files on NFS servers, or with nfs://HOST the exports.\n\n"
+		"  -a, --all               also names that begin with a dot\n"
+		"  -A, --almost-all        the same: . and .. are never listed\n"
+		"  -d, --directory         a folder itself, not its contents\n"
+		"  -R, --recursive         the whole tree, one path a line\n"
+		"  -L, --dereference       follow symlinks\n"
+		"  -l                      mode, links, owner, group, size and time\n"
+		"  -n, --numeric-uid-gid   as -l, with numbers for owner and group\n"
+		"  -h, --human-readable    sizes such as 1.5K and 12M\n"
+		"  -1                      one name a line, on a terminal too\n"
+		"      --color[=WHEN]      always, never or auto (on a terminal; the default)\n"
+		"      --url               whole URLs in place of names\n"
+		"      --json              one JSON object a line\n"
+		"  -t                      newest first\n"
+		"  -S                      largest first\n"
+		"  -U                      unsorted, as they arrive\n"
+		"  -r, --reverse           in reverse order\n"
+		"      --limit N           only the first N; finding none is then a failure\n",
+	.examples = "  nfsls nfs://filer\n"
+		    "  nfsls -lh nfs://filer/builds\n"
+		    "  nfsls -R --type f --newer 7d --include '*.log' filer:/logs\n"
+		    "  nfsls -t --limit 1 --url 'nfs://filer/builds/*/app.tar'\n",
+};
+
+static struct settings parsed = {.limit = NO_LIMIT};
+const struct settings *const settings = &parsed;
+
+static bool colour_by_default(void)
+{
+	const char *refusal = getenv("NO_COLOR");
+	const char *terminal = getenv("TERM");
+
+	return output_is_terminal() && !(refusal && *refusal) &&
+	       !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static bool parse_colour(const char *when)
+{
+	static const char *const choices[] = {"always", "never", "auto", NULL};
+	const bool answers[] = {true, false, colour_by_default()};
+
+	return !when || answers[parse_choice("--color", when, choices)];
+}
+
+static void raise_format(enum format format)
+{
+	if (parsed.format < format)
+		parsed.format = format;
+}
+
+static void take_flag(int flag)
+{
+	parsed.dot_files |= flag == 'a' || flag == 'A' || flag == 'R' || flag == FLAG_JSON;
+	parsed.folders_themselves |= flag == 'd';
+	parsed.follow_links |= flag == 'L';
+	parsed.human_sizes |= flag == 'h';
+	parsed.numeric_ids |= flag == 'n';
+	parsed.recursive |= flag == 'R';
+	parsed.reverse |= flag == 'r';
+	parsed.urls |= flag == FLAG_URL;
+	if (flag == 'l' || flag == 'n')
+		raise_format(FORMAT_LONG);
+	else if (flag == FLAG_JSON)
+		raise_format(FORMAT_JSON);
+	else if (flag == 't')
+		parsed.order = ORDER_TIME;
+	else if (flag == 'S')
+		parsed.order = ORDER_SIZE;
+	else if (flag == 'U')
+		parsed.order = ORDER_NONE;
+	else if (flag == FLAG_COLOR)
+		parsed.colour = parse_colour(optarg);
+	else if (flag == FLAG_LIMIT)
+		parsed.limit = parse_count("--limit", optarg, 1, INT64_MAX);
+}
+
+void settings_parse(int argc, char **argv)
+{
+	bool columns = output_is_terminal();
+	int flag;
+
+	parsed.colour = colour_by_default();
+	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		columns &= flag != '1';
+		take_flag(flag);
+	}
+	parsed.line_end = flags_nul() ? '\0' : '\n';
+	if (columns && !settings_one_list() && parsed.order != ORDER_NONE)
+		raise_format(FORMAT_COLUMNS);
+}
+
+bool settings_one_list(void)
+{
+	return parsed.recursive || parsed.urls || parsed.format == FORMAT_JSON ||
+	       parsed.line_end == '\0' || parsed.limit != NO_LIMIT;
+}
+
+bool settings_show_targets(void)
+{
+	return parsed.format == FORMAT_LONG || parsed.format == FORMAT_JSON;
+}

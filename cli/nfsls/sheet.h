@@ -1,0 +1,27 @@
+/* Takes items as they are found, and prints them: at once where it can, or else sorted later. */
+#ifndef NFSLS_SHEET_H
+#define NFSLS_SHEET_H
+
+#include "../common/item.h"
+
+/* Whether a folder's items are printed as they come, so that they must come in order. */
+bool sheet_streams(void);
+/* Prints the item now, or keeps a copy. */
+void sheet_add(const struct item *item);
+/* Keeps a copy, whatever the order. */
+void sheet_keep(const struct item *item);
+/* Sorts and prints what was kept, with the total that -l gives a folder if asked. */
+void sheet_flush(bool total);
+/* Prints the title of a folder, after a blank line unless it comes first. */
+void sheet_heading(const char *title);
+
+/* Counts a line that is printed by other means. */
+void sheet_count_line(void);
+/* Whether there is no point in going on: --limit is reached, or the output has failed. */
+bool sheet_full(void);
+bool sheet_blank(void);
+
+/* The order that the flags ask for, as for qsort. */
+int sheet_compare(const struct item *a, const struct item *b);
+
+#endif

@@ -1,0 +1,190 @@
+/*
+ * The library's walk lists folders ahead of their turn, but a new mode or owner may be just what
+ * lets a folder be listed. So each folder is listed here, by the job that has changed it.
+ */
+#include "alter.h"
+
+#include "../common/ahead.h"
+#include "../common/item.h"
+#include "../common/jobs.h"
+#include "../common/memory.h"
+#include "../common/report.h"
+#include "../common/walk.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct run {
+	const struct alteration *alteration;
+	nfsc_walk *rules;
+	struct jobs *jobs;
+	struct task *waiting; /* the deepest first, so that they stay few */
+};
+
+struct task {
+	struct task *next;
+	struct run *run;
+	const struct remote *remote;
+	char *path; /* below the operand */
+	nfsc_node *node;
+	nfsc_attrs attrs;
+	int verdict;
+	struct task *entries; /* found by this task's job */
+};
+
+static void push(struct task **stack, const struct task *model)
+{
+	struct task *task = must(malloc(sizeof *task));
+
+	*task = *model;
+	task->next = *stack;
+	*stack = task;
+}
+
+static void add_entry(struct task *folder, const nfsc_entry *entry)
+{
+	char *path = must_join(folder->path, entry->name);
+
+	if (entry->event == NFSC_ENTRY_ERROR) {
+		remote_report(folder->remote, path, entry->error);
+		free(path);
+		return;
+	}
+	push(&folder->entries, &(struct task){.run = folder->run,
+	                                      .remote = folder->remote,
+	                                      .path = path,
+	                                      .node = nfsc_node_ref(entry->node),
+	                                      .attrs = *entry->attrs});
+}
+
+static int list(struct task *folder, nfsc_error *error)
+{
+	if (strlen(folder->path) >= PATH_MAX)
+		return nfsc_error_set(error, ENAMETOOLONG, "cannot go deeper");
+
+	nfsc_dir *dir = nfsc_opendir(folder->remote->client, folder->node, "", NULL, error);
+	const nfsc_entry *entry;
+	int result;
+
+	if (!dir)
+		return -error->code;
+	while ((result = nfsc_readdir(dir, &entry, error)) > 0)
+		add_entry(folder, entry);
+	nfsc_closedir(dir);
+	return result;
+}
+
+static int64_t perform(void *context, nfsc_error *error)
+{
+	struct task *task = context;
+	const struct alteration *alteration = task->run->alteration;
+	nfsc_change change = {0};
+
+	if (task->verdict & NFSC_REPORT)
+		alteration->decide(alteration->context, &task->attrs, &change);
+	if (change.set &&
+	    nfsc_setattr(task->remote->client, task->node, "", NFSC_NOFOLLOW, &change, error) < 0)
+		remote_report(task->remote, task->path, error);
+	if (task->attrs.type == NFSC_TYPE_DIRECTORY && (task->verdict & NFSC_ENTER))
+		return list(task, error);
+	return 0;
+}
+
+static void performed(void *context, int64_t result, const nfsc_error *error)
+{
+	struct task *task = context;
+	struct run *run = task->run;
+
+	if (result < 0)
+		remote_report(task->remote, task->path, error);
+	while (task->entries) {
+		struct task *entry = task->entries;
+
+		task->entries = entry->next;
+		entry->verdict = nfsc_walk_judge(run->rules, entry->path, &entry->attrs);
+		entry->next = run->waiting;
+		run->waiting = entry;
+	}
+	nfsc_node_unref(task->node);
+	free(task->path);
+	free(task);
+}
+
+static void start_waiting(struct run *run)
+{
+	while (run->waiting) {
+		struct task *task = run->waiting;
+
+		run->waiting = task->next;
+		jobs_start(run->jobs, perform, performed, task);
+	}
+}
+
+static void alter(struct run *run, const struct remote *remote)
+{
+	struct found found = {0};
+	nfsc_error error;
+
+	if (found_fetch(&found, remote, run->alteration->lookup_flags, &error) < 0) {
+		remote_report(remote, "", &error);
+		return;
+	}
+	bool folder = found.attrs.type == NFSC_TYPE_DIRECTORY;
+	int verdict = (walk_chooses_operand(remote->path, &found.attrs) ? NFSC_REPORT : 0) |
+	              (run->alteration->recursive ? NFSC_ENTER : 0);
+
+	push(&run->waiting, &(struct task){.run = run,
+	                                   .remote = remote,
+	                                   .path = must(strdup("")),
+	                                   .node = found.node,
+	                                   .attrs = found.attrs,
+	                                   .verdict = verdict});
+	/* The next operand may lie inside a folder, and be out of reach until that has changed. */
+	do
+		start_waiting(run);
+	while (folder && jobs_wait(run->jobs));
+}
+
+int alter_operands(const struct alteration *alteration, int argc, char **argv)
+{
+	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
+	struct run run = {
+		.alteration = alteration,
+		.rules = walk_new(NFSC_WALK_RECURSIVE, PARTIALS_SKIP),
+		.jobs = jobs_new(AHEAD_WIDTH),
+	};
+
+	for (size_t i = 0; i < operands.count; i++)
+		alter(&run, operands.items[i]);
+	jobs_free(run.jobs);
+	nfsc_walk_free(run.rules);
+	free(operands.items);
+	return report_exit_status();
+}
+
+nfsc_attrs alter_reference(const char *text)
+{
+	nfsc_attrs attrs;
+	nfsc_error error;
+	struct stat local;
+
+	if (nfsc_is_location(text)) {
+		const struct remote *remote = remote_parse(text, WILDCARDS_LITERAL);
+
+		if (nfsc_stat(remote->client, NULL, remote->path, 0, &attrs, &error) < 0)
+			report_fatal(text, &error);
+		return attrs;
+	}
+	if (stat(text, &local) != 0) {
+		nfsc_error_set(&error, errno, "cannot read its attributes");
+		report_fatal(text, &error);
+	}
+	return (nfsc_attrs){.mode = local.st_mode & 07777,
+	                    .uid = local.st_uid,
+	                    .gid = local.st_gid,
+	                    .atime = {local.st_atim.tv_sec, local.st_atim.tv_nsec},
+	                    .mtime = {local.st_mtim.tv_sec, local.st_mtim.tv_nsec}};
+}

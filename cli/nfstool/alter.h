@@ -1,0 +1,22 @@
+/* Changes the attributes of operands, and of the trees below them, many entries at once. */
+#ifndef NFSTOOL_ALTER_H
+#define NFSTOOL_ALTER_H
+
+#include "../common/remote.h"
+
+struct alteration {
+	/* Fills in a zeroed change for an entry, or leaves it so. Runs on any thread. */
+	void (*decide)(const void *context, const nfsc_attrs *attrs, nfsc_change *change);
+	const void *context;
+	uint32_t lookup_flags; /* for the operands; no symlink below them is followed */
+	bool recursive;
+};
+
+/* Parses the remaining operands and alters them. Returns the exit status. */
+int alter_operands(const struct alteration *alteration, int argc, char **argv);
+
+/* The attributes of a --reference, which is a location or a local path. A failure ends the program.
+ */
+nfsc_attrs alter_reference(const char *text);
+
+#endif

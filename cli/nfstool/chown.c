@@ -1,0 +1,112 @@
+/* nfstool chown: changes owners and groups. */
+#include "../common/flags.h"
+#include "../common/report.h"
+#include "../common/values.h"
+#include "alter.h"
+#include "commands.h"
+
+#include <grp.h>
+#include <pwd.h>
+#include <string.h>
+
+enum { FLAG_REFERENCE = FLAG_OWN };
+
+static const struct option flags[] = {
+	{"no-dereference", no_argument, NULL, 'h'},
+	{"recursive", no_argument, NULL, 'R'},
+	{"reference", required_argument, NULL, FLAG_REFERENCE},
+	{0},
+};
+
+static const struct syntax syntax = {
+	.command = "chown",
+	.letters = "hR",
+	.flags = flags,
+	.walks = true,
+	.lists = true,
+	.help = "Usage: nfstool chown [FLAG...] [OWNER][:[GROUP]] LOCATION...\n"
+		"Change owners and groups. Each is a number, or a name that this machine knows;\n"
+		"'OWNER:' also sets the owner's own group.\n\n"
+		"  -R, --recursive         also all below a folder; no symlink is followed\n"
+		"  -h, --no-dereference    change a symlink itself\n"
+		"      --reference FILE    in place of OWNER, that of a location or a local file\n",
+	.examples = "  nfstool chown 1000:1000 nfs://filer/home/new\n"
+		    "  nfstool chown -R :staff nfs://filer/projects/shared\n",
+};
+
+/* The largest number means "no change" to a server. */
+static uint32_t parse_id(const char *kind, const char *text)
+{
+	if (text[strspn(text, "+0123456789")])
+		report_usage("'%s' is no %s on this machine: give the server's number for it", text,
+		             kind);
+	return (uint32_t)parse_count(kind, text + (*text == '+'), 0, UINT32_MAX - 1);
+}
+
+static void set_owner(nfsc_change *change, const char *name, bool with_group)
+{
+	const struct passwd *user = getpwnam(name);
+
+	change->set |= NFSC_SET_UID;
+	change->uid = user ? user->pw_uid : parse_id("user", name);
+	if (!with_group)
+		return;
+	if (!user)
+		report_usage("'%s:' needs a group after the colon, or a user's name before it",
+		             name);
+	change->set |= NFSC_SET_GID;
+	change->gid = user->pw_gid;
+}
+
+static nfsc_change parse_owner(char *text)
+{
+	nfsc_change change = {0};
+	char *group_name = strchr(text, ':');
+
+	if (group_name)
+		*group_name++ = '\0';
+	if (*text)
+		set_owner(&change, text, group_name && !*group_name);
+	if (group_name && *group_name) {
+		const struct group *group = getgrnam(group_name);
+
+		change.set |= NFSC_SET_GID;
+		change.gid = group ? group->gr_gid : parse_id("group", group_name);
+	}
+	if (!change.set)
+		report_usage("neither an owner nor a group was given");
+	return change;
+}
+
+static void decide(const void *wanted, const nfsc_attrs *attrs, nfsc_change *change)
+{
+	(void)attrs;
+	*change = *(const nfsc_change *)wanted;
+}
+
+int command_chown(int argc, char **argv)
+{
+	nfsc_change wanted;
+	struct alteration alteration = {.decide = decide, .context = &wanted};
+	const char *reference = NULL;
+	int flag;
+
+	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		alteration.recursive |= flag == 'R';
+		if (flag == FLAG_REFERENCE)
+			reference = optarg;
+		else
+			alteration.lookup_flags = NFSC_NOFOLLOW;
+	}
+	if (reference) {
+		nfsc_attrs model = alter_reference(reference);
+
+		wanted = (nfsc_change){
+			.set = NFSC_SET_UID | NFSC_SET_GID, .uid = model.uid, .gid = model.gid};
+	} else if (optind == argc || nfsc_is_location(argv[optind])) {
+		report_usage("an owner and a location are needed");
+	} else {
+		wanted = parse_owner(argv[optind++]);
+	}
+	return alter_operands(&alteration, argc, argv);
+}

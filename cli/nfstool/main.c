@@ -1,0 +1,61 @@
+/* nfstool: inspects and changes files on NFS servers. This file only picks the command. */
+#include "../common/flags.h"
+#include "../common/report.h"
+#include "../common/tool.h"
+#include "commands.h"
+
+#include <stddef.h>
+#include <strings.h>
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+} commands[] = {
+	{"chmod", command_chmod},
+	{"chown", command_chown},
+	{"df", command_df},
+	{"du", command_du},
+	{"diagnose", command_diagnose},
+	{"ln", command_ln},
+	{"mkdir", command_mkdir},
+	{"mv", command_mv},
+	{"rm", command_rm},
+	{"rmdir", command_rmdir},
+	{"stat", command_stat},
+	{"touch", command_touch},
+};
+
+static const struct syntax syntax = {
+	.stops_at_first_operand = true,
+	.help = "Usage: nfstool COMMAND [FLAG...] OPERAND...\n"
+		"Inspect and change files on NFS servers. Each command has its own --help.\n\n"
+		"  diagnose                find out why a location cannot be reached\n"
+		"  stat                    show attributes\n"
+		"  df                      show free space\n"
+		"  du                      add up the space that a tree uses\n"
+		"  sum                     print or check digests\n"
+		"  diff                    compare two trees\n"
+		"  mkdir, rmdir            make or remove folders\n"
+		"  rm                      remove files and trees\n"
+		"  mv                      rename or move, on one server\n"
+		"  ln                      make hard links and symlinks\n"
+		"  chmod, chown, touch     change modes, owners and times\n",
+	.examples = "  nfstool diagnose nfs://filer/builds\n"
+		    "  nfstool du -h -d 1 nfs://filer/builds\n"
+		    "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n",
+};
+
+int main(int argc, char **argv)
+{
+	tool_start("nfstool");
+	flags_next(argc, argv, &syntax);
+	if (optind == argc)
+		report_usage("a command is needed");
+	for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+		if (strcasecmp(argv[optind], commands[i].name) == 0) {
+			report_status(commands[i].run(argc - optind, argv + optind));
+			return tool_finish();
+		}
+	}
+	report_usage("'%s' is not a command", argv[optind]);
+}

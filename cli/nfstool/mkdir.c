@@ -1,0 +1,99 @@
+/* nfstool mkdir: makes folders. */
+#include "../common/flags.h"
+#include "../common/path.h"
+#include "../common/remote.h"
+#include "../common/report.h"
+#include "../common/tool.h"
+#include "commands.h"
+#include "mode.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static const struct option flags[] = {
+	{"mode", required_argument, NULL, 'm'},
+	{"parents", no_argument, NULL, 'p'},
+	{0},
+};
+
+static const struct syntax syntax = {
+	.command = "mkdir",
+	.letters = "m:p",
+	.flags = flags,
+	.lists = true,
+	.help = "Usage: nfstool mkdir [FLAG...] LOCATION...\n"
+		"Make folders.\n\n"
+		"  -p, --parents           make missing parents too, and accept a folder that "
+                "exists\n"
+		"  -m, --mode MODE         give it this mode, as for chmod, whatever the umask\n",
+	.examples = "  nfstool mkdir -p nfs://filer/builds/1.4.2/linux\n"
+		    "  nfstool mkdir -m 2775 nfs://filer/projects/shared\n",
+};
+
+static int make_parents(const struct remote *remote, nfsc_error *error)
+{
+	char *path = path_tidy(remote->path);
+	char *parent = path_parent(path);
+	/* Whatever the umask, the next folder must be able to go inside. */
+	uint32_t mode = (0777 & ~tool_umask()) | 0300;
+	int result = nfsc_mkdir(remote->client, NULL, parent, NFSC_PARENTS, mode, error);
+
+	free(parent);
+	free(path);
+	return result;
+}
+
+/* Servers drop the set-ID bits from a new folder's mode, and some apply a umask of their own. */
+static int insist_on_mode(const struct remote *remote, uint32_t mode, nfsc_error *error)
+{
+	nfsc_attrs attrs;
+	int result = nfsc_stat(remote->client, NULL, remote->path, NFSC_NOFOLLOW, &attrs, error);
+
+	if (result < 0 || (attrs.mode & mode) == mode)
+		return result;
+	const nfsc_change change = {.set = NFSC_SET_MODE, .mode = attrs.mode | mode};
+
+	return nfsc_setattr(remote->client, NULL, remote->path, NFSC_NOFOLLOW, &change, error);
+}
+
+static int make(const struct remote *remote, bool parents, const char *mode_text, nfsc_error *error)
+{
+	uint32_t mode = mode_text ? mode_apply(mode_text, 0777, true) : 0777 & ~tool_umask();
+	int result = parents ? make_parents(remote, error) : 0;
+
+	if (result < 0)
+		return result;
+	result = nfsc_mkdir(remote->client, NULL, remote->path, 0, mode, error);
+	if (result == 0)
+		return mode_text ? insist_on_mode(remote, mode, error) : 0;
+
+	/* A folder that exists may be refused for another reason, such as a read-only export. */
+	nfsc_attrs attrs;
+	bool exists = parents && error->code != ETIMEDOUT &&
+	              nfsc_stat(remote->client, NULL, remote->path, 0, &attrs, NULL) == 0 &&
+	              attrs.type == NFSC_TYPE_DIRECTORY;
+
+	return exists ? 0 : result;
+}
+
+int command_mkdir(int argc, char **argv)
+{
+	const char *mode = NULL;
+	bool parents = false;
+	nfsc_error error;
+	int flag;
+
+	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		if (flag == 'm')
+			mode = mode_check(optarg);
+		else
+			parents = true;
+	}
+	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
+
+	for (size_t i = 0; i < operands.count; i++)
+		if (make(operands.items[i], parents, mode, &error) < 0)
+			remote_report(operands.items[i], "", &error);
+	free(operands.items);
+	return report_exit_status();
+}

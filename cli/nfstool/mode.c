@@ -1,0 +1,85 @@
+#include "mode.h"
+
+#include "../common/report.h"
+#include "../common/tool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALL_BITS = 07777, SET_ID = 06000, STICKY = 01000, EXECUTE = 0111 };
+
+/* Steps over any of `letters`, and returns the union of their `bits`. */
+static uint32_t take_letters(const char **text, const char *letters, const uint32_t *bits)
+{
+	uint32_t taken = 0;
+	const char *letter;
+
+	for (; **text && (letter = strchr(letters, **text)); ++*text)
+		taken |= bits[letter - letters];
+	return taken;
+}
+
+/* Steps over what follows an operator: some of "rwxXst", or one of "ugo" to copy from. */
+static uint32_t take_permissions(const char **text, uint32_t mode, bool folder)
+{
+	static const char classes[] = "ogu";
+	const uint32_t bits[] = {0444,   0222,  EXECUTE, folder || (mode & EXECUTE) ? EXECUTE : 0,
+	                         SET_ID, STICKY};
+	const char *class = **text ? strchr(classes, **text) : NULL;
+
+	if (!class)
+		return take_letters(text, "rwxXst", bits);
+	++*text;
+	return (mode >> 3 * (class - classes) & 7) * EXECUTE;
+}
+
+static bool apply_clause(const char **text, uint32_t *mode, bool folder)
+{
+	static const uint32_t whose[] = {04700, 02070, 01007, ALL_BITS};
+	uint32_t who = take_letters(text, "ugoa", whose);
+	uint32_t settable = who ? who : ALL_BITS & ~tool_umask();
+	uint32_t replaced = (who ? who : ALL_BITS) & ~(folder ? (uint32_t)SET_ID : 0);
+	const char *start = *text;
+
+	while (**text && strchr("+-=", **text)) {
+		char operation = *(*text)++;
+		uint32_t bits = take_permissions(text, *mode, folder) & settable;
+
+		if (operation == '=')
+			*mode &= ~replaced;
+		*mode = operation == '-' ? *mode & ~bits : *mode | bits;
+	}
+	return *text > start;
+}
+
+/* As with GNU chmod, a folder loses its set-ID bits only to five digits, or to "-s". */
+static bool apply(const char *text, uint32_t *mode, bool folder)
+{
+	size_t digits = strspn(text, "01234567");
+
+	if (digits > 0) {
+		unsigned long bits = strtoul(text, NULL, 8);
+
+		*mode = (uint32_t)bits | (folder && digits < 5 ? *mode & SET_ID : 0);
+		return !text[digits] && bits <= ALL_BITS;
+	}
+	while (apply_clause(&text, mode, folder))
+		if (*text++ != ',')
+			return !text[-1];
+	return false;
+}
+
+const char *mode_check(const char *text)
+{
+	uint32_t mode = 0;
+
+	if (!apply(text, &mode, false))
+		report_usage("'%s' is not a mode such as 644 or u+x,go-w", text);
+	return text;
+}
+
+uint32_t mode_apply(const char *text, uint32_t old, bool folder)
+{
+	apply(text, &old, folder);
+	return old;
+}

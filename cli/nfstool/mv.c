@@ -1,0 +1,142 @@
+/* nfstool mv: renames and moves, on one server. */
+#include "../common/flags.h"
+#include "../common/path.h"
+#include "../common/report.h"
+#include "commands.h"
+#include "destination.h"
+#include "node.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct option flags[] = {
+	{"force", no_argument, NULL, 'f'},
+	{"no-clobber", no_argument, NULL, 'n'},
+	{"no-target-directory", no_argument, NULL, 'T'},
+	{0},
+};
+
+static const struct syntax syntax = {
+	.command = "mv",
+	.letters = "fnT",
+	.flags = flags,
+	.help = "Usage: nfstool mv [FLAG...] SOURCE... DEST\n"
+		"Rename SOURCE, or move each into the folder DEST, within one export.\n\n"
+		"  -n, --no-clobber        skip a SOURCE whose new name exists\n"
+		"  -f, --force             replace what has the new name (the default)\n"
+		"  -T, --no-target-directory\n"
+		"                          DEST is the new name, even if it is a folder\n",
+	.examples = "  nfstool mv nfs://filer/db/dump.new nfs://filer/db/dump\n"
+		    "  nfstool mv -n filer:/inbox/a.csv filer:/inbox/b.csv filer:/inbox/done\n",
+};
+
+static const char what[] = "cannot move";
+
+/* RENAME succeeds for two names of one file, and leaves both. */
+static bool same_file(const struct found *a, const struct found *b)
+{
+	const nfsc_handle *first = nfsc_node_handle(a->node);
+	const nfsc_handle *second = nfsc_node_handle(b->node);
+
+	return first->size == second->size && memcmp(first->bytes, second->bytes, first->size) == 0;
+}
+
+/* RENAME always replaces, and LINK never does. Returns 1 if the server would not link. */
+static int move_by_link(const struct found *source, const struct remote *to, nfsc_error *error)
+{
+	int result = nfsc_link(to->client, source->node, "", NULL, to->path, 0, error);
+
+	if (result < 0 && (error->outcome_unknown || error->kind == NFSC_KIND_UNREACHABLE))
+		return result;
+	if (result < 0)
+		return result == -EEXIST ? 0 : 1;
+	result = nfsc_unlink(to->client, source->node, "", 0, error);
+	/* Only after a clear refusal is the new name sure not to be the last one. */
+	if (result < 0 && error->kind == NFSC_KIND_DENIED && !error->outcome_unknown)
+		nfsc_unlink(to->client, NULL, to->path, 0, NULL);
+	return result;
+}
+
+static int move_found(const struct found *source, const struct remote *to, bool keep,
+                      nfsc_error *error)
+{
+	bool folder = source->attrs.type == NFSC_TYPE_DIRECTORY;
+	struct found old = {0};
+
+	if (!folder && path_ends_with_slash(to->path))
+		return nfsc_error_set(error, ENOTDIR,
+		                      "cannot move it to a name that ends with a slash");
+	int result = found_fetch(&old, to, NFSC_NOFOLLOW, error);
+	bool same = result == 0 && same_file(source, &old) &&
+	            (source->attrs.nlink > 1 ||
+	             strcmp(nfsc_node_path(source->node), nfsc_node_path(old.node)) == 0);
+
+	found_release(&old);
+	if (result == 0 ? keep : result != -ENOENT)
+		return result;
+	if (same)
+		return node_refuse(error, what, "the source and the destination are the same file");
+	if (keep && !folder && (result = move_by_link(source, to, error)) <= 0)
+		return result;
+	return nfsc_rename(to->client, source->node, "", NULL, to->path, 0, error);
+}
+
+static bool holds_path(const struct remotes *remotes, const char *path)
+{
+	for (size_t i = 0; i < remotes->count; i++)
+		if (strcmp(remotes->items[i]->path, path) == 0)
+			return true;
+	return false;
+}
+
+/* `taken` has the new names so far: of two sources with one name, the first must not be lost. */
+static void move(const struct remote *from, const struct remote *to, bool keep,
+                 struct remotes *taken)
+{
+	struct found source = {0};
+	nfsc_error error;
+
+	if (node_find_movable(&source, from, what, &error) < 0) {
+		remote_report(from, "", &error);
+	} else if (!keep && holds_path(taken, to->path)) {
+		node_refuse(&error, what, "an earlier source has just been given that name");
+		destination_report(from, to->path, &error);
+	} else if (move_found(&source, to, keep, &error) < 0) {
+		if (error.code == EXDEV)
+			snprintf(error.hint, sizeof error.hint,
+			         "to leave an export or file system, use nfscp -a, then nfstool rm "
+			         "-r");
+		destination_report(from, to->path, &error);
+	} else {
+		remotes_append(taken, to);
+	}
+	found_release(&source);
+}
+
+int command_mv(int argc, char **argv)
+{
+	struct remotes sources = {0};
+	struct remotes taken = {0};
+	bool keep = false;
+	bool is_name = false;
+	int flag;
+
+	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		keep = flag == 'n' || (keep && flag != 'f');
+		is_name |= flag == 'T';
+	}
+	struct destination destination = destination_parse(argc, argv, is_name);
+
+	for (int i = optind; i < argc - 1; i++)
+		remotes_append(&sources, destination_parse_source(&destination, argv[i]));
+	if (is_name || destination_examine(&destination, 0, sources.count > 1)) {
+		for (size_t i = 0; i < sources.count; i++)
+			move(sources.items[i],
+			     destination_for(&destination, sources.items[i]->path), keep, &taken);
+	}
+	free(taken.items);
+	free(sources.items);
+	return report_exit_status();
+}

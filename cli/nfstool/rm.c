@@ -1,0 +1,103 @@
+/* nfstool rm: removes files and trees. */
+#include "../common/ahead.h"
+#include "../common/flags.h"
+#include "../common/report.h"
+#include "../common/walk.h"
+#include "commands.h"
+#include "node.h"
+#include "removal.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct option flags[] = {
+	{"dir", no_argument, NULL, 'd'},
+	{"force", no_argument, NULL, 'f'},
+	{"recursive", no_argument, NULL, 'r'},
+	{0},
+};
+
+static const struct syntax syntax = {
+	.command = "rm",
+	.letters = "dfrR",
+	.flags = flags,
+	.walks = true,
+	.lists = true,
+	.help = "Usage: nfstool rm [FLAG...] LOCATION...\n"
+		"Remove files. It never asks, expands a wildcard, follows a symlink or removes\n"
+		"the root of an export. With the flags that choose entries, a folder operand\n"
+		"stays, and so does each folder that is not left empty.\n\n"
+		"  -r, -R, --recursive     remove folders, with all that is in them\n"
+		"  -d, --dir               remove empty folders too\n"
+		"  -f, --force             a name that does not exist is no failure\n",
+	.examples = "  nfstool rm -r nfs://filer/builds/1.3.0\n"
+		    "  nfstool rm -r --type f --older 30d nfs://filer/scratch/cache\n"
+		    "  nfsls --url 'nfs://filer/logs/*.old' | nfstool rm --files-from -\n",
+};
+
+struct rm {
+	bool recursive;
+	bool empty_folders;
+	bool force;
+	struct jobs *jobs;
+};
+
+static int fetch(void *context, const struct remote *remote, void *result, nfsc_error *error)
+{
+	const struct rm *rm = context;
+	struct found *found = result;
+	int outcome = node_find_movable(found, remote, "cannot remove", error);
+
+	if (rm->force && (outcome == -ENOENT || outcome == -ENOTDIR)) {
+		found_release(found);
+		return 0;
+	}
+	if (outcome < 0 || found->attrs.type != NFSC_TYPE_DIRECTORY || rm->recursive ||
+	    rm->empty_folders)
+		return outcome;
+	nfsc_error_set(error, EISDIR, "cannot remove");
+	snprintf(error->hint, sizeof error->hint, "-r removes a folder with all that is in it");
+	return -EISDIR;
+}
+
+static bool remove_operand(void *context, const struct remote *remote, void *result)
+{
+	const struct rm *rm = context;
+	const struct found *found = result;
+	bool folder = found->attrs.type == NFSC_TYPE_DIRECTORY;
+
+	if (!found->node)
+		return true;
+	if (folder && rm->recursive) {
+		remove_tree(rm->jobs, remote, found, rm->force);
+	} else if (walk_chooses_operand(remote->path, &found->attrs)) {
+		if (folder)
+			jobs_finish(rm->jobs); /* earlier operands may be what empties it */
+		remove_name(rm->jobs, remote, found, rm->force);
+	}
+	return true;
+}
+
+int command_rm(int argc, char **argv)
+{
+	struct rm rm = {0};
+	const struct ahead removing = {fetch, remove_operand, found_release, sizeof(struct found),
+	                               &rm};
+	int flag;
+
+	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		rm.recursive |= flag == 'r' || flag == 'R';
+		rm.empty_folders |= flag == 'd';
+		rm.force |= flag == 'f';
+	}
+	if (rm.force && optind == argc && !flags_files_from())
+		return 0;
+	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
+
+	rm.jobs = jobs_new(AHEAD_WIDTH);
+	ahead_run(&removing, &operands);
+	jobs_free(rm.jobs);
+	free(operands.items);
+	return report_exit_status();
+}

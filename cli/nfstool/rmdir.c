@@ -1,0 +1,78 @@
+/* nfstool rmdir: removes empty folders. */
+#include "../common/flags.h"
+#include "../common/path.h"
+#include "../common/report.h"
+#include "commands.h"
+#include "node.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { FLAG_IGNORE = FLAG_OWN };
+
+static const struct option flags[] = {
+	{"ignore-fail-on-non-empty", no_argument, NULL, FLAG_IGNORE},
+	{"parents", no_argument, NULL, 'p'},
+	{0},
+};
+
+static const struct syntax syntax = {
+	.command = "rmdir",
+	.letters = "p",
+	.flags = flags,
+	.lists = true,
+	.help = "Usage: nfstool rmdir [FLAG...] LOCATION...\n"
+		"Remove empty folders.\n\n"
+		"  -p, --parents           then each folder above, short of the export's root\n"
+		"      --ignore-fail-on-non-empty\n"
+		"                          a folder that is not empty is no failure\n",
+	.examples = "  nfstool rmdir nfs://filer/builds/lock\n"
+		    "  nfstool rmdir -p --ignore-fail-on-non-empty nfs://filer/logs/2025/12/31\n",
+};
+
+static const struct remote *parent_of(const struct remote *remote)
+{
+	char *path = path_tidy(remote->path);
+	char *parent_path = path_parent(path);
+	const struct remote *parent = remote_beside(remote, parent_path);
+
+	free(parent_path);
+	free(path);
+	return parent;
+}
+
+static void remove_folders(const struct remote *operand, bool parents, bool ignore_full)
+{
+	for (const struct remote *remote = operand;; remote = parent_of(remote)) {
+		struct found found = {0};
+		nfsc_error error;
+		int result = node_find_movable(&found, remote, "cannot remove", &error);
+		bool at_the_top = remote != operand && found.node && node_is_root(found.node);
+
+		if (result == 0)
+			result = nfsc_rmdir(remote->client, found.node, "", 0, &error);
+		found_release(&found);
+		if (result < 0 && !at_the_top && !(ignore_full && result == -ENOTEMPTY))
+			remote_report(remote, "", &error);
+		if (result < 0 || !parents)
+			return;
+	}
+}
+
+int command_rmdir(int argc, char **argv)
+{
+	bool parents = false;
+	bool ignore_full = false;
+	int flag;
+
+	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		parents |= flag == 'p';
+		ignore_full |= flag == FLAG_IGNORE;
+	}
+	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
+
+	for (size_t i = 0; i < operands.count; i++)
+		remove_folders(operands.items[i], parents, ignore_full);
+	free(operands.items);
+	return report_exit_status();
+}
