@@ -5,8 +5,10 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export NFSC_BUILD='$(abs_builddir)' CASES='$(CASES)';
 
 # The Check programs that check-interop also runs on the real servers.
-# (Automake would install a variable named INTEROP_PROGRAMS.)
 INTEROP_TESTS =
+
+EXTRA_DIST += run build-aux/check-layers build-aux/demo build-aux/install-packages build-aux/lint \
+	build-aux/packages build-aux/python.cfg build-aux/tsan.supp
 
 include tests/support/local.mk
 include tests/server/local.mk
@@ -18,3 +20,4 @@ include tests/cli/manage.mk
 include tests/faults/local.mk
 include tests/fuzz/local.mk
 include tests/security/local.mk
+include tests/interop/local.mk

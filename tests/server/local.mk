@@ -10,3 +10,6 @@ tests_server_nfs_test_server_SOURCES = \
 	tests/server/setattr.c tests/server/transport.c tests/server/unstable.c \
 	tests/server/wire.c tests/server/wire.h
 EXTRA_DIST += tests/server/README.md
+
+TESTS += tests/server/test_server.py
+EXTRA_DIST += tests/server/raw.py tests/server/test_server.py

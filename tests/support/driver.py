@@ -8,7 +8,6 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import traceback
 import unittest
 from collections.abc import Iterator
@@ -32,6 +31,8 @@ def cases_of(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 def run_python(file: Path) -> Iterator[Result]:
     sys.path.insert(0, str(file.parent))
     suite = unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(file.stem))
+    if not suite.countTestCases():
+        yield Result("FAIL", "", "it has no cases")
     for case in cases_of(suite):
         name = case.id().partition(".")[2]
         if os.environ.get("CASES", "") not in name:
@@ -48,22 +49,21 @@ def run_python(file: Path) -> Iterator[Result]:
 
 
 def run_program(command: list[str]) -> Iterator[Result]:
-    with tempfile.NamedTemporaryFile("r", errors="replace") as tap:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                              text=True, errors="replace", env=os.environ | {"CK_TAP_LOG_FILE_NAME": tap.name})
-        cases = re.findall(r"^(ok|not ok) \d+ - (.*?):([^:]*):(\w*): (.*)", tap.read(), re.MULTILINE)
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True, errors="replace", env=os.environ | {"CK_TAP_LOG_FILE_NAME": "-"})
+    cases = re.findall(r"^(ok|not ok) \d+ - (.*?):([^:]*):(\w*): (.*)", done.stdout, re.MULTILINE)
     print(done.stdout, flush=True)
     skips = dict(re.findall(r"^SKIP (\w+): (.*)", done.stdout, re.MULTILINE))
-    for verdict, _, _, name, message in cases:
+    for verdict, file, _, name, message in cases:
         if verdict != "ok":
-            yield Result("FAIL", name, message)
+            yield Result("FAIL", name, f"{file}: {message}")
         else:
             yield Result("SKIP", name, skips[name]) if name in skips else Result("PASS", name)
     if done.returncode == SKIPPED:
         yield Result("SKIP", "", done.stdout.strip())
     elif done.returncode != 0 and all(case[0] == "ok" for case in cases):
         yield Result("FAIL", "", f"exit status {done.returncode}\n{done.stdout[-4000:]}")
-    elif not cases:
+    elif not cases and "1..0" not in done.stdout.splitlines():
         yield Result("PASS", "")
 
 

@@ -232,7 +232,7 @@ void fixture_skip(const char *reason)
 int fixture_run(const TTest *const *tests, bool scripted)
 {
 	if (scripted && real_url())
-		return EXIT_SUCCESS;
+		return puts("1..0") < 0; /* TAP for "no tests" */
 	Suite *suite = suite_create(scripted ? "scripted" : "any server");
 	for (; *tests; tests++) {
 		TCase *tcase = tcase_create((*tests)->name);

@@ -81,10 +81,11 @@ class ToolCase(unittest.TestCase):
               **popen: Any) -> subprocess.Popen[bytes]:
         """Starts a tool, or another program of the build. It is ended with the case."""
         inherited = {key: value for key, value in os.environ.items() if key != "NFSCLIENT_OPTIONS"}
-        words = [arg if isinstance(arg, bytes) else str(arg) for arg in args]
+        words: list[str | bytes] = [arg if isinstance(arg, bytes) else str(arg) for arg in args]
         # A shell's background jobs ignore SIGINT, and their children would inherit that.
-        defaults = {"cwd": self.local, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-        process = subprocess.Popen([BUILD / tool, *words], **defaults | popen,
+        popen.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        popen.setdefault("cwd", self.local)
+        process = subprocess.Popen([BUILD / tool, *words], **popen,
                                    env=inherited | {"LC_ALL": "C.UTF-8", "TZ": "UTC"} | (env or {}))
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
@@ -93,7 +94,7 @@ class ToolCase(unittest.TestCase):
     def tool(self, tool: str, *args: object, status: int | Container[int] = 0, stdin: bytes = b"",
              seconds: float = 60, **popen: Any) -> subprocess.CompletedProcess[bytes]:
         """Runs a tool to its end, and checks its exit status and that a failure says something."""
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = self.start(tool, *args, **pipes | popen)
         out, err = process.communicate(stdin, timeout=seconds)
         said = (err or b"").decode(errors="replace")[-4000:]

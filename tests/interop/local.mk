@@ -1,0 +1,16 @@
+INTEROP_FILES = $(srcdir)/tests/interop/test_*.py
+
+# SERVERS picks the servers, and CASES the Python cases.
+.PHONY: check-interop
+check-interop: all
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(check_LTLIBRARIES) $(check_PROGRAMS)
+	$(AM_V_at)$(srcdir)/tests/interop/run $(INTEROP_FILES) $(INTEROP_TESTS)
+
+clean-local: clean-interop
+.PHONY: clean-interop
+clean-interop:
+	rm -rf tests/interop/logs
+
+EXTRA_DIST += $(INTEROP_FILES) tests/interop/knfsd-init tests/interop/launcher.sh \
+	tests/interop/real.py tests/interop/run tests/interop/sample.py tests/interop/with-ganesha \
+	tests/interop/with-knfsd
