@@ -42,7 +42,6 @@ struct call {
 	int64_t due;
 	struct peer peer;
 	struct buffer record;
-	bool fragmented;
 	struct plan plan;
 
 	uint32_t xid, version, flavor;
@@ -58,11 +57,10 @@ struct call {
 	const char *how_name;
 	struct reader data;
 	struct change change;
-	bool guarded;
 	struct timespec guard;
 	enum program wanted; /* of rpcbind */
 	uint32_t wanted_version;
-	bool wants_tcp;
+	bool fragmented, guarded, wants_tcp;
 };
 
 /* Ends with a row that has no name. */
