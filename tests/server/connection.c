@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { RECORD_MAX = 80 << 20, QUEUED_MAX = 256 << 20, READS_IN_A_TURN = 256 };
+enum { RECORD_MAX = 80 << 20, QUEUED_MAX = 256 << 20, READS_IN_A_TURN = 256, THROTTLE_MS = 10 };
 
 static struct connection *connections;
 
@@ -82,6 +82,10 @@ void connection_send(struct connection *connection, const struct output *output)
 /* Reads up to `size` more bytes onto the end of a buffer, and returns how many came. */
 static size_t receive(struct connection *connection, struct buffer *buffer, size_t size)
 {
+	if (connection->throttle && size > connection->throttle) {
+		size = connection->throttle;
+		connection->next_read = now_ms() + THROTTLE_MS;
+	}
 	ssize_t got = transport_read(&connection->transport, buffer_grow(buffer, size), size);
 	size_t kept = got > 0 ? (size_t)got : 0;
 	buffer->size -= size - kept;
@@ -112,7 +116,8 @@ static bool receive_fragment(struct connection *c)
 
 static bool wants_calls(const struct connection *connection)
 {
-	return is_open(connection) && connection->queued < QUEUED_MAX;
+	return is_open(connection) && connection->queued < QUEUED_MAX &&
+	       connection->next_read <= now_ms();
 }
 
 static void serve(struct connection *c)
@@ -150,9 +155,12 @@ void connections_serve(void)
 void connections_watch(struct watch *watch)
 {
 	for (const struct connection *c = connections; c; c = c->next) {
+		bool reading = wants_calls(c);
+		if (!reading && c->queued < QUEUED_MAX)
+			watch_time(watch, c->next_read);
 		bool sending = c->output && c->output->due <= now_ms();
 		watch_fd(watch, c->transport.fd,
-		         (short)((wants_calls(c) ? POLLIN : 0) | (sending ? POLLOUT : 0)));
+		         (short)((reading ? POLLIN : 0) | (sending ? POLLOUT : 0)));
 		if (c->output && !sending)
 			watch_time(watch, c->output->due);
 		if (!c->output && c->idle_limit)

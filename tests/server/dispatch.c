@@ -18,6 +18,7 @@ void dispatch_upheavals(const struct plan *plan)
 		listeners_restart(plan_is(plan, DO_RESTART, "ports"),
 		                  (int64_t)plan_number(plan, DO_DOWN, 0));
 		connections_reset();
+		cache_clear();
 		for (struct call *call = held; call; call = call->next)
 			call->plan.words[DO_DROP].text = "call";
 	}
@@ -80,12 +81,13 @@ static void finish(struct call *call)
 {
 	struct buffer reply = {0};
 	dispatch_upheavals(&call->plan);
-	if (is_lost(&call->plan)) {
+	if (is_lost(&call->plan) || cache_find(call, &reply)) {
 		log_call(call, NULL);
 	} else {
 		/* Time, or an upheaval, may have changed what its handles stand for. */
 		call_decode(call);
 		status result = carry_out(call, &reply);
+		cache_add(call, &reply);
 		log_call(call, &result);
 	}
 	reply_send(call, &reply);
@@ -120,6 +122,7 @@ void dispatch_record(struct connection *connection, struct buffer record, bool f
 	else
 		rules_apply(call);
 	connection->stalled = plan_has(&call->plan, DO_STALL);
+	connection->throttle = plan_number(&call->plan, DO_THROTTLE, connection->throttle);
 	if (plan_has(&call->plan, DO_IDLE))
 		connection->idle_limit = (int64_t)plan_number(&call->plan, DO_IDLE, 0);
 	if (plan_has(&call->plan, DO_HOLD))

@@ -14,6 +14,7 @@ enum { ADDRESSES_MAX = 16, BIND_TRIES = 100 };
 unsigned ports[PROGRAMS];
 
 static const char *addresses[ADDRESSES_MAX];
+static bool is_dead[ADDRESSES_MAX];
 static size_t address_count;
 static int sockets[PROGRAMS][ADDRESSES_MAX];
 static bool shared_port, listening;
@@ -86,21 +87,37 @@ static void bind_program(enum program program, unsigned port)
 			err(1, "cannot take a port for %s", program_names[program]);
 }
 
+/* Fills a queue that holds one connection, after which the kernel ignores attempts. */
+static void fill_queue(int listener)
+{
+	struct sockaddr_storage storage = {0};
+	struct sockaddr *address = (struct sockaddr *)&storage;
+	socklen_t size = sizeof storage;
+	if (listen(listener, 0) != 0 || getsockname(listener, address, &size) != 0)
+		err(1, "listen");
+	int fd = socket(storage.ss_family, SOCK_STREAM, 0);
+	if (fd < 0 || connect(fd, address, size) != 0 || close(fd) != 0)
+		err(1, "connect");
+}
+
 static void listen_when_due(void)
 {
 	if (listening || now_ms() < down_until)
 		return;
 	for (enum program program = NFS; program < PROGRAMS; program++)
 		for (size_t i = 0; i < socket_count(program); i++)
-			if (listen(sockets[program][i], SOMAXCONN) != 0)
+			if (is_dead[i])
+				fill_queue(sockets[program][i]);
+			else if (listen(sockets[program][i], SOMAXCONN) != 0)
 				err(1, "listen");
 	listening = true;
 }
 
-void listeners_add_address(const char *address)
+void listeners_add_address(const char *address, bool dead)
 {
 	if (address_count == ADDRESSES_MAX)
 		errx(2, "too many addresses");
+	is_dead[address_count] = dead;
 	addresses[address_count++] = address;
 }
 
@@ -109,9 +126,9 @@ void listeners_start(bool one_port)
 	shared_port = one_port;
 	if (address_count == 0) {
 		int probe = bind_one("::1", 0);
-		listeners_add_address("127.0.0.1");
+		listeners_add_address("127.0.0.1", false);
 		if (probe >= 0 && close(probe) == 0)
-			listeners_add_address("::1");
+			listeners_add_address("::1", false);
 	}
 	for (enum program program = NFS; program < PROGRAMS; program++)
 		bind_program(program, ports[program]);
@@ -138,7 +155,8 @@ void listeners_watch(struct watch *watch)
 		watch_time(watch, down_until);
 	for (enum program program = NFS; listening && program < PROGRAMS; program++)
 		for (size_t i = 0; i < socket_count(program); i++)
-			watch_fd(watch, sockets[program][i], POLLIN);
+			if (!is_dead[i])
+				watch_fd(watch, sockets[program][i], POLLIN);
 }
 
 static void accept_all(int listener, enum program program)
@@ -160,5 +178,6 @@ void listeners_serve(void)
 	listen_when_due();
 	for (enum program program = NFS; listening && program < PROGRAMS; program++)
 		for (size_t i = 0; i < socket_count(program); i++)
-			accept_all(sockets[program][i], program);
+			if (!is_dead[i])
+				accept_all(sockets[program][i], program);
 }

@@ -107,6 +107,7 @@ static void configure(int argc, char **argv)
 		{"mount-port", 1, NULL, MOUNT},
 		{"rpcbind-port", 1, NULL, RPCBIND},
 		{"listen", 1, NULL, 'a'},
+		{"dead", 1, NULL, 'd'},
 		{"one-port", 0, NULL, '1'},
 		{"export", 1, NULL, 'e'},
 		{"fault", 1, NULL, 'f'},
@@ -120,8 +121,8 @@ static void configure(int argc, char **argv)
 	for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
 		if (option < PROGRAMS)
 			ports[option] = (unsigned)strtoul(optarg, NULL, 10);
-		else if (option == 'a')
-			listeners_add_address(optarg);
+		else if (option == 'a' || option == 'd')
+			listeners_add_address(optarg, option == 'd');
 		else if (option == '1')
 			one_port = true;
 		else if (option == 'e')

@@ -19,6 +19,14 @@ static struct share *export_holding(char *path, char **rest)
 	return best;
 }
 
+static status follow(const struct object *folder, const char *name, struct object *object)
+{
+	char path[TEXT_MAX];
+	snprintf(path, sizeof path, "%s/%s", node_path(folder->node), name);
+	object->node = node_find(NULL, path, false);
+	return status_of(object->node ? 0 : -1);
+}
+
 static status descend(const struct call *call, struct object *object, char *path)
 {
 	for (const char *name; (name = strsep(&path, "/"));) {
@@ -28,6 +36,8 @@ static status descend(const struct call *call, struct object *object, char *path
 			return STATUS_ACCES;
 		struct object folder = *object;
 		status result = object_child(call, &folder, name, object);
+		if (result == STATUS_OK && S_ISLNK(object->stat.st_mode))
+			result = follow(&folder, name, object);
 		if (result != STATUS_OK)
 			return result;
 	}

@@ -46,6 +46,8 @@ struct connection {
 	struct output *output;
 	size_t queued;
 	int64_t last_active, idle_limit;
+	size_t throttle; /* if not 0, pause after reading so many bytes */
+	int64_t next_read;
 	bool stalled;
 };
 
@@ -69,7 +71,8 @@ void connections_serve(void);
 
 extern unsigned ports[PROGRAMS];
 
-void listeners_add_address(const char *address);
+/* A dead address lets attempts to connect time out. */
+void listeners_add_address(const char *address, bool dead);
 void listeners_start(bool one_port);
 void listeners_restart(bool move, int64_t down_ms);
 void listeners_watch(struct watch *watch);

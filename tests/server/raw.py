@@ -47,8 +47,8 @@ class Reply:
 
 
 class Link:
-    def __init__(self, port: int, host: str) -> None:
-        self.socket = socket.create_connection((host, port), timeout=20)
+    def __init__(self, port: int, host: str, source_port: int = 0) -> None:
+        self.socket = socket.create_connection((host, port), 20, ("127.0.0.1", source_port))
         self.stream = self.socket.makefile("rb")
         self.xid = 0
         self.fragments: list[int] = []

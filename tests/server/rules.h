@@ -39,7 +39,8 @@
 	X(REWIND, "rewind", "") X(FICKLE, "fickle", "") X(ENDLESS, "endless", "same|fresh|empty") \
 	X(ALIAS, "alias", "*") X(EXPORTS, "exports", "*") X(MORE_EXPORTS, "more-exports", "#") \
 	X(ROOT_ONLY, "root-only", "") X(ANY_PATH, "any-path", "") X(FLAVORS, "flavors", "*") \
-	X(UNREGISTERED, "unregistered", "") X(UADDR, "uaddr", "*")
+	X(UNREGISTERED, "unregistered", "") X(UADDR, "uaddr", "*") \
+	X(THROTTLE, "throttle", "#") X(REPLY_CACHE, "reply-cache", "")
 /* clang-format on */
 
 #define AS_ACTION(constant, name, values) DO_##constant,

@@ -81,6 +81,11 @@ void dispatch_upheavals(const struct plan *plan);
 void reply_start(struct buffer *reply, const struct call *call, status result);
 void reply_send(const struct call *call, struct buffer *reply);
 
+/* These heed only a change that "reply-cache" has picked. */
+bool cache_find(const struct call *call, struct buffer *reply);
+void cache_add(const struct call *call, const struct buffer *reply);
+void cache_clear(void);
+
 void log_open(const char *path);
 void log_call(const struct call *call, const status *result);
 

@@ -1,5 +1,7 @@
 """The test server serves rightly, and its faults really happen: other tests prove nothing otherwise."""
-from raw import MOUNT, NFS, NO_CHANGE, RPCBIND, RawCase, xdr
+import socket
+
+from raw import MOUNT, NFS, NO_CHANGE, RPCBIND, Link, RawCase, xdr
 
 UNCHECKED, GUARDED, EXCLUSIVE = range(3)
 FILE_SYNC, FIFO = 2, 7
@@ -55,6 +57,13 @@ class Serving(RawCase):
         self.assertEqual(self.connect(MOUNT).call(MOUNT, 3, 1, b"/secure").word(), 13)
         self.link.send(NFS, 3, 1, self.mount(b"/tooweak"))
         self.assertEqual(self.link.receive().words(5)[2:], (1, 1, 5))
+
+    def test_mount_follows_a_symlink_unless_only_roots_may_be_mounted(self):
+        self.put("folder/file")
+        (self.remote / "link").symlink_to("folder")
+        self.assertEqual(self.mount(b"/export/link"), self.lookup(b"folder"))
+        self.server.fault("root-only")
+        self.assertEqual(self.connect(MOUNT).call(MOUNT, 3, 1, b"/export/folder").word(), 13)
 
     def test_rpcbind_in_each_version_and_on_each_address(self):
         self.serve("--listen", "127.0.0.1", "--listen", "127.0.0.2", "--one-port")
@@ -119,6 +128,28 @@ class Faults(RawCase):
     def test_a_server_that_is_down_refuses(self):
         self.server.now("down=600000")
         self.assertRaises(ConnectionRefusedError, self.connect, NFS)
+
+    def test_a_dead_address_does_not_answer(self):
+        self.serve("--listen", "127.0.0.1", "--dead", "127.0.0.2")
+        self.assertRaises(TimeoutError, socket.create_connection, ("127.0.0.2", self.server.ports["nfsport"]), 0.1)
+        self.connect(NFS).call(NFS, 3, 0)
+
+    def test_the_reply_cache_wants_the_same_port(self):
+        self.server.fault("reply-cache", "nth=1 cut=after")
+        first, remove = Link(self.server.ports["nfsport"], "127.0.0.1"), (NFS, 3, 12, self.root, b"file")
+        port = first.socket.getsockname()[1]
+        self.assertRaises(ConnectionError, first.call, *remove)
+        first.close()
+        again = Link(self.server.ports["nfsport"], "127.0.0.1", port)
+        self.addCleanup(again.close)
+        self.assertEqual([link.call(*remove).word() for link in (again, self.connect(NFS))], [0, 2])
+
+    def test_a_throttled_call_takes_its_time(self):
+        self.server.fault("throttle=1K")
+        self.nfs("GETATTR", self.file)
+        self.write(self.file, 0, bytes(5 << 10))
+        before, after = self.server.calls()[-2:]
+        self.assertGreaterEqual(after.time - before.time, 40)
 
     def test_expired_handles(self):
         self.server.now("expire")
