@@ -25,9 +25,9 @@ static const char common_help[] =
 	"\nConnecting:\n"
 	"  -o, --options KEY=VALUE,...\n"
 	"                          connection options, such as uid=1000 or nfsport=2049\n"
-	"      --timeout SECONDS   give up after this long without progress (60; 0: never)\n"
+	"      --timeout SECONDS   stop after so long without progress (60; 0: never)\n"
 	"  -v, --verbose           say what is going on; twice, trace each call\n"
-	"      --stats             at the end, print calls, retries, bytes and round trips\n"
+	"      --stats             finally print calls, retries, bytes and round trips\n"
 	"      --help, --version\n";
 
 static const struct option walk_flags[] = {
@@ -45,7 +45,7 @@ static const char walk_help[] =
 	"      --exclude GLOB      not what matches, nor anything below it\n"
 	"      --type f|d|l        only files, folders or symlinks\n"
 	"      --max-depth N       at most N levels down\n"
-	"      --newer WHEN        only what was modified after a date, or an age such as 7d\n"
+	"      --newer WHEN        only what was modified after a date or age (7d)\n"
 	"      --older WHEN        only what was modified before it\n";
 
 static const struct option list_flags[] = {
@@ -54,7 +54,7 @@ static const struct option list_flags[] = {
 	{0},
 };
 static const char list_help[] =
-	"      --files-from FILE   take items from FILE, one a line (-: standard input)\n"
+	"      --files-from FILE   take items from FILE (-: standard input), one a line\n"
 	"  -0, --null              items end with NUL, not with a newline\n";
 
 static const char *files_from;

@@ -23,7 +23,7 @@ struct syntax {
  * Returns the next of the tool's own flags, with its value in optarg, or -1 when only the operands
  * from argv[optind] on are left. A bad flag, --help and --version end the program.
  */
-int flags_next(int argc, char **argv, const struct syntax *syntax);
+int flags_next(int argc, char **argv, const struct syntax *syntax) __attribute__((nonnull));
 
 /* The value of --files-from, or NULL; and whether -0 was given. */
 const char *flags_files_from(void);

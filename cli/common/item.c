@@ -43,6 +43,14 @@ void found_release(void *found)
 	*released = (struct found){0};
 }
 
+bool same_handles(const nfsc_node *a, const nfsc_node *b)
+{
+	const nfsc_handle *first = nfsc_node_handle(a);
+	const nfsc_handle *second = nfsc_node_handle(b);
+
+	return first->size == second->size && memcmp(first->bytes, second->bytes, first->size) == 0;
+}
+
 static uint32_t known_type(const nfsc_attrs *attrs)
 {
 	return attrs->type <= NFSC_TYPE_FIFO ? attrs->type : 0;

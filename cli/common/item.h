@@ -27,6 +27,8 @@ int found_read_target(struct found *found, const struct remote *remote, nfsc_err
 /* Takes a struct found, and fits struct ahead. */
 void found_release(void *found);
 
+bool same_handles(const nfsc_node *a, const nfsc_node *b);
+
 /* One line of nfsls --json. Returns output_ok(). */
 bool item_print_json(const struct item *item);
 

@@ -1,5 +1,6 @@
 #include "follow.h"
 
+#include "../common/item.h"
 #include "../common/output.h"
 #include "../common/report.h"
 #include "../common/when.h"
@@ -51,17 +52,9 @@ static int print_rest(struct follower *follower, nfsc_error *error)
 static void start_again(struct follower *follower, const char *why)
 {
 	report_note(follower->remote->text, "%s: following it from its start", why);
+	follower->caught_up = false;
 	follower->offset = 0;
 	follower->tail_size = 0;
-}
-
-static bool same_file(const nfsc_file *a, const nfsc_file *b)
-{
-	const nfsc_handle *first = nfsc_node_handle(nfsc_file_node(a));
-	const nfsc_handle *second = nfsc_node_handle(nfsc_file_node(b));
-
-	return nfsc_file_attrs(a)->fileid == nfsc_file_attrs(b)->fileid &&
-	       first->size == second->size && memcmp(first->bytes, second->bytes, first->size) == 0;
 }
 
 static bool same_contents(const nfsc_attrs *a, const nfsc_attrs *b)
@@ -99,28 +92,30 @@ static int drain(struct follower *follower, nfsc_error *error)
 	return -error->code;
 }
 
-/* Works out where to go on in `fresh`, which the name now leads to. */
+/*
+ * Works out where to go on in `fresh`, which the name now leads to. A restart may give a file a new
+ * handle, and a new file may get an old one, so the fileid and the contents decide.
+ */
 static int find_place(struct follower *follower, nfsc_file *fresh, nfsc_error *error)
 {
-	int result;
+	const nfsc_attrs *before = nfsc_file_attrs(follower->file);
+	const nfsc_attrs *now = nfsc_file_attrs(fresh);
+	bool same_handle = same_handles(nfsc_file_node(follower->file), nfsc_file_node(fresh));
+	bool same_id = before->fileid == now->fileid;
 
-	if (!follower->file) {
-		start_again(follower, "the file has appeared");
-	} else if (same_file(follower->file, fresh)) {
-		if (follower->caught_up &&
-		    same_contents(nfsc_file_attrs(follower->file), nfsc_file_attrs(fresh)))
-			return 0;
-		if ((result = continues(follower, fresh, error)) < 0)
-			return result;
-		if (result == 0)
-			start_again(follower, "the file was truncated");
-	} else {
-		if ((result = drain(follower, error)) < 0)
-			return result;
-		start_again(follower, "the file was replaced");
-	}
+	if (same_handle && same_id && follower->caught_up && same_contents(before, now))
+		return 0;
 	follower->caught_up = false;
-	return 0;
+
+	int result = same_id ? continues(follower, fresh, error) : 0;
+
+	if (result != 0)
+		return result;
+	if (same_handle && same_id)
+		start_again(follower, "the file was truncated");
+	else if ((result = drain(follower, error)) == 0)
+		start_again(follower, "the file was replaced");
+	return result;
 }
 
 /* Opens the name anew each time, so that no state outlasts a server's restart. */
@@ -134,11 +129,11 @@ static int look(struct follower *follower, nfsc_error *error)
 			drain(follower, error);
 		return -error->code;
 	}
-	int result = find_place(follower, fresh, error);
-
-	if (result < 0) {
+	if (!follower->file) {
+		start_again(follower, "the file has appeared");
+	} else if (find_place(follower, fresh, error) < 0) {
 		nfsc_abandon(fresh);
-		return result;
+		return -error->code;
 	}
 	nfsc_abandon(follower->file);
 	follower->file = fresh;
@@ -170,6 +165,24 @@ static void pause_briefly(void)
 	}
 }
 
+/* Goes to the start of the range, or to the end of the file if that comes first. */
+static int seek(struct follower *follower, const struct range *range, nfsc_error *error)
+{
+	int64_t start = range_start(range, follower->file, error);
+	uint64_t size = nfsc_file_attrs(follower->file)->size;
+
+	if (start <= 0)
+		return (int)start;
+	follower->offset = (uint64_t)start < size ? (uint64_t)start : size;
+
+	size_t wanted = follower->offset < TAIL_MAX ? (size_t)follower->offset : TAIL_MAX;
+	int64_t got = nfsc_pread(follower->file, follower->tail, wanted, follower->offset - wanted,
+	                         error);
+
+	follower->tail_size = got == (int64_t)wanted ? wanted : 0;
+	return got < 0 ? (int)got : 0;
+}
+
 /* Waits out a file that does not exist yet, but not a wrong host, export or identity. */
 static bool begin(struct follower *follower, const struct range *range)
 {
@@ -179,14 +192,12 @@ static bool begin(struct follower *follower, const struct range *range)
 
 	follower->file = nfsc_open(remote->client, NULL, remote->path, NFSC_READ, 0, &error);
 	if (follower->file) {
-		int64_t start = range_start(range, follower->file, &error);
-		uint64_t size = nfsc_file_attrs(follower->file)->size;
+		bool placed = seek(follower, range, &error) == 0;
 
-		follower->offset = (uint64_t)start < size ? (uint64_t)start : size;
-		if (start >= 0 && print_rest(follower, &error) == 0)
+		if (placed && print_rest(follower, &error) == 0)
 			return true;
 		passing = error.kind == NFSC_KIND_CHANGED ||
-		          (start >= 0 && error.kind == NFSC_KIND_UNREACHABLE);
+		          (placed && error.kind == NFSC_KIND_UNREACHABLE);
 	} else {
 		passing = error.code == ENOENT && error.protocol == NFSC_PROTOCOL_NFS3;
 	}

@@ -48,7 +48,7 @@ static bool fits(const size_t *widths, size_t count, size_t rows, size_t *column
 		for (size_t i = first; i < count && i < first + rows; i++)
 			if (widths[i] > widest)
 				widest = widths[i];
-		columns[first / rows] = widest + GAP;
+		*columns++ = widest + GAP;
 		used += widest + GAP;
 		if (used >= room + GAP)
 			return false;

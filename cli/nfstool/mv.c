@@ -37,10 +37,9 @@ static const char what[] = "cannot move";
 /* RENAME succeeds for two names of one file, and leaves both. */
 static bool same_file(const struct found *a, const struct found *b)
 {
-	const nfsc_handle *first = nfsc_node_handle(a->node);
-	const nfsc_handle *second = nfsc_node_handle(b->node);
-
-	return first->size == second->size && memcmp(first->bytes, second->bytes, first->size) == 0;
+	return same_handles(a->node, b->node) &&
+	       (a->attrs.nlink > 1 ||
+	        strcmp(nfsc_node_path(a->node), nfsc_node_path(b->node)) == 0);
 }
 
 /* RENAME always replaces, and LINK never does. Returns 1 if the server would not link. */
@@ -69,9 +68,7 @@ static int move_found(const struct found *source, const struct remote *to, bool 
 		return nfsc_error_set(error, ENOTDIR,
 		                      "cannot move it to a name that ends with a slash");
 	int result = found_fetch(&old, to, NFSC_NOFOLLOW, error);
-	bool same = result == 0 && same_file(source, &old) &&
-	            (source->attrs.nlink > 1 ||
-	             strcmp(nfsc_node_path(source->node), nfsc_node_path(old.node)) == 0);
+	bool same = result == 0 && same_file(source, &old);
 
 	found_release(&old);
 	if (result == 0 ? keep : result != -ENOENT)
