@@ -29,12 +29,11 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.help = "Usage: nfstool ln [FLAG...] TARGET... DEST\n"
 		"Make DEST a link to TARGET, or link each into the folder DEST.\n\n"
-		"  -s, --symbolic          a symlink, which holds TARGET as it is written, or for "
-                "a\n"
+		"  -s, --symbolic          a symlink: it holds TARGET as written, or for a\n"
 		"                          location its path on the server\n"
 		"  -f, --force             replace what has the name, in one step\n"
 		"  -n, --no-dereference    a DEST that is a symlink to a folder is the link's "
-                "name\n"
+		"name\n"
 		"  -T, --no-target-directory\n"
 		"                          DEST is the link's name, even if it is a folder\n",
 	.examples = "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n"

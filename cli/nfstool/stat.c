@@ -30,10 +30,8 @@ static const struct syntax syntax = {
 	.help = "Usage: nfstool stat [FLAG...] LOCATION...\n"
 		"Show the attributes of files and folders.\n\n"
 		"  -L, --dereference       follow a symlink\n"
-		"  -c, --format FORMAT     print FORMAT, in which %n is the path, %s the size, %F "
-                "the\n"
-		"                          type, %a the mode, %U the owner and %y the time of the "
-                "last\n"
+		"  -c, --format FORMAT     print FORMAT: %n is the path, %s the size, %F the\n"
+		"                          type, %a the mode, %U the owner and %y the time of\n"
 		"                          modification; nfstool(1) has the rest\n"
 		"      --json              one JSON object a line, as nfsls -d --json\n",
 	.examples = "  nfstool stat nfs://filer/builds/app.tar\n"
