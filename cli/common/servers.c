@@ -104,6 +104,13 @@ nfsc *servers_client(const char *text, const nfsc_location *location)
 	return (*link)->client;
 }
 
+const char *servers_option(const nfsc_location *location, const char *key)
+{
+	const char *value = nfsc_options_get(nfsc_location_options(location), key);
+
+	return value ? value : nfsc_options_get(options, key);
+}
+
 void servers_cancel(void)
 {
 	for (struct server *server = servers; server; server = server->next)

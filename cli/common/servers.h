@@ -19,6 +19,8 @@ void servers_close(void);
 int servers_verbosity(void);
 /* Lends the client for `location`, which was parsed from `text`. Give it only absolute paths. */
 nfsc *servers_client(const char *text, const nfsc_location *location);
+/* An option's value as the location, the flags or the environment set it, or NULL. */
+const char *servers_option(const nfsc_location *location, const char *key);
 /* Cancels every client. Any thread may, once the operands are parsed; a signal handler may not. */
 void servers_cancel(void);
 
