@@ -1,0 +1,22 @@
+/* What whole files hold. Each fails with NFSC_KIND_CHANGED for a file that changes meanwhile. */
+#ifndef CLI_TREE_CONTENT_H
+#define CLI_TREE_CONTENT_H
+
+#include "digest.h"
+#include "tree.h"
+
+/* The flags to open a file with that will be read whole. */
+enum { CONTENT_READ = NFSC_READ | NFSC_SEQUENTIAL | NFSC_NOFOLLOW };
+
+/* Passes all of an open file to `sink`, and closes it. */
+int content_drain(struct tree_file *file, nfsc_sink_fn *sink, void *context, nfsc_error *error);
+/* The digest of an open file, which is then closed. */
+int content_digest(struct tree_file *file, const struct algorithm *algorithm,
+                   char hex[DIGEST_HEX_MAX], nfsc_error *error);
+/*
+ * Whether two files of `type`, regular or symlinks, differ in their bytes or targets: 1 or 0.
+ * On failure, `*failed` is the index of the place at fault.
+ */
+int content_differs(uint32_t type, const struct place places[2], int *failed, nfsc_error *error);
+
+#endif

@@ -1,0 +1,25 @@
+/* Digests, from OpenSSL, which starts up only when the first algorithm is asked for. */
+#ifndef CLI_TREE_DIGEST_H
+#define CLI_TREE_DIGEST_H
+
+#include <nfsclient.h>
+
+#include <stdbool.h>
+
+enum { DIGEST_HEX_MAX = 2 * 64 + 1 };
+
+struct algorithm;
+struct digest;
+
+/* By any of OpenSSL's names, in any letter case; NULL if there is none. Main thread only. */
+const struct algorithm *algorithm_find(const char *name);
+/* Whether `text` is a digest of this algorithm, in hex of either case. */
+bool algorithm_accepts(const struct algorithm *algorithm, const char *text);
+
+struct digest *digest_new(const struct algorithm *algorithm, nfsc_error *error);
+void digest_free(struct digest *digest);
+/* An nfsc_sink_fn. */
+int digest_add(void *digest, const void *bytes, size_t size);
+int digest_finish(struct digest *digest, char hex[DIGEST_HEX_MAX], nfsc_error *error);
+
+#endif

@@ -1,0 +1,246 @@
+/* The table of operations for the local file system: open files. */
+#include "../common/when.h"
+#include "failure.h"
+#include "local.h"
+#include "tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <nfsclient.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BUFFER_SIZE = 128 * 1024, CANCEL_CHECK_MS = 100 };
+
+struct local_file {
+	struct tree_file file;
+	int fd;
+};
+
+static atomic_bool cancelled;
+
+void tree_local_cancel(void)
+{
+	cancelled = true;
+}
+
+static int fd_of(struct tree_file *file)
+{
+	return ((struct local_file *)file)->fd;
+}
+
+static int local_fstat(struct tree_file *file, nfsc_attrs *attrs, nfsc_error *error)
+{
+	struct stat status;
+
+	if (fstat(fd_of(file), &status) < 0)
+		return nfsc_error_set(error, errno, "cannot get attributes");
+	*attrs = local_attrs(&status);
+	return 0;
+}
+
+static int local_close(struct tree_file *file, nfsc_error *error)
+{
+	int result = local_result(close(fd_of(file)) == 0, "cannot close", error);
+
+	local_unref(file->node);
+	free(file);
+	return result;
+}
+
+static void local_abandon(struct tree_file *file)
+{
+	local_close(file, NULL);
+}
+
+/* Takes over `node`, and `fd`, which is the result of the last system call. */
+static struct tree_file *wrap(int fd, struct tree_node *node, nfsc_error *error)
+{
+	struct local_file *file = fd < 0 ? NULL : malloc(sizeof *file);
+
+	if (!file) {
+		nfsc_error_set(error, errno, "cannot open");
+		if (fd >= 0)
+			close(fd);
+		local_unref(node);
+		return NULL;
+	}
+	*file = (struct local_file){.file = {.tree = tree_local(), .node = node}, .fd = fd};
+	if (local_fstat(&file->file, &file->file.attrs, error) < 0) {
+		local_abandon(&file->file);
+		return NULL;
+	}
+	file->file.stream = !node || file->file.attrs.type != NFSC_TYPE_FILE;
+	return &file->file;
+}
+
+struct tree_file *tree_local_stream(int fd, nfsc_error *error)
+{
+	return wrap(fcntl(fd, F_DUPFD_CLOEXEC, 0), NULL, error);
+}
+
+/* Without O_NONBLOCK, a FIFO that has taken a file's place would hang the open. */
+static int open_flags(uint32_t flags)
+{
+	return (flags & NFSC_WRITE ? O_WRONLY : O_RDONLY) | (flags & NFSC_CREATE ? O_CREAT : 0) |
+	       (flags & (NFSC_EXCLUSIVE | NFSC_UNIQUE) ? O_EXCL : 0) |
+	       (flags & NFSC_TRUNCATE ? O_TRUNC : 0) | (flags & NFSC_NOFOLLOW ? O_NOFOLLOW : 0) |
+	       (flags & TREE_STREAM ? 0 : O_NONBLOCK);
+}
+
+static struct tree_file *local_open(struct place place, uint32_t flags, uint32_t mode,
+                                    nfsc_error *error)
+{
+	struct tree_node *node = local_node(place, !(flags & NFSC_NOFOLLOW));
+	struct tree_file *file =
+		wrap(node ? local_open_fd(place, open_flags(flags), mode) : -1, node, error);
+
+	if (!file || !file->stream || flags & TREE_STREAM)
+		return file;
+	if (file->attrs.type == NFSC_TYPE_DIRECTORY)
+		nfsc_error_set(error, EISDIR, "cannot open");
+	else
+		failure_set(error, NFSC_KIND_FAILED, EINVAL, "cannot open: it is no regular file");
+	local_abandon(file);
+	return NULL;
+}
+
+static bool wait_until_ready(int fd, short events)
+{
+	struct pollfd waiting = {.fd = fd, .events = events};
+
+	while (!cancelled)
+		if (poll(&waiting, 1, CANCEL_CHECK_MS) != 0)
+			return true;
+	errno = ECANCELED;
+	return false;
+}
+
+static int64_t local_read(struct tree_file *file, void *buffer, size_t size, uint64_t offset,
+                          nfsc_error *error)
+{
+	int fd = fd_of(file);
+	ssize_t count;
+
+	do {
+		if (!file->stream)
+			count = pread(fd, buffer, size, (off_t)offset);
+		else
+			count = wait_until_ready(fd, POLLIN) ? read(fd, buffer, size) : -1;
+	} while (count < 0 && (errno == EINTR || (errno == EAGAIN && file->stream)));
+	return count < 0 ? nfsc_error_set(error, errno, "cannot read") : count;
+}
+
+static int64_t local_read_to(struct tree_file *file, nfsc_sink_fn *sink, void *context,
+                             uint64_t size, uint64_t offset, nfsc_error *error)
+{
+	char *buffer = malloc(BUFFER_SIZE);
+	int64_t count = buffer ? 1 : nfsc_error_set(error, ENOMEM, "cannot read");
+	uint64_t total = 0;
+
+	while (count > 0 && total < size) {
+		size_t wanted = size - total < BUFFER_SIZE ? (size_t)(size - total) : BUFFER_SIZE;
+
+		count = local_read(file, buffer, wanted, offset + total, error);
+		if (count <= 0)
+			break;
+		total += (uint64_t)count;
+
+		int result = sink(context, buffer, (size_t)count);
+
+		if (result < 0)
+			count = nfsc_error_set(error, -result, "cannot pass on what was read");
+	}
+	free(buffer);
+	return count < 0 ? count : (int64_t)total;
+}
+
+static int local_write(struct tree_file *file, const void *bytes, size_t size, uint64_t offset,
+                       nfsc_error *error)
+{
+	int fd = fd_of(file);
+
+	for (size_t done = 0; done < size;) {
+		const char *next = (const char *)bytes + done;
+		ssize_t count = file->stream
+		                        ? write(fd, next, size - done)
+		                        : pwrite(fd, next, size - done, (off_t)(offset + done));
+
+		if (count >= 0)
+			done += (size_t)count;
+		else if (errno != EINTR && (errno != EAGAIN || !wait_until_ready(fd, POLLOUT)))
+			return nfsc_error_set(error, errno, "cannot write");
+	}
+	return 0;
+}
+
+static int local_fsetattr(struct tree_file *file, const nfsc_change *change, nfsc_error *error)
+{
+	struct timespec times[2];
+	int fd = fd_of(file);
+
+	if (change->set & NFSC_SET_SIZE && ftruncate(fd, (off_t)change->size) < 0)
+		return nfsc_error_set(error, errno, "cannot set the size");
+	if (change->set & (NFSC_SET_UID | NFSC_SET_GID) &&
+	    fchown(fd, local_uid(change), local_gid(change)) < 0)
+		return nfsc_error_set(error, errno, "cannot set the owner");
+	if (change->set & NFSC_SET_MODE && fchmod(fd, change->mode) < 0)
+		return nfsc_error_set(error, errno, "cannot set the mode");
+	return local_result(!local_times(change, times) || futimens(fd, times) == 0,
+	                    "cannot set the times", error);
+}
+
+/* A pipe or a terminal has nothing to flush, and says EINVAL. */
+static int local_fsync(struct tree_file *file, nfsc_error *error)
+{
+	return local_result(fsync(fd_of(file)) == 0 || (file->stream && errno == EINVAL),
+	                    "cannot flush", error);
+}
+
+static int local_check_unchanged(struct tree_file *file, nfsc_error *error)
+{
+	nfsc_attrs now = file->attrs;
+	int result = file->stream ? 0 : local_fstat(file, &now, error);
+
+	if (now.size != file->attrs.size || time_compare(now.mtime, file->attrs.mtime) != 0 ||
+	    time_compare(now.ctime, file->attrs.ctime) != 0)
+		return failure_set(error, NFSC_KIND_CHANGED, ESTALE,
+		                   "cannot read: the file changed meanwhile");
+	return result;
+}
+
+/* A file system that knows nothing of holes shows all as data. */
+static uint64_t local_find_data(struct tree_file *file, uint64_t *offset)
+{
+	off_t start = lseek(fd_of(file), (off_t)*offset, SEEK_DATA);
+
+	if (start < 0 && errno == ENXIO && *offset < file->attrs.size)
+		*offset = file->attrs.size;
+	off_t end = start < 0 ? -1 : lseek(fd_of(file), start, SEEK_HOLE);
+
+	if (end <= start || (uint64_t)start < *offset)
+		return UINT64_MAX;
+	*offset = (uint64_t)start;
+	return (uint64_t)(end - start);
+}
+
+void local_add_file_operations(struct tree *tree)
+{
+	tree->open = local_open;
+	tree->read_to = local_read_to;
+	tree->write = local_write;
+	tree->fstat = local_fstat;
+	tree->fsetattr = local_fsetattr;
+	tree->fsync = local_fsync;
+	tree->check_unchanged = local_check_unchanged;
+	tree->close = local_close;
+	tree->abandon = local_abandon;
+	tree->read = local_read;
+	tree->find_data = local_find_data;
+}

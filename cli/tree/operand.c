@@ -1,0 +1,74 @@
+#include "operand.h"
+
+#include "../common/memory.h"
+#include "../common/remote.h"
+#include "../common/report.h"
+#include "path.h"
+#include "tree.h"
+
+#include <nfsclient.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct operand from_remote(const struct remote *remote)
+{
+	return (struct operand){
+		remote->text, remote, {tree_remote(remote->client), NULL, remote->path}};
+}
+
+struct operand operand_parse(const char *text, enum wildcards wildcards)
+{
+	if (nfsc_is_location(text))
+		return from_remote(remote_parse(text, wildcards));
+	return (struct operand){text, NULL, {tree_local(), NULL, text}};
+}
+
+static void append(struct operands *operands, struct operand operand)
+{
+	operands->items = must_grow(operands->items, operands->count, sizeof operand);
+	operands->items[operands->count++] = operand;
+}
+
+void operand_expand(const struct operand *operand, struct operands *into)
+{
+	struct remotes matches = {0};
+
+	if (operand->remote)
+		remote_expand(operand->remote, &matches);
+	else
+		append(into, *operand);
+	for (size_t i = 0; i < matches.count; i++)
+		append(into, from_remote(matches.items[i]));
+	free(matches.items);
+}
+
+bool operand_is_stream(const struct operand *operand)
+{
+	return strcmp(operand->text, "-") == 0;
+}
+
+struct tree_node *operand_lookup(const struct operand *operand, uint32_t flags, nfsc_attrs *attrs,
+                                 nfsc_error *error)
+{
+	const nfsc_entry *match = operand->remote ? operand->remote->match : NULL;
+
+	if (match && match->attrs &&
+	    (flags & NFSC_NOFOLLOW || match->attrs->type != NFSC_TYPE_SYMLINK)) {
+		*attrs = *match->attrs;
+		return (struct tree_node *)nfsc_node_ref(match->node);
+	}
+	return operand->place.tree->lookup(operand->place, flags, attrs, error);
+}
+
+void operand_report(const struct operand *operand, const char *below, const nfsc_error *error)
+{
+	if (operand->remote) {
+		remote_report(operand->remote, below, error);
+		return;
+	}
+	char *path = path_join(operand->text, below);
+
+	report_error(path ? path : operand->text, error);
+	free(path);
+}

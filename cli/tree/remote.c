@@ -1,0 +1,315 @@
+/* The table of operations for a server: libnfsclient's own, nearly as they are. */
+#include "../common/memory.h"
+#include "tree.h"
+
+#include <errno.h>
+#include <nfsclient.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define DISCARD_TIMEOUT "2"
+
+struct remote_tree {
+	struct tree tree;
+	struct remote_tree *next;
+	nfsc *hasty; /* a view that outlives the client's cancelling */
+	atomic_bool hasty_timed_out;
+};
+
+struct remote_walk {
+	struct tree_walk walk;
+	nfsc_dir *dir;
+};
+
+struct remote_file {
+	struct tree_file file;
+	nfsc_file *handle;
+};
+
+static struct remote_tree *trees;
+
+/* The library's way to give a place. */
+#define AT(place) (nfsc_node *)(place).at, (place).name
+#define ON(place) (place).tree->client, AT(place)
+
+static nfsc_file *handle_of(struct tree_file *file)
+{
+	return ((struct remote_file *)file)->handle;
+}
+
+static struct tree_node *remote_lookup(struct place place, uint32_t flags, nfsc_attrs *attrs,
+                                       nfsc_error *error)
+{
+	return (struct tree_node *)nfsc_lookup(ON(place), flags, attrs, error);
+}
+
+static struct tree_node *remote_ref(struct tree_node *node)
+{
+	return (struct tree_node *)nfsc_node_ref((nfsc_node *)node);
+}
+
+static void remote_unref(struct tree_node *node)
+{
+	nfsc_node_unref((nfsc_node *)node);
+}
+
+static int remote_next(struct tree_walk *walk, struct tree_entry *entry, nfsc_error *error)
+{
+	const nfsc_entry *found;
+	int result = nfsc_readdir(((struct remote_walk *)walk)->dir, &found, error);
+
+	if (result > 0)
+		*entry = (struct tree_entry){found->event, found->path, found->attrs,
+		                             (struct tree_node *)found->node, found->error};
+	return result;
+}
+
+static void remote_end(struct tree_walk *walk)
+{
+	nfsc_closedir(((struct remote_walk *)walk)->dir);
+	free(walk);
+}
+
+static struct tree_walk *remote_walk(struct place place, uint32_t flags, nfsc_filter_fn *filter,
+                                     void *context, nfsc_error *error)
+{
+	nfsc_walk *how = nfsc_walk_new(flags | NFSC_WALK_SNAPSHOTS, error);
+	nfsc_dir *dir = NULL;
+
+	if (how && (!filter || nfsc_walk_filter(how, filter, context, error) == 0))
+		dir = nfsc_opendir(ON(place), how, error);
+	nfsc_walk_free(how);
+	if (!dir)
+		return NULL;
+	struct remote_walk *walk = malloc(sizeof *walk);
+
+	if (!walk) {
+		nfsc_closedir(dir);
+		nfsc_error_set(error, ENOMEM, "cannot list");
+		return NULL;
+	}
+	*walk = (struct remote_walk){{remote_next, remote_end}, dir};
+	return &walk->walk;
+}
+
+static char *remote_readlink(struct place place, nfsc_error *error)
+{
+	return nfsc_readlink(ON(place), 0, error);
+}
+
+static int remote_setattr(struct place place, const nfsc_change *change, nfsc_error *error)
+{
+	return nfsc_setattr(ON(place), NFSC_NOFOLLOW, change, error);
+}
+
+static int remote_mkdir(struct place place, uint32_t mode, nfsc_error *error)
+{
+	return nfsc_mkdir(ON(place), 0, mode, error);
+}
+
+static int remote_symlink(struct place place, const char *target, nfsc_error *error)
+{
+	return nfsc_symlink(ON(place), 0, target, error);
+}
+
+static int remote_mknod(struct place place, const nfsc_attrs *model, nfsc_error *error)
+{
+	return nfsc_mknod(ON(place), 0, model, error);
+}
+
+static int remote_link(struct place from, struct place to, nfsc_error *error)
+{
+	return nfsc_link(ON(from), AT(to), 0, error);
+}
+
+static int remote_rename(struct place from, struct place to, nfsc_error *error)
+{
+	return nfsc_rename(ON(from), AT(to), 0, error);
+}
+
+static int remote_unlink(struct place place, nfsc_error *error)
+{
+	return nfsc_unlink(ON(place), 0, error);
+}
+
+static int remote_rmdir(struct place place, nfsc_error *error)
+{
+	return nfsc_rmdir(ON(place), 0, error);
+}
+
+static int remote_discard(struct place place, nfsc_error *error)
+{
+	struct remote_tree *tree = (struct remote_tree *)place.tree;
+	int result = remote_unlink(place, error);
+
+	if (result != -ECANCELED || tree->hasty_timed_out)
+		return result;
+	result = nfsc_unlink(tree->hasty, AT(place), 0, error);
+	if (result == -ETIMEDOUT)
+		tree->hasty_timed_out = true;
+	return result;
+}
+
+/* A server answers a change to a folder only once it is stable. */
+static int remote_sync_folder(struct place place, nfsc_error *error)
+{
+	(void)place;
+	(void)error;
+	return 0;
+}
+
+/* A server's word is taken up to FAT's two seconds: more would hide real changes. */
+static int64_t remote_time_step(struct place place, nfsc_error *error)
+{
+	const int64_t second = 1000000000;
+	nfsc_limits limits = {0};
+	int result = nfsc_get_limits(ON(place), 0, &limits, error);
+
+	if (result < 0)
+		return result;
+	int64_t step = limits.time_delta.seconds * second + limits.time_delta.nanoseconds;
+
+	return step < 1 ? 1 : step > 2 * second ? 2 * second : step;
+}
+
+static struct tree_file *remote_open(struct place place, uint32_t flags, uint32_t mode,
+                                     nfsc_error *error)
+{
+	struct remote_file *file = malloc(sizeof *file);
+
+	if (!file) {
+		nfsc_error_set(error, ENOMEM, "cannot open");
+		return NULL;
+	}
+	file->handle = nfsc_open(ON(place), flags & ~(uint32_t)TREE_STREAM, mode, error);
+	if (!file->handle) {
+		free(file);
+		return NULL;
+	}
+	file->file = (struct tree_file){.tree = place.tree,
+	                                .node = (struct tree_node *)nfsc_file_node(file->handle),
+	                                .attrs = *nfsc_file_attrs(file->handle)};
+	return &file->file;
+}
+
+static int64_t remote_read_to(struct tree_file *file, nfsc_sink_fn *sink, void *context,
+                              uint64_t size, uint64_t offset, nfsc_error *error)
+{
+	return nfsc_pread_to(handle_of(file), sink, context, size, offset, error);
+}
+
+static int remote_write(struct tree_file *file, const void *bytes, size_t size, uint64_t offset,
+                        nfsc_error *error)
+{
+	int64_t result = nfsc_pwrite(handle_of(file), bytes, size, offset, error);
+
+	return result < 0 ? (int)result : 0;
+}
+
+static int64_t remote_write_from(struct tree_file *file, nfsc_source_fn *source, void *context,
+                                 uint64_t size, uint64_t offset, nfsc_error *error)
+{
+	return nfsc_pwrite_from(handle_of(file), source, context, size, offset, error);
+}
+
+static int remote_fstat(struct tree_file *file, nfsc_attrs *attrs, nfsc_error *error)
+{
+	return nfsc_fstat(handle_of(file), attrs, error);
+}
+
+static int remote_fsetattr(struct tree_file *file, const nfsc_change *change, nfsc_error *error)
+{
+	return nfsc_fsetattr(handle_of(file), change, error);
+}
+
+static int remote_fsync(struct tree_file *file, nfsc_error *error)
+{
+	return nfsc_fsync(handle_of(file), error);
+}
+
+static int remote_check_unchanged(struct tree_file *file, nfsc_error *error)
+{
+	return nfsc_check_unchanged(handle_of(file), error);
+}
+
+static int remote_close(struct tree_file *file, nfsc_error *error)
+{
+	int result = nfsc_close(handle_of(file), error);
+
+	free(file);
+	return result;
+}
+
+static void remote_abandon(struct tree_file *file)
+{
+	nfsc_abandon(handle_of(file));
+	free(file);
+}
+
+static const struct tree operations = {
+	.lookup = remote_lookup,
+	.ref = remote_ref,
+	.unref = remote_unref,
+	.walk = remote_walk,
+	.readlink = remote_readlink,
+	.setattr = remote_setattr,
+	.mkdir = remote_mkdir,
+	.symlink = remote_symlink,
+	.mknod = remote_mknod,
+	.link = remote_link,
+	.rename = remote_rename,
+	.unlink = remote_unlink,
+	.rmdir = remote_rmdir,
+	.discard = remote_discard,
+	.sync_folder = remote_sync_folder,
+	.time_step = remote_time_step,
+	.open = remote_open,
+	.read_to = remote_read_to,
+	.write = remote_write,
+	.fstat = remote_fstat,
+	.fsetattr = remote_fsetattr,
+	.fsync = remote_fsync,
+	.check_unchanged = remote_check_unchanged,
+	.close = remote_close,
+	.abandon = remote_abandon,
+	.write_from = remote_write_from,
+};
+
+static nfsc *new_hasty_view(nfsc *client)
+{
+	nfsc_options *options = must(nfsc_options_new(NULL));
+	nfsc *view = NULL;
+
+	if (nfsc_options_set(options, "timeout", DISCARD_TIMEOUT, NULL) == 0)
+		view = nfsc_view(client, options, NULL);
+	nfsc_options_free(options);
+	return must(view);
+}
+
+struct tree *tree_remote(nfsc *client)
+{
+	struct remote_tree *tree = trees;
+
+	while (tree && tree->tree.client != client)
+		tree = tree->next;
+	if (!tree) {
+		tree = must(malloc(sizeof *tree));
+		*tree = (struct remote_tree){.tree = operations, .next = trees};
+		trees = tree;
+		tree->tree.client = client;
+		tree->hasty = new_hasty_view(client);
+	}
+	return &tree->tree;
+}
+
+void tree_free_all(void)
+{
+	while (trees) {
+		struct remote_tree *tree = trees;
+
+		trees = tree->next;
+		nfsc_free(tree->hasty);
+		free(tree);
+	}
+}
