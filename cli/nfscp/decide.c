@@ -1,0 +1,51 @@
+#include "decide.h"
+
+#include "hash.h"
+#include "metadata.h"
+#include "settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum decision decide_if_equal(const struct task *task)
+{
+	return metadata_differs(task, true) ? DECISION_MEND : DECISION_KEEP;
+}
+
+enum decision decide(const struct task *task)
+{
+	const nfsc_attrs *from = &task->from.attrs;
+	const nfsc_attrs *old = &task->old.attrs;
+
+	if (old->type && settings.no_clobber)
+		return DECISION_KEEP;
+	if (!settings.sync || old->type != from->type || task->source->stream)
+		return DECISION_COPY;
+	switch (from->type) {
+	case NFSC_TYPE_FILE:
+		if (from->size != old->size || !(settings.content || metadata_times_match(task)))
+			return DECISION_COPY;
+		return settings.content || settings.expected ? DECISION_COMPARE
+		                                             : decide_if_equal(task);
+	case NFSC_TYPE_SYMLINK:
+		return DECISION_COMPARE;
+	case NFSC_TYPE_BLOCK:
+	case NFSC_TYPE_CHAR:
+		if (from->major != old->major || from->minor != old->minor)
+			return DECISION_COPY;
+		return decide_if_equal(task);
+	default:
+		return decide_if_equal(task);
+	}
+}
+
+/* All the names of a file go to one shard, which can then link them. */
+bool decide_is_ours(const char *path, const nfsc_attrs *attrs)
+{
+	char fileid[24];
+
+	if (!settings.shards)
+		return true;
+	snprintf(fileid, sizeof fileid, "%" PRIu64, attrs->fileid);
+	return hash_text(attrs->nlink > 1 ? fileid : path) % settings.shards == settings.shard;
+}

@@ -1,0 +1,152 @@
+#include "destination.h"
+
+#include "../common/memory.h"
+#include "../common/servers.h"
+#include "../tree/failure.h"
+#include "../tree/path.h"
+#include "settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SYMLINKS_MAX = 40 };
+
+struct destination destination;
+
+static bool acts_as_root(const struct remote *remote)
+{
+	const char *uid = remote ? servers_option(remote->location, "uid") : NULL;
+
+	return (uid ? strtoul(uid, NULL, 10) : geteuid()) == 0;
+}
+
+void destination_parse(const char *text)
+{
+	/* If that is a file, following the link would replace it behind the shell's back. */
+	destination.operand =
+		operand_parse(strcmp(text, "/dev/stdout") == 0 ? "-" : text, WILDCARDS_LITERAL);
+
+	const char *path = destination.operand.place.name;
+
+	destination.tree = destination.found.tree = destination.operand.place.tree;
+	destination.stream = operand_is_stream(&destination.operand);
+	destination.wants_folder = path_ends_with_slash(path);
+	destination.as_root = acts_as_root(destination.operand.remote);
+}
+
+bool destination_is_folder(void)
+{
+	return destination.found.attrs.type == NFSC_TYPE_DIRECTORY;
+}
+
+struct tree_node *destination_holder(void)
+{
+	return destination_is_folder() ? destination.found.node : destination.parent;
+}
+
+static bool look(struct place place, uint32_t flags, nfsc_error *error)
+{
+	nfsc_attrs attrs;
+	struct tree_node *node = place.tree->lookup(place, flags, &attrs, error);
+
+	place.tree->unref(destination.found.node);
+	destination.found.node = node;
+	destination.found.attrs = node ? attrs : (nfsc_attrs){0};
+	return node != NULL;
+}
+
+/* Makes `parent` and `name` stand for `place`. If that is missing, `error` has said why. */
+static int split(struct place place, nfsc_error *error)
+{
+	char *folder = must(path_folder(place.name));
+	nfsc_error parent_error;
+	struct tree_node *parent =
+		place.tree->lookup((struct place){place.tree, place.at, *folder ? folder : "."}, 0,
+	                           NULL, &parent_error);
+
+	free(folder);
+	place.tree->unref(destination.parent);
+	free(destination.name);
+	destination.parent = parent;
+	destination.name = must(strdup(path_name(place.name)));
+	if (!parent) {
+		*error = parent_error;
+		return -error->code;
+	}
+	bool above_exports = place.tree->client && !nfsc_node_export((nfsc_node *)parent);
+
+	return above_exports && !destination.found.node ? -ENOENT : 0;
+}
+
+/* Returns 1 if `path`, from the parent so far, is a symlink that leads to a file or to nothing. */
+static int find_step(const char *path, nfsc_error *error)
+{
+	struct place place = {destination.tree, destination.parent, path};
+
+	if (!look(place, NFSC_NOFOLLOW, error) && error->code != ENOENT)
+		return -error->code;
+	bool is_link = destination.found.attrs.type == NFSC_TYPE_SYMLINK;
+
+	if (is_link && !look(place, 0, error) && error->code != ENOENT)
+		return -error->code;
+	if (destination.found.node && destination.found.attrs.type != NFSC_TYPE_FILE)
+		return 0;
+	int result = split(place, error);
+
+	return result < 0 ? result : is_link;
+}
+
+static int find_name(nfsc_error *error)
+{
+	char *path = must(path_trim(destination.operand.place.name));
+	int result;
+
+	for (int links = 0; (result = find_step(path, error)) > 0; links++) {
+		struct place link = {destination.tree, destination.parent, destination.name};
+		char *target = links < SYMLINKS_MAX ? link.tree->readlink(link, error) : NULL;
+
+		if (!target) {
+			result = links < SYMLINKS_MAX
+			                 ? -error->code
+			                 : nfsc_error_set(error, ELOOP, "cannot look up");
+			break;
+		}
+		free(path);
+		path = must(path_trim(target));
+		free(target);
+	}
+	free(path);
+	return result;
+}
+
+int destination_find(bool for_tree, nfsc_error *error)
+{
+	struct tree *tree = destination.tree;
+	int result = destination.stream ? 0 : find_name(error);
+
+	if (result < 0 || destination.stream)
+		return result;
+	if (!destination_holder()) {
+		destination.stream = true;
+		return !tree->client
+		               ? 0
+		               : failure_set(error, NFSC_KIND_FAILED, EINVAL,
+		                             "cannot write: NFS carries no data to a special file");
+	}
+	destination.time_step =
+		settings.sync ? tree->time_step(place_of(tree, destination_holder()), error) : 1;
+	if (destination.time_step < 0)
+		return (int)destination.time_step;
+	return for_tree ? lineage_trace(&destination.lineage, tree, destination_holder(), error)
+	                : 0;
+}
+
+void destination_free(void)
+{
+	lineage_free(&destination.lineage);
+	destination.tree->unref(destination.found.node);
+	destination.tree->unref(destination.parent);
+	free(destination.name);
+}

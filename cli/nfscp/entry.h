@@ -1,0 +1,15 @@
+/* The job that deals with one entry that is no folder. */
+#ifndef CLI_NFSCP_ENTRY_H
+#define CLI_NFSCP_ENTRY_H
+
+#include "task.h"
+
+/* Adds a task for an entry to `folder`. With `from` of type 0, it only spares the name. */
+void entry_add(const struct source *source, struct folder *folder, const char *path,
+               const struct tree_item *from);
+/* Takes over a task whose folder is ready. */
+void entry_start(struct task *task);
+/* Frees a task. */
+void entry_end(struct task *task);
+
+#endif

@@ -1,0 +1,295 @@
+#include "file.h"
+
+#include "../tree/content.h"
+#include "check.h"
+#include "destination.h"
+#include "halt.h"
+#include "metadata.h"
+#include "partial.h"
+#include "pump.h"
+#include "resume.h"
+#include "settings.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+/* After so many bytes, a source that has outgrown its size is asked whether it has changed. */
+enum { STEP = 1 << 30 };
+
+/* A result that is no errno value. */
+enum { START_AGAIN = INT_MIN };
+
+enum way {
+	WAY_PARTIAL,
+	WAY_RESUMABLE,
+	WAY_NEW_IN_PLACE,
+	WAY_OVERWRITE,
+	WAY_STREAM,
+};
+
+struct transfer {
+	struct pump pump;
+	enum way way;
+	const char *name; /* of the copy while it is written */
+	char partial[PARTIAL_NAME_MAX];
+	bool opened;
+	struct tree_node *node; /* of the copy, which it outlives */
+	uint64_t start;
+};
+
+static int open_source(struct pump *pump)
+{
+	struct task *task = pump->task;
+	struct tree *tree = task->from.tree;
+
+	pump->side = AT_SOURCE;
+	if (!task->from.node)
+		pump->from = tree_local_stream(STDIN_FILENO, &pump->error);
+	else
+		pump->from = tree->open(place_of(tree, task->from.node),
+		                        CONTENT_READ | (task->source->stream ? TREE_STREAM : 0), 0,
+		                        &pump->error);
+	if (!pump->from)
+		return -pump->error.code;
+	/* The copy gets the attributes that go with these bytes, but not the time of this read. */
+	if (!task->source->stream) {
+		task->from.attrs.mode = pump->from->attrs.mode;
+		task->from.attrs.uid = pump->from->attrs.uid;
+		task->from.attrs.gid = pump->from->attrs.gid;
+		task->from.attrs.mtime = pump->from->attrs.mtime;
+	}
+	return 0;
+}
+
+static enum way choose_way(const struct pump *pump, bool may_overwrite)
+{
+	uint32_t old_type = pump->task->old.attrs.type;
+
+	if (destination.stream)
+		return WAY_STREAM;
+	if (settings.in_place && !old_type)
+		return WAY_NEW_IN_PLACE;
+	if (settings.in_place && old_type == NFSC_TYPE_FILE && may_overwrite)
+		return WAY_OVERWRITE;
+	return resume_applies(pump) ? WAY_RESUMABLE : WAY_PARTIAL;
+}
+
+static struct tree_file *open_stream(nfsc_error *error)
+{
+	if (operand_is_stream(&destination.operand))
+		return tree_local_stream(STDOUT_FILENO, error);
+	return destination.tree->open(destination.operand.place, NFSC_WRITE | TREE_STREAM, 0,
+	                              error);
+}
+
+static int open_copy(struct transfer *transfer)
+{
+	static const uint32_t flags[] = {[WAY_PARTIAL] = NFSC_CREATE | NFSC_UNIQUE,
+	                                 [WAY_NEW_IN_PLACE] = NFSC_CREATE | NFSC_EXCLUSIVE,
+	                                 [WAY_OVERWRITE] = NFSC_TRUNCATE};
+	struct pump *pump = &transfer->pump;
+	enum way way = transfer->way;
+	int result = 0;
+
+	pump->side = AT_DEST;
+	transfer->name = way <= WAY_RESUMABLE ? transfer->partial : pump->task->name;
+	if (way == WAY_STREAM)
+		pump->to = open_stream(&pump->error);
+	else if (way == WAY_RESUMABLE)
+		result = resume_open(pump, transfer->partial);
+	else if (way != WAY_PARTIAL || partial_name(transfer->partial, &pump->error) == 0)
+		pump->to = destination.tree->open(partial_place(pump->task, transfer->name),
+		                                  NFSC_WRITE | NFSC_NOFOLLOW | flags[way],
+		                                  metadata_first_mode(pump->task), &pump->error);
+	transfer->opened = pump->to != NULL;
+	transfer->start = pump->offset;
+	return pump->to ? result : -pump->error.code;
+}
+
+static int check_source(struct pump *pump)
+{
+	pump->side = AT_SOURCE;
+	return pump->from->tree->check_unchanged(pump->from, &pump->error);
+}
+
+static int move_bytes(struct transfer *transfer)
+{
+	struct pump *pump = &transfer->pump;
+	bool resumable = transfer->way == WAY_RESUMABLE;
+	uint64_t recorded = pump->offset;
+	int result;
+
+	while ((result = pump_run(pump, resumable ? RESUME_STEP : STEP)) > 0) {
+		if (pump->offset > pump->from->attrs.size && check_source(pump) < 0)
+			return -pump->error.code;
+		if (resumable && pump->offset - recorded >= RESUME_STEP) {
+			recorded = pump->offset;
+			if (resume_record(pump) < 0)
+				return -pump->error.code;
+		}
+	}
+	if (result < 0 || check_source(pump) < 0)
+		return -pump->error.code;
+	pump->side = AT_DEST;
+	/* The signal that halts us may be what ended the input. */
+	if (halted())
+		return nfsc_error_set(&pump->error, ECANCELED, "cannot copy");
+	return pump_fill_out(pump);
+}
+
+static int close_copy(struct transfer *transfer)
+{
+	struct pump *pump = &transfer->pump;
+	struct tree *tree = destination.tree;
+	struct tree_file *to = pump->to;
+
+	pump->side = AT_DEST;
+	if (transfer->way == WAY_RESUMABLE && resume_check_ours(pump, transfer->name) < 0)
+		return -pump->error.code;
+	if (transfer->way != WAY_STREAM &&
+	    metadata_apply_to_file(pump->task, to, transfer->way != WAY_OVERWRITE, &pump->error) <
+	            0)
+		return -pump->error.code;
+	if (settings.fsync && tree->fsync(to, &pump->error) < 0)
+		return -pump->error.code;
+	transfer->node = to->node ? tree->ref(to->node) : NULL;
+	pump->to = NULL;
+	return tree->close(to, &pump->error);
+}
+
+static int write_copy(struct transfer *transfer)
+{
+	struct pump *pump = &transfer->pump;
+
+	if (open_copy(transfer) < 0 || check_begin(pump, transfer->name) < 0 ||
+	    move_bytes(transfer) < 0 || check_end(pump, transfer->name) < 0)
+		return -pump->error.code;
+	return close_copy(transfer);
+}
+
+static void close_files(struct transfer *transfer)
+{
+	struct pump *pump = &transfer->pump;
+
+	if (pump->from)
+		pump->from->tree->abandon(pump->from);
+	if (pump->to)
+		pump->to->tree->abandon(pump->to);
+	digest_free(pump->digest);
+	destination.tree->unref(transfer->node);
+}
+
+/* Whether a failure only means that -n has found the name taken. */
+static bool is_kept_out(const struct transfer *transfer, int result)
+{
+	return result == -EEXIST && settings.no_clobber && transfer->way == WAY_NEW_IN_PLACE &&
+	       !transfer->opened;
+}
+
+/* For -n where there are no hard links: the partial file is copied into a name made exclusively. */
+static int publish_by_copying(struct transfer *first)
+{
+	struct task *task = first->pump.task;
+	struct transfer second = {.pump.task = task, .way = WAY_NEW_IN_PLACE};
+	struct pump *pump = &second.pump;
+
+	pump->from = destination.tree->open(partial_place(task, first->name), CONTENT_READ, 0,
+	                                    &pump->error);
+
+	int result = pump->from ? write_copy(&second) : -pump->error.code;
+
+	close_files(&second);
+	if (result < 0 && second.opened)
+		partial_discard(task, task->name, true);
+	first->pump.error = pump->error;
+	return is_kept_out(&second, result) ? -EEXIST : result;
+}
+
+static int publish(struct transfer *transfer)
+{
+	struct task *task = transfer->pump.task;
+	struct place copy = place_of(destination.tree, transfer->node);
+	nfsc_error *error = &transfer->pump.error;
+
+	if (transfer->way > WAY_RESUMABLE)
+		return 1;
+	if (!settings.no_clobber)
+		return partial_replace(task, copy, error) < 0 ? -error->code : 1;
+	int result = destination.tree->link(copy, task_place(task), error);
+
+	if (result < 0 && result != -EEXIST && result != -ETIMEDOUT && result != -ECANCELED)
+		result = publish_by_copying(transfer);
+	if (result < 0 && result != -EEXIST)
+		return result;
+	partial_discard(task, transfer->name, true);
+	return result == 0;
+}
+
+/* Bytes that are wrong, or that belong to a source that has changed, are not worth keeping. */
+static void clean_up(struct transfer *transfer)
+{
+	struct pump *pump = &transfer->pump;
+	int kind = pump->error.kind;
+	bool spoilt = kind == NFSC_KIND_MISMATCH || kind == NFSC_KIND_CHANGED ||
+	              pump->error.code == ESTALE;
+
+	if (transfer->way == WAY_RESUMABLE && !spoilt) {
+		/* After a failed write, the offset says more than is there. */
+		if (pump->to && (pump->side != AT_DEST || pump->error.code == ECANCELED))
+			resume_record(pump);
+		return;
+	}
+	if (pump->to)
+		pump->to->tree->abandon(pump->to);
+	pump->to = NULL;
+	if (transfer->way == WAY_RESUMABLE)
+		resume_forget(pump->task);
+	if (transfer->partial[0] || (transfer->way == WAY_NEW_IN_PLACE && transfer->opened))
+		partial_discard(pump->task, transfer->name, transfer->opened);
+}
+
+/* With `may_repeat`, a stale handle is not reported: it is the caller's cue to start again. */
+static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repeat)
+{
+	struct pump *pump = &transfer->pump;
+
+	if (open_source(pump) < 0)
+		return outcome_fail_task(pump->task, AT_SOURCE, &pump->error);
+	transfer->way = choose_way(pump, may_overwrite);
+
+	bool needs_care = transfer->way != WAY_STREAM;
+
+	if (needs_care && !halt_defer())
+		return -ECANCELED;
+	int result = write_copy(transfer) < 0 ? -pump->error.code : publish(transfer);
+
+	if (is_kept_out(transfer, result)) {
+		result = 0;
+	} else if (result < 0) {
+		if (!may_repeat || result != -ESTALE || pump->side != AT_DEST)
+			outcome_fail_task(pump->task, pump->side, &pump->error);
+		else
+			result = START_AGAIN;
+		clean_up(transfer);
+	} else if (transfer->way == WAY_RESUMABLE) {
+		resume_forget(pump->task);
+	}
+	if (needs_care)
+		halt_allow();
+	return result;
+}
+
+int file_copy(struct task *task, bool may_overwrite, uint64_t *bytes)
+{
+	int result = START_AGAIN;
+
+	for (int tries = 0; result == START_AGAIN && tries < 2; tries++) {
+		struct transfer transfer = {.pump.task = task};
+
+		result = attempt(&transfer, may_overwrite, tries == 0 && !task->source->stream);
+		close_files(&transfer);
+		*bytes = transfer.pump.offset - transfer.start;
+	}
+	return result;
+}

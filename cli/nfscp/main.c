@@ -1,0 +1,81 @@
+/* nfscp: copies from, to and between servers. task.h tells how the parts fit. */
+#include "../common/flags.h"
+#include "../common/memory.h"
+#include "../common/report.h"
+#include "../common/tool.h"
+#include "../tree/missing.h"
+#include "destination.h"
+#include "feed.h"
+#include "halt.h"
+#include "links.h"
+#include "outcome.h"
+#include "picks.h"
+#include "progress.h"
+#include "prune.h"
+#include "settings.h"
+#include "sources.h"
+
+#include <stdlib.h>
+
+static struct operands operands;
+static struct sources sources;
+
+static void parse_operands(int count, char **texts)
+{
+	if (count < 2)
+		report_usage("a SOURCE and a DEST are needed");
+	for (int i = 0; i < count; i++)
+		if (!texts[i][0])
+			report_usage("an operand is empty");
+	operands.items = must(calloc((size_t)count, sizeof *operands.items));
+	for (int i = 0; i < count - 1; i++) {
+		operands.items[operands.count++] = operand_parse(texts[i], WILDCARDS_EXPAND);
+		if (count > 2 && operand_is_stream(&operands.items[i]))
+			report_usage("standard input must be the only SOURCE");
+	}
+	destination_parse(texts[count - 1]);
+	if (destination.stream && settings.json)
+		report_usage("--json and the copy cannot both go to standard output");
+}
+
+static void copy(void)
+{
+	sources_find(&sources, &operands);
+	/* One file is copied on this thread, which is the one that a signal interrupts. */
+	pool_open(sources.several || sources.has_folder ? tree_job_limit(settings.jobs) : 0);
+
+	bool began = sources_copy(&sources);
+
+	progress_found_all();
+	pool_drain();
+	if (settings.delete)
+		prune_close(began ? &sources.items[0] : NULL);
+	pool_close();
+}
+
+int main(int argc, char **argv)
+{
+	tool_start("nfscp");
+	settings_read(argc, argv);
+	parse_operands(argc - optind, argv + optind);
+	if (flags_files_from())
+		picks_open();
+	if (settings.delete)
+		prune_open();
+	feed_open();
+	halt_open();
+	outcome_open();
+	copy();
+	outcome_close();
+	halt_close();
+
+	feed_close();
+	picks_close();
+	links_free();
+	missing_forget();
+	sources_free(&sources);
+	destination_free();
+	free(operands.items);
+	tree_free_all();
+	return tool_finish();
+}

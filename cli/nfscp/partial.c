@@ -1,0 +1,45 @@
+#include "partial.h"
+
+#include "../common/report.h"
+#include "../common/walk.h"
+#include "destination.h"
+#include "folder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+int partial_name(char name[PARTIAL_NAME_MAX], nfsc_error *error)
+{
+	uint64_t random;
+
+	if (getentropy(&random, sizeof random) < 0)
+		return nfsc_error_set(error, errno, "cannot pick a temporary name");
+	snprintf(name, PARTIAL_NAME_MAX, PARTIAL_PREFIX "%016" PRIx64, random);
+	return 0;
+}
+
+struct place partial_place(const struct task *task, const char *name)
+{
+	return (struct place){destination.tree, task->folder->node, name};
+}
+
+int partial_replace(const struct task *task, struct place partial, nfsc_error *error)
+{
+	if (task->old.attrs.type == NFSC_TYPE_DIRECTORY &&
+	    destination.tree->rmdir(task_place(task), error) < 0 && error->code != ENOENT)
+		return -error->code;
+	return destination.tree->rename(partial, task_place(task), error);
+}
+
+void partial_discard(const struct task *task, const char *name, bool existed)
+{
+	static atomic_bool noted;
+	nfsc_error error;
+	int result = destination.tree->discard(partial_place(task, name), &error);
+
+	if (result < 0 && result != -ENOENT && existed && !atomic_exchange(&noted, true))
+		report_note(destination.operand.text, "partial files such as %s may stay: %s", name,
+		            error.message);
+}

@@ -1,0 +1,17 @@
+/* The name that an entry has beside its destination until it is whole. */
+#ifndef CLI_NFSCP_PARTIAL_H
+#define CLI_NFSCP_PARTIAL_H
+
+#include "task.h"
+
+enum { PARTIAL_NAME_MAX = 40 };
+
+/* Picks a name that nobody can guess. */
+int partial_name(char name[PARTIAL_NAME_MAX], nfsc_error *error);
+struct place partial_place(const struct task *task, const char *name);
+/* Gives `partial` the task's name, in the place of whatever has it. */
+int partial_replace(const struct task *task, struct place partial, nfsc_error *error);
+/* Removes a name, even when the run has been halted. If it `existed`, a failure gets a note. */
+void partial_discard(const struct task *task, const char *name, bool existed);
+
+#endif

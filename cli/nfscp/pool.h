@@ -1,0 +1,34 @@
+/* The threads that copy. Unlike those of common/jobs.h, these jobs start further jobs. */
+#ifndef CLI_NFSCP_POOL_H
+#define CLI_NFSCP_POOL_H
+
+#include <stdint.h>
+
+struct job {
+	struct job *next;
+	void (*run)(struct job *job);
+};
+
+struct job_queue {
+	struct job *first;
+	struct job *last;
+};
+
+void queue_push(struct job_queue *queue, struct job *job);
+/* NULL if it is empty. */
+struct job *queue_pop(struct job_queue *queue);
+
+/* Threads start as jobs need them. With a limit of 0, a job runs inside pool_submit. */
+void pool_open(uint32_t limit);
+/* Never waits. */
+void pool_submit(struct job *job, void (*run)(struct job *job));
+/* Waits until no job is queued or running. */
+void pool_drain(void);
+void pool_close(void);
+
+/* The entries that were found but are not yet done. The walk waits while they are too many. */
+void backlog_add(void);
+void backlog_remove(void);
+void backlog_wait(void);
+
+#endif

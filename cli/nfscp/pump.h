@@ -1,0 +1,25 @@
+/* Moves the bytes of one open file to another: holes, the digest, the rate and the progress. */
+#ifndef CLI_NFSCP_PUMP_H
+#define CLI_NFSCP_PUMP_H
+
+#include "../tree/digest.h"
+#include "outcome.h"
+#include "task.h"
+
+struct pump {
+	struct task *task;
+	struct tree_file *from;
+	struct tree_file *to;
+	struct digest *digest; /* or NULL */
+	uint64_t offset;       /* all before it has been dealt with */
+	bool ends_in_hole;
+	enum side side; /* of the failure */
+	nfsc_error error;
+};
+
+/* Moves up to `size` bytes. Returns 1 if there may be more, and 0 at the end of the source. */
+int pump_run(struct pump *pump, uint64_t size);
+/* Makes the copy as long as `offset`, which it is not after a hole. */
+int pump_fill_out(struct pump *pump);
+
+#endif

@@ -1,0 +1,214 @@
+#include "resume.h"
+
+#include "../common/walk.h"
+#include "../tree/content.h"
+#include "../tree/failure.h"
+#include "destination.h"
+#include "folder.h"
+#include "hash.h"
+#include "metadata.h"
+#include "settings.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STATE_MAX = 512, WORTH_RESUMING = 256 * 1024 };
+
+#define STORED "\nstored "
+
+struct state {
+	char text[STATE_MAX];
+	size_t length;
+	uint32_t owner;
+};
+
+/* Any file is looked at if an earlier run may have left something, which must then go. */
+bool resume_applies(const struct pump *pump)
+{
+	const struct folder *folder = pump->task->folder;
+
+	return settings.resume && !pump->from->stream &&
+	       (pump->from->attrs.size > WORTH_RESUMING || !folder->listed ||
+	        folder->listing.has_partials);
+}
+
+static struct place place_for(const struct task *task, const char *suffix,
+                              char name[PARTIAL_NAME_MAX])
+{
+	snprintf(name, PARTIAL_NAME_MAX, PARTIAL_PREFIX "%016" PRIx64 ".%s", hash_text(task->name),
+	         suffix);
+	return partial_place(task, name);
+}
+
+/* Its length does not depend on `stored`, so that it can be overwritten in place. */
+static void format_state(const struct pump *pump, uint64_t stored, char text[STATE_MAX])
+{
+	const struct tree_file *from = pump->from;
+	const char *path = from->tree->client ? nfsc_node_path((const nfsc_node *)from->node) : "";
+	int length = snprintf(text, STATE_MAX,
+	                      "nfscp-resume 1\nsource %016" PRIx64 " %" PRIu64 " %" PRIu64
+	                      " %" PRId64 ".%09" PRId64 " %" PRId64 ".%09" PRId64
+	                      "\npartial %" PRIu64 STORED "%020" PRIu64 "\n",
+	                      hash_text(path), from->attrs.fileid, from->attrs.size,
+	                      from->attrs.mtime.seconds, from->attrs.mtime.nanoseconds,
+	                      from->attrs.ctime.seconds, from->attrs.ctime.nanoseconds,
+	                      pump->to->attrs.fileid, stored);
+
+	snprintf(text + length, STATE_MAX - (size_t)length, "check %016" PRIx64 "\n",
+	         hash_text(text));
+}
+
+static int take_state(void *context, const void *bytes, size_t size)
+{
+	struct state *state = context;
+
+	if (size >= STATE_MAX - state->length)
+		return -EFBIG;
+	memcpy(state->text + state->length, bytes, size);
+	state->length += size;
+	return 0;
+}
+
+static int read_state(const struct task *task, struct state *state, nfsc_error *error)
+{
+	char name[PARTIAL_NAME_MAX];
+	struct tree_file *file =
+		destination.tree->open(place_for(task, "state", name), CONTENT_READ, 0, error);
+
+	if (!file)
+		return -error->code;
+	state->owner = file->attrs.uid;
+	return content_drain(file, take_state, state, error);
+}
+
+/* With `flags` to create it. Gives its owner. */
+static int write_state(struct pump *pump, uint32_t flags, uint32_t *owner)
+{
+	struct tree *tree = destination.tree;
+	char name[PARTIAL_NAME_MAX];
+	char text[STATE_MAX];
+	struct tree_file *file = tree->open(place_for(pump->task, "state", name),
+	                                    NFSC_WRITE | NFSC_NOFOLLOW | flags, 0600, &pump->error);
+
+	if (!file)
+		return -pump->error.code;
+	*owner = file->attrs.uid;
+	format_state(pump, pump->offset, text);
+	if (tree->write(file, text, strlen(text), 0, &pump->error) == 0)
+		return tree->close(file, &pump->error);
+	tree->abandon(file);
+	return -pump->error.code;
+}
+
+static int remove_if_there(struct place place, nfsc_error *error)
+{
+	int result = place.tree->unlink(place, error);
+
+	return result == -ENOENT ? 0 : result;
+}
+
+static int renew_state(struct pump *pump, uint32_t *owner)
+{
+	char name[PARTIAL_NAME_MAX];
+	int result = remove_if_there(place_for(pump->task, "state", name), &pump->error);
+
+	return result < 0 ? result : write_state(pump, NFSC_CREATE | NFSC_EXCLUSIVE, owner);
+}
+
+/* A state counts only if it is the very text that this run would have written. */
+static uint64_t stored_bytes(const struct pump *pump, const struct state *state)
+{
+	const char *field = strstr(state->text, STORED);
+	uint64_t stored = field ? strtoull(field + strlen(STORED), NULL, 10) : 0;
+	char expected[STATE_MAX];
+
+	format_state(pump, stored, expected);
+	if (state->length != strlen(expected) || strcmp(state->text, expected) != 0 ||
+	    pump->to->attrs.size < stored || pump->to->attrs.nlink > 1)
+		return 0;
+	return stored;
+}
+
+/*
+ * Returns 1 if there is something to go on with. Files that somebody else has put there are told
+ * by their owner, which is not that of the state that we write.
+ */
+static int reopen(struct pump *pump, struct place partial)
+{
+	struct state state = {0};
+	uint32_t owner = 0;
+
+	if (read_state(pump->task, &state, &pump->error) < 0)
+		return -pump->error.code;
+	pump->to = partial.tree->open(partial, NFSC_WRITE | NFSC_NOFOLLOW, 0, &pump->error);
+	if (!pump->to)
+		return -pump->error.code;
+	pump->offset = stored_bytes(pump, &state);
+	if (pump->offset == 0 || state.owner != pump->to->attrs.uid)
+		return 0;
+	if (renew_state(pump, &owner) < 0)
+		return -pump->error.code;
+	if (owner != state.owner)
+		return 0;
+	/* What lies past it is not known to be right, and a hole would leave it there. */
+	pump->ends_in_hole = true;
+	return pump_fill_out(pump) < 0 ? -pump->error.code : 1;
+}
+
+int resume_open(struct pump *pump, char name[PARTIAL_NAME_MAX])
+{
+	struct place partial = place_for(pump->task, "part", name);
+	int result = reopen(pump, partial);
+	uint32_t owner;
+
+	if (result > 0)
+		return 0;
+	if (pump->to)
+		partial.tree->abandon(pump->to);
+	pump->to = NULL;
+	pump->offset = 0;
+	/* An outage is no reason to throw away what is there. */
+	if (result == -ECANCELED || (result < 0 && pump->error.kind == NFSC_KIND_UNREACHABLE) ||
+	    remove_if_there(partial, &pump->error) < 0)
+		return -pump->error.code;
+	pump->to = partial.tree->open(partial, NFSC_WRITE | NFSC_CREATE | NFSC_EXCLUSIVE,
+	                              metadata_first_mode(pump->task), &pump->error);
+	return pump->to ? renew_state(pump, &owner) : -pump->error.code;
+}
+
+int resume_record(struct pump *pump)
+{
+	uint32_t owner;
+
+	pump->side = AT_DEST;
+	if (pump_fill_out(pump) < 0 || destination.tree->fsync(pump->to, &pump->error) < 0)
+		return -pump->error.code;
+	return write_state(pump, 0, &owner);
+}
+
+int resume_check_ours(struct pump *pump, const char *name)
+{
+	struct tree_item ours = {destination.tree, pump->to->node, pump->to->attrs};
+	struct tree_item there = {.tree = destination.tree};
+
+	there.node = there.tree->lookup(partial_place(pump->task, name), NFSC_NOFOLLOW,
+	                                &there.attrs, &pump->error);
+	if (!there.node)
+		return -pump->error.code;
+	there.tree->unref(there.node);
+	if (there.attrs.fileid == ours.attrs.fileid)
+		return 0;
+	return failure_set(&pump->error, NFSC_KIND_FAILED, EBUSY,
+	                   "cannot finish: another run is writing the same file");
+}
+
+void resume_forget(const struct task *task)
+{
+	char name[PARTIAL_NAME_MAX];
+
+	place_for(task, "state", name);
+	partial_discard(task, name, true);
+}

@@ -1,0 +1,21 @@
+/* The partial file and the state behind --resume. nfscp(1) describes the format. */
+#ifndef CLI_NFSCP_RESUME_H
+#define CLI_NFSCP_RESUME_H
+
+#include "partial.h"
+#include "pump.h"
+
+enum { RESUME_STEP = 32 << 20 };
+
+bool resume_applies(const struct pump *pump);
+/* Opens `to`, whose `name` it gives, and sets `offset` past the bytes that are known to be there.
+ */
+int resume_open(struct pump *pump, char name[PARTIAL_NAME_MAX]);
+/* Makes all before `offset` stable, and then records that. */
+int resume_record(struct pump *pump);
+/* Fails if another run has since put its own file under `name`. */
+int resume_check_ours(struct pump *pump, const char *name);
+/* Removes the state. */
+void resume_forget(const struct task *task);
+
+#endif

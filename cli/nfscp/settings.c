@@ -1,0 +1,243 @@
+#include "settings.h"
+
+#include "../common/flags.h"
+#include "../common/memory.h"
+#include "../common/report.h"
+#include "../common/values.h"
+#include "../common/walk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { JOBS_DEFAULT = 64, JOBS_MAX = 1024, SHARDS_MAX = 1000000 };
+
+enum {
+	FLAG_SPARSE = FLAG_OWN,
+	FLAG_MODE,
+	FLAG_INPLACE,
+	FLAG_SYNC,
+	FLAG_CONTENT,
+	FLAG_DELETE,
+	FLAG_MAX_DELETE,
+	FLAG_ALLOW_EMPTY,
+	FLAG_RESUME,
+	FLAG_EXPECT,
+	FLAG_VERIFY,
+	FLAG_SHARD,
+	FLAG_LIMIT_RATE,
+	FLAG_FSYNC,
+	FLAG_DRY_RUN,
+	FLAG_PROGRESS,
+	FLAG_JSON,
+};
+
+static const struct option flags[] = {
+	{"recursive", no_argument, NULL, 'r'},
+	{"preserve", no_argument, NULL, 'p'},
+	{"archive", no_argument, NULL, 'a'},
+	{"dereference", no_argument, NULL, 'L'},
+	{"no-clobber", no_argument, NULL, 'n'},
+	{"no-target-directory", no_argument, NULL, 'T'},
+	{"sparse", required_argument, NULL, FLAG_SPARSE},
+	{"mode", required_argument, NULL, FLAG_MODE},
+	{"inplace", no_argument, NULL, FLAG_INPLACE},
+	{"sync", no_argument, NULL, FLAG_SYNC},
+	{"content", no_argument, NULL, FLAG_CONTENT},
+	{"delete", no_argument, NULL, FLAG_DELETE},
+	{"max-delete", required_argument, NULL, FLAG_MAX_DELETE},
+	{"allow-empty", no_argument, NULL, FLAG_ALLOW_EMPTY},
+	{"resume", no_argument, NULL, FLAG_RESUME},
+	{"expect", required_argument, NULL, FLAG_EXPECT},
+	{"verify", no_argument, NULL, FLAG_VERIFY},
+	{"shard", required_argument, NULL, FLAG_SHARD},
+	{"jobs", required_argument, NULL, 'j'},
+	{"limit-rate", required_argument, NULL, FLAG_LIMIT_RATE},
+	{"fsync", no_argument, NULL, FLAG_FSYNC},
+	{"dry-run", no_argument, NULL, FLAG_DRY_RUN},
+	{"quiet", no_argument, NULL, 'q'},
+	{"progress", no_argument, NULL, FLAG_PROGRESS},
+	{"json", no_argument, NULL, FLAG_JSON},
+	{0},
+};
+
+static const struct syntax syntax = {
+	.letters = "aj:LnpqRrT",
+	.flags = flags,
+	.help = "Usage: nfscp [FLAG...] SOURCE... DEST\n"
+		"Copies from, to and between NFS servers. Each operand is a location, a local\n"
+		"path, or - for standard input or output. SOURCE/. means a folder's contents.\n"
+		"\nWhat to keep:\n"
+		"  -r, --recursive         copy folders, with their symlinks and special files\n"
+		"  -p, --preserve          keep modes, owners and times\n"
+		"  -a, --archive           -r and -p, and keep hard links\n"
+		"  -L, --dereference       copy what symlinks lead to\n"
+		"      --mode OCTAL        the mode of the files made\n"
+		"      --sparse WHEN       make holes: auto, always or never\n"
+		"\nWhat to replace:\n"
+		"  -T, --no-target-directory\n"
+		"                          DEST is the copy itself, not a folder to put it in\n"
+		"  -n, --no-clobber        never replace a file\n"
+		"      --inplace           overwrite each file itself, not by a rename\n"
+		"      --sync              copy only files whose size or time differs\n"
+		"      --content           with --sync, compare bytes instead of times\n"
+		"      --delete            remove from DEST what SOURCE lacks\n"
+		"      --max-delete N      remove nothing if more than N entries are due to go\n"
+		"      --allow-empty       let an empty SOURCE empty DEST\n"
+		"      --dry-run           print what would be done, and change nothing\n"
+		"\nChecking and resuming:\n"
+		"      --expect ALGO:HEX   the one file must have this digest\n"
+		"      --verify            read each copy back and compare digests\n"
+		"      --fsync             flush local files before renaming them\n"
+		"      --resume            keep partial files, and go on with them next time\n"
+		"\nRunning:\n"
+		"  -j, --jobs N            files at once (64)\n"
+		"      --limit-rate SIZE   bytes a second, such as 20M\n"
+		"      --shard K/N         copy only share K of N\n"
+		"  -q, --quiet             no progress bar or summary, even on a terminal\n"
+		"      --progress          show progress, even in a pipe\n"
+		"      --json              print one JSON object for each entry acted on\n",
+	.examples = "  nfscp nfs://filer/builds/app.tar .\n"
+		    "  nfscp -a --sync --delete projects/. nfs://filer/backup/projects\n"
+		    "  nfscp -a nfs://old/home/. nfs://new/home\n"
+		    "  tar c logs | nfscp --mode 600 - nfs://filer/dumps/logs.tar\n",
+	.walks = true,
+	.lists = true,
+};
+
+struct settings settings = {.max_delete = UINT64_MAX, .jobs = JOBS_DEFAULT};
+
+static void read_mode(const char *text)
+{
+	size_t digits = strspn(text, "01234567");
+	unsigned long mode = strtoul(text, NULL, 8);
+
+	if (digits == 0 || text[digits] || mode > 07777)
+		report_usage("--mode: '%s' is no octal mode, such as 644", text);
+	settings.has_mode = true;
+	settings.mode = (uint32_t)mode;
+}
+
+static void read_expected(const char *text)
+{
+	const char *colon = strchr(text, ':');
+	char name[64] = "";
+
+	if (!colon)
+		report_usage("--expect: '%s' lacks its algorithm, as in sha256:HEX", text);
+	if ((size_t)(colon - text) < sizeof name)
+		memcpy(name, text, (size_t)(colon - text));
+	settings.algorithm = algorithm_find(name);
+	settings.expected = colon + 1;
+	if (!settings.algorithm)
+		report_usage("--expect: OpenSSL has no digest '%s'; try sha256, sha512 or md5",
+		             name);
+	if (!algorithm_accepts(settings.algorithm, settings.expected))
+		report_usage("--expect: '%s' is not the hex digits of a whole %s digest",
+		             settings.expected, name);
+}
+
+static void read_shard(char *text)
+{
+	char *slash = strchr(text, '/');
+
+	if (!slash)
+		report_usage("--shard: '%s' is not K/N, such as 1/8", text);
+	*slash = '\0';
+	settings.shards = (uint32_t)parse_count("--shard's N", slash + 1, 1, SHARDS_MAX);
+	settings.shard = (uint32_t)parse_count("--shard's K", text, 1, settings.shards) - 1;
+	*slash = '/';
+}
+
+static void read_value(int flag)
+{
+	static const char *const sparse[] = {"auto", "always", "never", NULL};
+
+	if (flag == FLAG_SPARSE)
+		settings.sparse = (enum sparse)parse_choice("--sparse", optarg, sparse);
+	else if (flag == FLAG_MODE)
+		read_mode(optarg);
+	else if (flag == FLAG_MAX_DELETE)
+		settings.max_delete = parse_count("--max-delete", optarg, 0, UINT64_MAX - 1);
+	else if (flag == FLAG_EXPECT)
+		read_expected(optarg);
+	else if (flag == FLAG_SHARD)
+		read_shard(optarg);
+	else if (flag == 'j')
+		settings.jobs = (uint32_t)parse_count("-j", optarg, 1, JOBS_MAX);
+	else if (flag == FLAG_LIMIT_RATE)
+		settings.rate = parse_size("--limit-rate", optarg);
+}
+
+static void read_switch(int flag)
+{
+	settings.recursive |= flag == 'r' || flag == 'R' || flag == 'a';
+	settings.preserve |= flag == 'p' || flag == 'a';
+	settings.hard_links |= flag == 'a';
+	settings.follow |= flag == 'L';
+	settings.no_clobber |= flag == 'n';
+	settings.no_target_folder |= flag == 'T';
+	settings.quiet |= flag == 'q';
+	settings.in_place |= flag == FLAG_INPLACE;
+	settings.sync |= flag == FLAG_SYNC;
+	settings.content |= flag == FLAG_CONTENT;
+	settings.delete |= flag == FLAG_DELETE;
+	settings.allow_empty |= flag == FLAG_ALLOW_EMPTY;
+	settings.resume |= flag == FLAG_RESUME;
+	settings.verify |= flag == FLAG_VERIFY;
+	settings.fsync |= flag == FLAG_FSYNC;
+	settings.dry_run |= flag == FLAG_DRY_RUN;
+	settings.progress |= flag == FLAG_PROGRESS;
+	settings.json |= flag == FLAG_JSON;
+}
+
+/* The flag, if any, with which a run sees too little of SOURCE to say what it lacks. */
+static const char *narrowing_flag(void)
+{
+	return flags_files_from()          ? "--files-from"
+	       : settings.shards           ? "--shard"
+	       : walk_has_rule(WALK_TYPE)  ? "--type"
+	       : walk_has_rule(WALK_NEWER) ? "--newer"
+	       : walk_has_rule(WALK_OLDER) ? "--older"
+	                                   : NULL;
+}
+
+static void check_combination(void)
+{
+	if (settings.no_clobber && (settings.sync || settings.delete))
+		report_usage(
+			"-n means never replace a file, which %s contradicts; for a trial run, "
+			"use --dry-run",
+			settings.sync ? "--sync" : "--delete");
+	if (settings.delete &&narrowing_flag())
+		report_usage("--delete cannot go with %s, which hides part of SOURCE",
+		             narrowing_flag());
+	if (!settings.delete &&(settings.allow_empty || settings.max_delete != UINT64_MAX))
+		report_usage("%s needs --delete",
+		             settings.allow_empty ? "--allow-empty" : "--max-delete");
+	if (settings.content && !settings.sync)
+		report_usage("--content needs --sync");
+	if (settings.resume && settings.in_place)
+		report_usage(
+			"--resume keeps a partial file beside the old one, so it cannot go with "
+			"--inplace");
+	if (flags_nul() && !flags_files_from())
+		report_usage("-0 needs --files-from");
+}
+
+void settings_read(int argc, char **argv)
+{
+	int flag;
+
+	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		read_switch(flag);
+		read_value(flag);
+	}
+	check_combination();
+	if (settings.verify && !settings.algorithm)
+		settings.algorithm = must((void *)algorithm_find("sha256"));
+}
+
+bool settings_mirror(void)
+{
+	return settings.sync || settings.delete || settings.shards;
+}
