@@ -8,7 +8,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
-AC_SYS_LARGEFILE
+AC_DEFINE([_FILE_OFFSET_BITS], [64], [Large files, also in a 32-bit program.])
 AC_DEFINE([_TIME_BITS], [64], [NFS times run to 2106, also in a 32-bit program.])
 AM_PROG_AR
 LT_INIT
@@ -16,6 +16,8 @@ LT_INIT
 AC_CHECK_PROG([RPCGEN], [rpcgen], [rpcgen])
 AS_IF([test -z "$RPCGEN"], [AC_MSG_ERROR([rpcgen is needed (Debian: rpcsvc-proto)])])
 PKG_CHECK_MODULES([TIRPC], [libtirpc])
+dnl As system headers, since they do not pass our warnings.
+AC_SUBST([TIRPC_SYSTEM_CFLAGS], [$(echo " $TIRPC_CFLAGS" | sed 's/ -I/ -isystem /g')])
 PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

@@ -99,7 +99,7 @@ int nfsc_options_merge(nfsc_options *options, const nfsc_options *overrides, nfs
 /* The value as it was set, or NULL. Valid until `options` changes. */
 const char *nfsc_options_get(const nfsc_options *options, const char *key);
 int nfsc_options_set_log(nfsc_options *options, int level, nfsc_log_fn *log, void *context,
-			 nfsc_error *error);
+                         nfsc_error *error);
 
 /* Reads a size such as "4096", "64k", "1.5G" or "10MiB". The units are powers of 1024. */
 int nfsc_parse_size(const char *text, uint64_t *size, nfsc_error *error);
@@ -159,7 +159,7 @@ typedef struct nfsc_connection {
 
 /* Describes up to `capacity` open connections, and returns how many there are. */
 int nfsc_get_connections(nfsc *client, nfsc_connection *connections, size_t capacity,
-			 nfsc_error *error);
+                         nfsc_error *error);
 
 /* One of the steps that lead to the client's location. */
 typedef struct nfsc_step {
@@ -271,7 +271,7 @@ typedef struct nfsc_handle {
 
 /* Finds a path. `attrs` may be NULL; otherwise it gets fresh attributes. */
 nfsc_node *nfsc_lookup(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-		       nfsc_attrs *attrs, nfsc_error *error);
+                       nfsc_attrs *attrs, nfsc_error *error);
 /* Does no I/O. The node's path is ".". */
 nfsc_node *nfsc_node_from_handle(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
 nfsc_node *nfsc_node_ref(nfsc_node *node);
@@ -296,32 +296,32 @@ enum {
 
 /* With NFSC_NOFOLLOW, this is lstat. */
 int nfsc_stat(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_attrs *attrs,
-	      nfsc_error *error);
+              nfsc_error *error);
 /* Returns those of `rights` that the server grants. */
 int nfsc_access(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t rights,
-		nfsc_error *error);
+                nfsc_error *error);
 int nfsc_setattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-		 const nfsc_change *change, nfsc_error *error);
+                 const nfsc_change *change, nfsc_error *error);
 char *nfsc_realpath(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-		    nfsc_error *error);
+                    nfsc_error *error);
 
 /* These act on the name itself, and never follow a symlink in the last place. */
 char *nfsc_readlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-		    nfsc_error *error);
+                    nfsc_error *error);
 int nfsc_mkdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t mode,
-	       nfsc_error *error);
+               nfsc_error *error);
 int nfsc_symlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, const char *target,
-		 nfsc_error *error);
+                 nfsc_error *error);
 /* Makes a device, socket or FIFO with the type, mode, major and minor of `model`. */
 int nfsc_mknod(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-	       const nfsc_attrs *model, nfsc_error *error);
+               const nfsc_attrs *model, nfsc_error *error);
 int nfsc_unlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error);
 int nfsc_rmdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error);
 /* Always replaces what is at the new path. */
 int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
-		const char *new_path, uint32_t flags, nfsc_error *error);
+                const char *new_path, uint32_t flags, nfsc_error *error);
 int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
-	      const char *new_path, uint32_t flags, nfsc_error *error);
+              const char *new_path, uint32_t flags, nfsc_error *error);
 
 /* ---- File systems and exports ---- */
 
@@ -369,11 +369,11 @@ typedef struct nfsc_pathconf {
 } nfsc_pathconf;
 
 int nfsc_get_space(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_space *space,
-		   nfsc_error *error);
+                   nfsc_error *error);
 int nfsc_get_limits(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-		    nfsc_limits *limits, nfsc_error *error);
+                    nfsc_limits *limits, nfsc_error *error);
 int nfsc_get_pathconf(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-		      nfsc_pathconf *pathconf, nfsc_error *error);
+                      nfsc_pathconf *pathconf, nfsc_error *error);
 
 typedef struct nfsc_export {
 	const char *path;
@@ -398,7 +398,7 @@ enum { NFSC_SEEK_SET = 0, NFSC_SEEK_CURRENT = 1, NFSC_SEEK_END = 2 };
 
 /* `mode` is for a file that is created, and is sent as given: no umask applies. */
 nfsc_file *nfsc_open(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t mode,
-		     nfsc_error *error);
+                     nfsc_error *error);
 /* Succeeds only if all that was written is on stable storage. Always frees the file. */
 int nfsc_close(nfsc_file *file, nfsc_error *error);
 /* Frees the file at once; what is not yet stable may be lost. */
@@ -409,15 +409,15 @@ int64_t nfsc_read(nfsc_file *file, void *buffer, size_t size, nfsc_error *error)
 int64_t nfsc_readv(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfsc_error *error);
 int64_t nfsc_pread(nfsc_file *file, void *buffer, size_t size, uint64_t offset, nfsc_error *error);
 int64_t nfsc_preadv(nfsc_file *file, const nfsc_iovec *vector, size_t count, uint64_t offset,
-		    nfsc_error *error);
+                    nfsc_error *error);
 
 /* A write is never short. If it fails in the background, so do later writes, fsync and close. */
 int64_t nfsc_write(nfsc_file *file, const void *buffer, size_t size, nfsc_error *error);
 int64_t nfsc_writev(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfsc_error *error);
 int64_t nfsc_pwrite(nfsc_file *file, const void *buffer, size_t size, uint64_t offset,
-		    nfsc_error *error);
+                    nfsc_error *error);
 int64_t nfsc_pwritev(nfsc_file *file, const nfsc_iovec *vector, size_t count, uint64_t offset,
-		     nfsc_error *error);
+                     nfsc_error *error);
 
 /* Takes the next bytes, which are only lent. Returns 0 or a negative errno value. */
 typedef int nfsc_sink_fn(void *context, const void *bytes, size_t size);
@@ -430,9 +430,9 @@ typedef int64_t nfsc_source_fn(void *context, void *buffer, size_t size);
  * it fails, its errno value is the result.
  */
 int64_t nfsc_pread_to(nfsc_file *file, nfsc_sink_fn *sink, void *context, uint64_t size,
-		      uint64_t offset, nfsc_error *error);
+                      uint64_t offset, nfsc_error *error);
 int64_t nfsc_pwrite_from(nfsc_file *file, nfsc_source_fn *source, void *context, uint64_t size,
-			 uint64_t offset, nfsc_error *error);
+                         uint64_t offset, nfsc_error *error);
 
 int64_t nfsc_seek(nfsc_file *file, int64_t offset, int whence, nfsc_error *error);
 int nfsc_fsync(nfsc_file *file, nfsc_error *error);
@@ -508,7 +508,7 @@ int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *a
 
 /* `walk` is copied; NULL lists one folder, unsorted. "." and ".." are never given. */
 nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, const nfsc_walk *walk,
-		       nfsc_error *error);
+                       nfsc_error *error);
 /*
  * Lends the next entry until the next call. Returns 1, or 0 at the end. It fails, for good, if the
  * listed folder itself cannot be read whole, the server is lost or the client is cancelled.
@@ -522,7 +522,7 @@ void nfsc_closedir(nfsc_dir *dir);
  * followed. A folder that could not be searched is an NFSC_ENTRY_ERROR among the matches.
  */
 nfsc_matches *nfsc_glob(nfsc *client, nfsc_node *at, const char *pattern, uint32_t flags,
-			nfsc_error *error);
+                        nfsc_error *error);
 /* Lends match `index` until the matches are freed. NULL past the last one. */
 const nfsc_entry *nfsc_matches_get(const nfsc_matches *matches, size_t index);
 void nfsc_matches_free(nfsc_matches *matches);
@@ -548,11 +548,11 @@ int nfsc_loop_dispatch(nfsc_loop *loop, nfsc_error *error);
  * is copied, but its buffers and the file must last until the completion.
  */
 int64_t nfsc_loop_read(nfsc_loop *loop, nfsc_file *file, const nfsc_iovec *vector, size_t count,
-		       uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error);
+                       uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error);
 int64_t nfsc_loop_write(nfsc_loop *loop, nfsc_file *file, const nfsc_iovec *vector, size_t count,
-			uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error);
+                        uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error);
 int64_t nfsc_loop_submit(nfsc_loop *loop, nfsc_job_fn *job, nfsc_done_fn *done, void *context,
-			 nfsc_error *error);
+                         nfsc_error *error);
 /* Completes a request with ECANCELED, unless it is finished or is a job that has begun. */
 int nfsc_loop_cancel(nfsc_loop *loop, int64_t request, nfsc_error *error);
 

@@ -1,0 +1,37 @@
+/*
+ * A counter of things that happened, to wait on without holding another lock: read the count, look
+ * at the state, and wait for the count to move. Raising it is safe under any lock.
+ */
+#ifndef BASE_EVENT_H
+#define BASE_EVENT_H
+
+#include "base/bell.h"
+#include "base/list.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+struct event {
+	pthread_mutex_t lock;
+	pthread_cond_t raised;
+	uint64_t count;
+	struct list listeners;
+};
+
+/* For one who polls instead of waiting: the bell rings whenever the event is raised. */
+struct event_listener {
+	struct list link;
+	const struct bell *bell;
+	atomic_bool heard;
+};
+
+void event_init(struct event *event);
+void event_destroy(struct event *event);
+uint64_t event_count(struct event *event);
+void event_raise(struct event *event);
+void event_wait(struct event *event, uint64_t seen);
+void event_listen(struct event *event, struct event_listener *listener);
+void event_stop_listening(struct event *event, struct event_listener *listener);
+
+#endif

@@ -1,0 +1,208 @@
+#include "base/pool.h"
+
+#include "base/error.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { FOR_EACH_HELPERS = 63 };
+
+struct worker {
+	struct list idle_link;
+	struct worker *next;
+	struct pool *pool;
+	struct job *job; /* handed over, so that each job wakes one thread */
+	pthread_t thread;
+	pthread_cond_t wake;
+};
+
+int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *argument)
+{
+	pthread_attr_t attributes;
+	sigset_t all, before;
+	int code = pthread_attr_init(&attributes);
+
+	if (code != 0)
+		return error_result(code);
+	if (stack_size > 0)
+		pthread_attr_setstacksize(&attributes, stack_size);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	code = pthread_create(thread, &attributes, run, argument);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_attr_destroy(&attributes);
+	return code == 0 ? 0 : error_result(code);
+}
+
+/* NULL once the pool stops. */
+static struct job *next_job(struct worker *worker)
+{
+	struct pool *pool = worker->pool;
+	struct list *queued;
+	struct job *job;
+
+	pthread_mutex_lock(&pool->lock);
+	if (!worker->job && (queued = list_take(&pool->queue)))
+		worker->job = CONTAINER_OF(queued, struct job, link);
+	if (!worker->job)
+		list_insert_after(&pool->idle, &worker->idle_link);
+	while (!worker->job && !pool->stopping)
+		pthread_cond_wait(&worker->wake, &pool->lock);
+	list_remove(&worker->idle_link);
+	job = worker->job;
+	worker->job = NULL;
+	pthread_mutex_unlock(&pool->lock);
+	return job;
+}
+
+static void *work(void *worker)
+{
+	struct job *job;
+
+	while ((job = next_job(worker)))
+		job->run(job);
+	return NULL;
+}
+
+static int add_worker(struct pool *pool, struct job *job)
+{
+	struct worker *worker;
+	int result;
+
+	if (pool->count == pool->limit)
+		return -EAGAIN;
+	worker = malloc(sizeof *worker);
+	if (!worker)
+		return -ENOMEM;
+	*worker = (struct worker){
+		.next = pool->workers, .pool = pool, .job = job, .wake = PTHREAD_COND_INITIALIZER};
+	list_init(&worker->idle_link);
+	result = thread_start(&worker->thread, pool->stack_size, work, worker);
+	if (result < 0) {
+		free(worker);
+		return result;
+	}
+	pool->workers = worker;
+	pool->count++;
+	return 0;
+}
+
+void pool_init(struct pool *pool, unsigned limit, size_t stack_size, bool jobs_may_queue)
+{
+	*pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+	                      .limit = limit,
+	                      .stack_size = stack_size,
+	                      .jobs_may_queue = jobs_may_queue};
+	list_init(&pool->queue);
+	list_init(&pool->idle);
+}
+
+void pool_destroy(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	pool->stopping = true;
+	pthread_mutex_unlock(&pool->lock);
+	for (struct worker *worker = pool->workers; worker; worker = worker->next)
+		pthread_cond_signal(&worker->wake);
+	while (pool->workers) {
+		struct worker *worker = pool->workers;
+
+		pool->workers = worker->next;
+		pthread_join(worker->thread, NULL);
+		pthread_cond_destroy(&worker->wake);
+		free(worker);
+	}
+	pthread_mutex_destroy(&pool->lock);
+}
+
+int pool_submit(struct pool *pool, struct job *job)
+{
+	struct worker *woken = NULL;
+	int result = 0;
+
+	list_init(&job->link);
+	pthread_mutex_lock(&pool->lock);
+	if (pool->stopping) {
+		result = -ECANCELED;
+	} else if (!list_is_empty(&pool->idle)) {
+		woken = CONTAINER_OF(list_take(&pool->idle), struct worker, idle_link);
+		woken->job = job;
+	} else if ((result = add_worker(pool, job)) < 0 && pool->jobs_may_queue &&
+	           pool->count > 0) {
+		list_append(&pool->queue, &job->link);
+		result = 0;
+	}
+	pthread_mutex_unlock(&pool->lock);
+	if (woken)
+		pthread_cond_signal(&woken->wake);
+	return result;
+}
+
+bool pool_withdraw(struct pool *pool, struct job *job)
+{
+	bool queued;
+
+	pthread_mutex_lock(&pool->lock);
+	queued = !list_is_empty(&job->link);
+	list_remove(&job->link);
+	pthread_mutex_unlock(&pool->lock);
+	return queued;
+}
+
+struct for_each {
+	void (*each)(void *context, size_t index);
+	void *context;
+	size_t count;
+	atomic_size_t next;
+	pthread_mutex_t lock;
+	pthread_cond_t helper_done;
+	size_t helpers_done;
+};
+
+struct helper {
+	struct job job;
+	struct for_each *loop;
+};
+
+static void take_indices(struct for_each *loop)
+{
+	size_t index;
+
+	while ((index = atomic_fetch_add(&loop->next, 1)) < loop->count)
+		loop->each(loop->context, index);
+}
+
+static void help(struct job *job)
+{
+	struct for_each *loop = CONTAINER_OF(job, struct helper, job)->loop;
+
+	take_indices(loop);
+	pthread_mutex_lock(&loop->lock);
+	loop->helpers_done++;
+	pthread_cond_signal(&loop->helper_done);
+	pthread_mutex_unlock(&loop->lock);
+}
+
+void pool_for_each(struct pool *pool, size_t count, void (*each)(void *context, size_t index),
+                   void *context)
+{
+	struct for_each loop = {
+		each, context, count, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
+	struct helper helpers[FOR_EACH_HELPERS];
+	size_t submitted = 0, begun = 0;
+
+	for (; submitted < FOR_EACH_HELPERS && submitted + 1 < count; submitted++) {
+		helpers[submitted] = (struct helper){{.run = help}, &loop};
+		if (pool_submit(pool, &helpers[submitted].job) < 0)
+			break;
+	}
+	take_indices(&loop);
+	/* A job may call this, so it must never wait for one that is still queued. */
+	for (size_t i = 0; i < submitted; i++)
+		begun += !pool_withdraw(pool, &helpers[i].job);
+	pthread_mutex_lock(&loop.lock);
+	while (loop.helpers_done < begun)
+		pthread_cond_wait(&loop.helper_done, &loop.lock);
+	pthread_mutex_unlock(&loop.lock);
+}
