@@ -1,0 +1,210 @@
+/* A call's life: started, waited for, finished and released. */
+#include "rpc/engine.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool rpc_caller_is_cancelled(const struct rpc_caller *caller)
+{
+	for (; caller; caller = caller->parent)
+		if (caller->cancelled)
+			return true;
+	return false;
+}
+
+void rpc_caller_cancel(struct rpc_engine *engine, struct rpc_caller *caller)
+{
+	pthread_mutex_lock(&engine->lock);
+	caller->cancelled = true;
+	LIST_EACH (link, &engine->calls) {
+		struct rpc_call *call = call_on_engine(link);
+
+		if (rpc_caller_is_cancelled(call->request.caller))
+			call_finish(call, fail_errno(&call->outcome.error, ECANCELED));
+	}
+	pthread_mutex_unlock(&engine->lock);
+}
+
+void call_unlink(struct rpc_call *call)
+{
+	struct rpc_tracking *tracking = &call->tracking;
+	struct channel *channel = tracking->channel;
+
+	if (!channel)
+		return;
+	if (tracking->state == CALL_SENT) {
+		channel->sent_count--;
+		if (mechanism_of(call))
+			mechanism_of(call)->forget(call->request.auth, call);
+	}
+	channel->load -= channel_load_of(call);
+	list_remove(&tracking->channel_link);
+	tracking->channel = NULL;
+}
+
+static void free_parts(struct rpc_call *call)
+{
+	slice_release(&call->tracking.arguments);
+	slice_release(&call->request.payload);
+	slice_release(&call->outcome.results);
+	rpc_auth_unref(call->request.auth);
+	pthread_cond_destroy(&call->tracking.done);
+}
+
+static void trace(const struct rpc_call *call, int result)
+{
+	const struct log *log = &engine_of(call)->settings->log;
+	const struct rpc_outcome *outcome = &call->outcome;
+	const char *program = call->request.program->name;
+
+	if (!log_wants(log, NFSC_LOG_TRACE))
+		return;
+	if (result < 0)
+		log_line(log, NFSC_LOG_TRACE, "%08x < %s %s: %s", call->tracking.xid, program,
+		         call->request.name, outcome->error.message);
+	else
+		log_line(log, NFSC_LOG_TRACE, "%08x < %s %s: %zu bytes in %.3f ms",
+		         call->tracking.xid, program, call->request.name, outcome->results.size,
+		         1000 * clock_seconds(outcome->latency));
+}
+
+void call_finish(struct rpc_call *call, int result)
+{
+	struct rpc_tracking *tracking = &call->tracking;
+
+	call_unlink(call);
+	list_remove(&tracking->engine_link);
+	call->outcome.result = result;
+	trace(call, result);
+	if (tracking->detached) {
+		free_parts(call);
+		free(call);
+		return;
+	}
+	tracking->state = CALL_DONE;
+	pthread_cond_signal(&tracking->done);
+	if (call->request.notify)
+		call->request.notify(call->request.notify_context);
+}
+
+void call_fail(struct rpc_call *call, const nfsc_error *error)
+{
+	call_finish(call, fail_again(&call->outcome.error, error));
+}
+
+void call_dispatch(struct rpc_call *call, int64_t now)
+{
+	struct channel *channel = manager_choose(call, now);
+
+	call->tracking.xid = engine_of(call)->next_xid++;
+	if (channel)
+		channel_add(channel, call, now);
+	else
+		call_finish(call, fail_memory(&call->outcome.error));
+}
+
+/* `result` is that of preparing the call. */
+static void launch(struct rpc_call *call, int result)
+{
+	struct rpc_engine *engine = engine_of(call);
+	nfsc_error *error = &call->outcome.error;
+	int64_t now = clock_now();
+
+	pthread_mutex_lock(&engine->lock);
+	call->tracking.state = CALL_WAITING;
+	call->tracking.progress_at = now;
+	call->tracking.patience = retry_patience(call->request.caller->timeout);
+	list_append(&engine->calls, &call->tracking.engine_link);
+	if (result == 0 && rpc_caller_is_cancelled(call->request.caller))
+		result = fail_errno(error, ECANCELED);
+	if (result == 0)
+		result = engine_start(engine, error);
+	if (result == 0) {
+		engine->counters.calls++;
+		engine_mind_clock(engine, now);
+		call_dispatch(call, now);
+	} else {
+		call_finish(call, result);
+	}
+	pthread_mutex_unlock(&engine->lock);
+}
+
+static int prepare(struct rpc_call *call, const struct rpc_request *request, xdrproc_t encode,
+                   const void *arguments)
+{
+	uint32_t encoded[RPC_ARGUMENTS_MAX / sizeof(uint32_t)];
+	struct slice *kept = &call->tracking.arguments;
+	XDR xdr;
+
+	call->request = *request;
+	call->request.payload = slice_share(request->payload);
+	rpc_auth_ref(request->auth);
+	call->tracking = (struct rpc_tracking){.done = PTHREAD_COND_INITIALIZER};
+	memset(&call->outcome, 0, offsetof(struct rpc_outcome, error));
+	xdrmem_create(&xdr, (char *)encoded, sizeof encoded, XDR_ENCODE);
+	if (encode && !encode(&xdr, arguments))
+		return FAIL(&call->outcome.error, EINVAL,
+		            "an argument of %s is too long or invalid", request->name);
+	if (slice_allocate(kept, &engine_of(call)->buffers, xdr_getpos(&xdr)) < 0)
+		return fail_memory(&call->outcome.error);
+	memcpy(kept->bytes, encoded, kept->size);
+	return 0;
+}
+
+void rpc_call_start(struct rpc_call *call, const struct rpc_request *request, xdrproc_t encode,
+                    const void *arguments)
+{
+	launch(call, prepare(call, request, encode, arguments));
+}
+
+void rpc_call_restart(struct rpc_call *call)
+{
+	slice_release(&call->outcome.results);
+	launch(call, 0);
+}
+
+void rpc_call_detached(const struct rpc_request *request, xdrproc_t encode, const void *arguments)
+{
+	struct rpc_call *call = malloc(sizeof *call);
+	int result;
+
+	if (!call)
+		return;
+	result = prepare(call, request, encode, arguments);
+	call->request.caller = &engine_of(call)->own_caller;
+	call->request.single_try = true;
+	call->tracking.detached = true;
+	launch(call, result);
+}
+
+bool rpc_call_is_done(const struct rpc_call *call)
+{
+	return call->tracking.state == CALL_DONE;
+}
+
+int rpc_call_wait(struct rpc_call *call, nfsc_error *error)
+{
+	struct rpc_engine *engine = engine_of(call);
+
+	if (!rpc_call_is_done(call)) {
+		pthread_mutex_lock(&engine->lock);
+		while (!rpc_call_is_done(call))
+			pthread_cond_wait(&call->tracking.done, &engine->lock);
+		pthread_mutex_unlock(&engine->lock);
+	}
+	return error_report(call->outcome.result, &call->outcome.error, error);
+}
+
+void rpc_call_release(struct rpc_call *call)
+{
+	struct rpc_engine *engine = engine_of(call);
+
+	/* Even for a call that is done: the lock shows that its finisher has let go of it. */
+	pthread_mutex_lock(&engine->lock);
+	call_unlink(call);
+	list_remove(&call->tracking.engine_link);
+	pthread_mutex_unlock(&engine->lock);
+	free_parts(call);
+}

@@ -1,0 +1,56 @@
+#include "rpc/credential.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void encode_identity(struct rpc_auth *auth, struct auth_identity identity)
+{
+	char host[MAX_MACHINE_NAME + 1] = "";
+	struct authunix_parms parameters = {.aup_machname = host,
+	                                    .aup_uid = identity.uid,
+	                                    .aup_gid = identity.gid,
+	                                    .aup_len = identity.group_count,
+	                                    .aup_gids = identity.groups};
+	XDR xdr;
+
+	if (gethostname(host, sizeof host - 1) != 0)
+		host[0] = '\0';
+	/* The longest name and the most groups fit in the body, so this cannot fail. */
+	xdrmem_create(&xdr, auth->body, sizeof auth->body, XDR_ENCODE);
+	xdr_authunix_parms(&xdr, &parameters);
+	auth->credential = (struct opaque_auth){AUTH_SYS, auth->body, xdr_getpos(&xdr)};
+	snprintf(auth->description, sizeof auth->description,
+	         "uid %u and gid %u%s; the options uid, gid and groups change that", identity.uid,
+	         identity.gid, identity.uid == 0 ? ", which an export may squash to nobody" : "");
+}
+
+struct rpc_auth *rpc_auth_new(const struct auth_identity *identity)
+{
+	struct rpc_auth *auth = calloc(1, sizeof *auth);
+
+	if (!auth)
+		return NULL;
+	atomic_init(&auth->references, 1);
+	if (identity)
+		encode_identity(auth, *identity);
+	else
+		snprintf(auth->description, sizeof auth->description, "nobody (sec=none)");
+	return auth;
+}
+
+struct rpc_auth *rpc_auth_ref(struct rpc_auth *auth)
+{
+	if (auth)
+		atomic_fetch_add(&auth->references, 1);
+	return auth;
+}
+
+void rpc_auth_unref(struct rpc_auth *auth)
+{
+	if (!auth || atomic_fetch_sub(&auth->references, 1) != 1)
+		return;
+	if (auth->mechanism && auth->mechanism->destroy)
+		auth->mechanism->destroy(auth);
+	free(auth);
+}

@@ -1,0 +1,67 @@
+/* Credentials. AUTH_NONE and AUTH_SYS are fixed bytes; other flavours bring a mechanism. */
+#ifndef RPC_CREDENTIAL_H
+#define RPC_CREDENTIAL_H
+
+#include "base/buffer.h"
+#include "base/list.h"
+
+#include <nfsclient.h>
+#include <rpc/rpc.h>
+#include <stdbool.h>
+
+/* As MOUNT numbers them: RFC 2623 gives the three for Kerberos. */
+enum {
+	FLAVOR_NONE = 0,
+	FLAVOR_SYS = 1,
+	FLAVOR_KRB5 = 390003,
+	FLAVOR_KRB5I = 390004,
+	FLAVOR_KRB5P = 390005
+};
+
+enum { AUTH_GROUPS_MAX = 16 };
+
+struct auth_identity {
+	uint32_t uid, gid, group_count, groups[AUTH_GROUPS_MAX];
+};
+
+/* What a mechanism remembers about one try of one call. */
+struct auth_ticket {
+	struct list link;
+	void *context;
+	uint32_t sequence;
+};
+
+struct rpc_auth;
+struct rpc_call;
+struct outgoing;
+
+/* All but `destroy` run under the engine's lock. */
+struct auth_mechanism {
+	/* Returns 1 if the call may be sent now, or 0 if it must wait. */
+	int (*admit)(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error);
+	int (*seal)(struct rpc_auth *auth, struct rpc_call *call, struct outgoing *message,
+	            nfsc_error *error);
+	/* Checks an accepted reply. `results` is NULL if it has none; else it becomes plain. */
+	int (*open)(struct rpc_auth *auth, struct rpc_call *call,
+	            const struct opaque_auth *verifier, struct slice *results, nfsc_error *error);
+	/* Whether a call that was denied for this reason should be sent again. */
+	bool (*recover)(struct rpc_auth *auth, struct rpc_call *call, uint32_t why);
+	/* This try of the call is over. */
+	void (*forget)(struct rpc_auth *auth, struct rpc_call *call);
+	void (*destroy)(struct rpc_auth *auth);
+};
+
+struct rpc_auth {
+	atomic_uint references;
+	const struct auth_mechanism *mechanism;
+	struct opaque_auth credential;
+	char body[MAX_AUTH_BYTES];
+	char description[128]; /* who the server is told that we are, for hints */
+};
+
+/* AUTH_SYS, or for a NULL identity AUTH_NONE. NULL without memory. */
+struct rpc_auth *rpc_auth_new(const struct auth_identity *identity);
+struct rpc_auth *rpc_auth_ref(struct rpc_auth *auth);
+void rpc_auth_unref(struct rpc_auth *auth);
+
+#endif

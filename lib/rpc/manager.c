@@ -1,0 +1,143 @@
+/* The connection manager: which channels a service has, and which of them a call takes. */
+#include "rpc/engine.h"
+
+#include "rpc/socket.h"
+
+#include <stdlib.h>
+
+/* More than this on one connection, and another is worth its set-up. */
+#define LOAD_PER_CONNECTION (6 * MIB)
+enum { TUNED_CONNECTIONS = 2 };
+
+struct rpc_service *rpc_service_new(struct rpc_engine *engine,
+                                    const struct rpc_service_settings *settings)
+{
+	struct rpc_service *service;
+
+	if (engine->service_count == SERVICES_MAX || !(service = calloc(1, sizeof *service)))
+		return NULL;
+	service->engine = engine;
+	service->settings = *settings;
+	service->port = settings->port;
+	service->reserved =
+		engine->settings->resvport == RESVPORT_YES && settings->program != &rpcbind_program;
+	engine->services[engine->service_count++] = service;
+	return service;
+}
+
+/* For the service's present kind of source port. NULL without memory. */
+static struct channel *channel_at(struct rpc_service *service, unsigned index)
+{
+	struct channel **slot = &service->channels[service->reserved * RPC_CONNECTIONS_MAX + index];
+	struct channel *channel = *slot;
+
+	if (channel || !(channel = calloc(1, sizeof *channel)))
+		return channel;
+	channel->service = service;
+	channel->index = index;
+	channel->reserved = service->reserved;
+	channel->dial.run = dial_run;
+	list_init(&channel->waiting);
+	list_init(&channel->sent);
+	list_append(&service->engine->channels, &channel->link);
+	return *slot = channel;
+}
+
+static void warm(struct channel *channel, const struct rpc_caller *caller, int64_t now)
+{
+	if (channel->state != CHANNEL_CLOSED)
+		return;
+	channel->timeout = caller->timeout;
+	channel->used_at = now;
+	channel_dial(channel);
+}
+
+void rpc_service_warm(struct rpc_service *service, const struct rpc_caller *caller)
+{
+	struct rpc_engine *engine = service->engine;
+	struct channel *channel;
+	nfsc_error ignored; /* the first call meets the same trouble, and reports it */
+
+	pthread_mutex_lock(&engine->lock);
+	if (engine_start(engine, &ignored) == 0 && (channel = channel_at(service, 0)))
+		warm(channel, caller, clock_now());
+	pthread_mutex_unlock(&engine->lock);
+}
+
+bool rpc_service_reserve(struct rpc_service *service)
+{
+	struct rpc_engine *engine = service->engine;
+
+	if (engine->settings->resvport == RESVPORT_NO || !socket_may_reserve())
+		return false;
+	pthread_mutex_lock(&engine->lock);
+	if (!service->reserved)
+		log_line(&engine->settings->log, NFSC_LOG_INFO,
+		         "%s: moving to a reserved source port", service->settings.program->name);
+	service->reserved = true;
+	pthread_mutex_unlock(&engine->lock);
+	return true;
+}
+
+int64_t rpc_service_round_trip(const struct rpc_service *service)
+{
+	return service->round_trip;
+}
+
+/* Small servers that put every program on one port can crash on a second connection. */
+static bool shares_port(const struct rpc_service *service)
+{
+	const struct rpc_engine *engine = service->engine;
+
+	for (unsigned i = 0; i < engine->service_count; i++)
+		if (engine->services[i] != service && engine->services[i]->port == service->port)
+			return true;
+	return service->settings.shared;
+}
+
+static unsigned connection_limit(const struct rpc_service *service)
+{
+	const struct rpc_settings *settings = service->engine->settings;
+
+	if (!service->settings.carries_data)
+		return 1;
+	if (settings->connections > 0)
+		return settings->connections;
+	if (settings->spread && service->engine->addresses.count > 1)
+		return RPC_CONNECTIONS_MAX;
+	return shares_port(service) ? 1 : TUNED_CONNECTIONS;
+}
+
+/*
+ * A further connection takes calls only once it is open, so that a server which allows just one
+ * holds nothing up.
+ */
+static struct channel *choose_by_load(struct rpc_call *call, int64_t now)
+{
+	struct rpc_service *service = call->request.service;
+	struct channel *best = channel_at(service, 0);
+	unsigned limit = connection_limit(service);
+
+	for (unsigned i = 1; best && i < limit && best->load >= LOAD_PER_CONNECTION; i++) {
+		struct channel *next = channel_at(service, i);
+
+		if (next && service->has_served)
+			warm(next, call->request.caller, now);
+		if (!next || next->state != CHANNEL_OPEN)
+			break;
+		if (next->load < best->load)
+			best = next;
+	}
+	return best;
+}
+
+struct channel *manager_choose(struct rpc_call *call, int64_t now)
+{
+	struct rpc_service *service = call->request.service;
+	unsigned addresses = service->engine->addresses.count;
+
+	if (service->engine->settings->spread && addresses > 1)
+		return channel_at(service, call->request.affinity %
+		                                   LESSER(addresses, connection_limit(service)));
+	return choose_by_load(call, now);
+}

@@ -1,0 +1,151 @@
+/* Matches replies to calls, and decides which of them end a call and which lead to another try. */
+#include "rpc/engine.h"
+
+#include "base/error.h"
+
+static struct rpc_call *find_call(struct channel *channel, struct slice record)
+{
+	uint32_t xid;
+
+	if (record.size < sizeof xid)
+		return NULL;
+	xid = message_first_word(record);
+	LIST_EACH (link, &channel->sent)
+		if (call_on_channel(link)->tracking.xid == xid)
+			return call_on_channel(link);
+	return NULL;
+}
+
+void reply_note_partial(struct channel *channel, int64_t now)
+{
+	struct slice arrived = channel->connection.reader.record;
+	struct rpc_call *call = find_call(channel, arrived);
+
+	if (!call)
+		return;
+	channel->connection.received_at = now;
+	if (arrived.size > call->tracking.most_received) {
+		call->tracking.most_received = arrived.size;
+		channel->service->progress_at = now;
+	}
+}
+
+static void measure(struct channel *channel, struct rpc_call *call, int64_t now)
+{
+	struct rpc_service *service = channel->service;
+	struct rpc_engine *engine = service->engine;
+	int64_t latency = GREATER(now - call->tracking.sent_at, 1);
+
+	call->outcome.latency = latency;
+	if (service->round_trip == 0 || latency < service->round_trip)
+		service->round_trip = latency;
+	if (engine->latency_count++ == 0 || (uint64_t)latency < engine->counters.rtt_min_ns)
+		engine->counters.rtt_min_ns = (uint64_t)latency;
+	engine->latency_sum += (uint64_t)latency;
+}
+
+static void note_answer(struct channel *channel, struct rpc_call *call, int64_t now)
+{
+	struct connection *connection = &channel->connection;
+
+	connection->has_answered = true;
+	connection->received_at = now;
+	connection->newest_answer_to =
+		GREATER(connection->newest_answer_to, call->tracking.sent_at);
+	channel->failures = 0;
+	channel->trouble.code = 0;
+	channel->used_at = now;
+	call->tracking.unanswered_try = false;
+	call->outcome.peer = address_identity(&connection->remote);
+	measure(channel, call, now);
+}
+
+static void try_later(struct rpc_call *call, const char *why, int64_t now)
+{
+	struct rpc_tracking *tracking = &call->tracking;
+
+	log_line(&engine_of(call)->settings->log, NFSC_LOG_INFO, "%s: %s; trying again",
+	         call->request.name, why);
+	if (tracking->busy_since == 0)
+		tracking->busy_since = now;
+	if (call->request.service->progress_at > tracking->sent_at)
+		tracking->busy_count = 0;
+	call_unlink(call);
+	tracking->resume_at = now + retry_back_off(tracking->busy_count++);
+	tracking->state = CALL_DELAYED;
+	engine_of(call)->counters.retries++;
+}
+
+/* After a restart, the port that a program had may be another's, or it may not be ready yet. */
+static bool program_has_gone(const struct rpc_call *call, const nfsc_error *error)
+{
+	const struct rpc_service *service = call->request.service;
+
+	return error->protocol == NFSC_PROTOCOL_RPC && error->status == PROG_UNAVAIL &&
+	       service->has_served && call->request.program == service->settings.program;
+}
+
+static bool is_busy(const struct rpc_call *call, struct slice results)
+{
+	return call->request.busy_status != 0 && !call->request.single_try &&
+	       results.size >= sizeof(uint32_t) &&
+	       message_first_word(results) == call->request.busy_status;
+}
+
+/* Leaves only the results in `record`. */
+static int open_reply(struct rpc_call *call, struct slice *record, nfsc_error *error)
+{
+	const struct auth_mechanism *mechanism = mechanism_of(call);
+	struct reply_header header;
+	const struct accepted_reply *accepted = &header.message.acpted_rply;
+	int result = message_decode_reply(*record, &header, error);
+
+	if (result < 0)
+		return result;
+	slice_skip(record, header.size);
+	if (mechanism && header.message.rm_reply.rp_stat == MSG_ACCEPTED)
+		result = mechanism->open(call->request.auth, call, &accepted->ar_verf,
+		                         accepted->ar_stat == SUCCESS ? record : NULL, error);
+	if (result == 0)
+		result = message_check_reply(&header, &call->request, error);
+	if (result == 0 && record->size > call->request.reply_max)
+		return FAIL_MALFORMED(error, "%zu bytes for %s, where at most %zu are due",
+		                      record->size, call->request.name, call->request.reply_max);
+	return result;
+}
+
+static bool credential_recovers(struct rpc_call *call, const nfsc_error *error)
+{
+	return error->protocol == NFSC_PROTOCOL_AUTH && mechanism_of(call) &&
+	       mechanism_of(call)->recover(call->request.auth, call, error->status);
+}
+
+void reply_deliver(struct channel *channel, struct slice record, int64_t now)
+{
+	struct rpc_call *call = find_call(channel, record);
+	struct rpc_service *service = channel->service;
+	nfsc_error *error = call ? &call->outcome.error : NULL;
+	int result = call ? open_reply(call, &record, error) : 0;
+
+	if (!call) {
+		/* A duplicate, or the reply to a call that was cancelled. */
+	} else if (result < 0 && program_has_gone(call, error)) {
+		call->tracking.unanswered_try = false;
+		channel->connection.doomed = true;
+	} else if (result < 0 && credential_recovers(call, error)) {
+		note_answer(channel, call, now);
+		try_later(call, "the security context is gone", now);
+	} else if (result == 0 && is_busy(call, record)) {
+		note_answer(channel, call, now);
+		try_later(call, "the server is busy", now);
+	} else {
+		note_answer(channel, call, now);
+		service->progress_at = now;
+		service->has_served |=
+			result == 0 && call->request.program == service->settings.program;
+		if (result == 0)
+			call->outcome.results = slice_share(record);
+		call_finish(call, result);
+	}
+	slice_release(&record);
+}
