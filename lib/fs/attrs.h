@@ -1,0 +1,13 @@
+/* Getting and setting attributes, in step with this session's own unfinished writes. */
+#ifndef FS_ATTRS_H
+#define FS_ATTRS_H
+
+#include "fs/resolve.h"
+
+/* Fresh ones, with no further call if the look-up gave them. */
+int place_attrs(nfsc *client, const struct place *place, nfsc_attrs *attrs, nfsc_error *error);
+/* `after` may be NULL; its type is 0 if the server did not say. */
+int attrs_change(nfsc *client, const struct mount *mount, const nfsc_handle *handle,
+                 const nfsc_change *change, nfsc_attrs *after, nfsc_error *error);
+
+#endif

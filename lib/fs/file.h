@@ -1,0 +1,59 @@
+/* An open file: what its reader, its writer and the public functions share. */
+#ifndef FS_FILE_H
+#define FS_FILE_H
+
+#include "fs/node.h"
+#include "fs/reader.h"
+#include "fs/writer.h"
+
+/* What a transfer that must not block can come to, beside a failure. */
+enum progress {
+	PROGRESS_DONE,
+	PROGRESS_WAIT,       /* go on after the file's event */
+	PROGRESS_NEED_THREAD /* only a step that blocks can go on */
+};
+
+struct nfsc_file {
+	atomic_uint references;
+	nfsc *client;
+	nfsc_node *node;
+	uint32_t flags;
+	struct transfer_sizes sizes;
+	nfsc_attrs opened;
+	struct list writers_link;
+	struct event event; /* raised when any of its calls ends, or a turn does */
+
+	pthread_mutex_t lock; /* for the rest; never held across a wait */
+	nfsc_handle handle;
+	uint64_t size; /* the latest that the server reported */
+	uint64_t position;
+	bool position_is_taken;
+	unsigned reads_started;
+	bool has_changed;       /* a READ's attributes differed from the first ones */
+	bool first_read_agreed; /* and this is the opposite, for the first READ */
+	struct reader reader;
+	struct writer writer;
+};
+
+/* Takes over nothing. NULL without memory. */
+nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags);
+void file_unref(nfsc_file *file);
+/* Refuses misuse: no file, one that lacks `needed` among its flags, or a range past 2^63. */
+int file_check(const nfsc_file *file, uint32_t needed, uint64_t offset, nfsc_error *error);
+nfsc_handle file_handle(nfsc_file *file);
+struct nfs_route file_route(const nfsc_file *file, nfsc *client);
+int64_t file_round_trip(const nfsc_file *file);
+/* Waits, with the lock held before and after, for the event to pass `seen`. */
+void file_wait(nfsc_file *file, uint64_t seen);
+
+/* These block, on behalf of `client`: the file's own, or a scope of it. */
+
+/* After a stale handle: goes on only if the same file, unchanged, is found at its path. */
+int file_find_again(nfsc_file *file, nfsc *client, nfsc_error *error);
+/* Fetches attributes, and notes the size. */
+int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *error);
+
+/* Makes stable what any file of the session has written to a handle. 1 if there was any. */
+int files_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
+
+#endif

@@ -1,0 +1,75 @@
+#include "fs/flow.h"
+
+#include "base/clock.h"
+#include "base/macros.h"
+
+#define PIECE_MIN (32 * KIB)
+/* Before anything is measured: small enough for a slow link, and room for a quick start. */
+#define PIECE_FIRST (128 * KIB)
+#define RATE_FIRST 200e6
+#define WINDOW_FIRST_MAX (8 * MIB)
+#define WINDOW_MAX (32 * MIB)
+/* No piece should take longer than this, so that progress shows well within any timeout. */
+#define PIECE_SECONDS 0.25
+/* The window is this many times what the path holds, so it can grow as fast each round trip. */
+#define GAIN 3.0
+
+void flow_init(struct flow *flow, size_t budget)
+{
+	*flow = (struct flow){.lock = PTHREAD_MUTEX_INITIALIZER, .budget = budget};
+}
+
+bool flow_has_room(const struct flow *flow)
+{
+	return flow->held < flow->budget;
+}
+
+struct flow_mark flow_mark(const struct flow *flow, int64_t now)
+{
+	return (struct flow_mark){now, flow->delivered};
+}
+
+void flow_note(struct flow *flow, struct flow_mark mark, size_t size, int64_t latency, int64_t now)
+{
+	uint64_t delivered = atomic_fetch_add(&flow->delivered, size) + size;
+	double rate =
+		(double)(delivered - mark.delivered) / clock_seconds(GREATER(now - mark.at, 1));
+
+	/* Small pieces measure the caller, not the path. */
+	if (size < PIECE_MIN)
+		return;
+	pthread_mutex_lock(&flow->lock);
+	/* Up at once and down slowly: a pause of the caller's is no sign of a slower path. */
+	flow->rate = rate > flow->rate ? rate : flow->rate + (rate - flow->rate) / 16;
+	if (flow->least_latency == 0 || latency < flow->least_latency)
+		flow->least_latency = latency;
+	pthread_mutex_unlock(&flow->lock);
+}
+
+static size_t at_most(double bytes, size_t most)
+{
+	return bytes < (double)most ? (size_t)bytes : most;
+}
+
+struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max)
+{
+	struct flow_plan plan = {
+		at_most(GAIN * RATE_FIRST * clock_seconds(round_trip), WINDOW_FIRST_MAX),
+		PIECE_FIRST};
+
+	pthread_mutex_lock(&flow->lock);
+	if (flow->rate > 0) {
+		double seconds = clock_seconds(GREATER(flow->least_latency, round_trip));
+
+		plan.window = at_most(GAIN * flow->rate * seconds, WINDOW_MAX);
+		plan.piece = PIECE_MIN;
+		while (plan.piece < piece_max &&
+		       (double)plan.piece * 2 <= flow->rate * PIECE_SECONDS)
+			plan.piece *= 2;
+	}
+	pthread_mutex_unlock(&flow->lock);
+	plan.piece = LESSER(plan.piece, piece_max);
+	/* With tiny pieces, the number of calls is the bound. */
+	plan.window = LESSER(GREATER(plan.window, 2 * plan.piece), 256 * plan.piece);
+	return plan;
+}

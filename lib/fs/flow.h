@@ -1,0 +1,41 @@
+/*
+ * How much data to keep in flight in one direction, and in what pieces: a few times what the path
+ * holds, by the measured rate and round trip. It also counts memory against the session's budget.
+ * It is handed the time and does no I/O.
+ */
+#ifndef FS_FLOW_H
+#define FS_FLOW_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct flow {
+	pthread_mutex_t lock;
+	size_t budget;
+	atomic_size_t held;
+	_Atomic uint64_t delivered;
+	double rate;           /* bytes a second; 0 until measured */
+	int64_t least_latency; /* of a large piece */
+};
+
+/* Taken when a piece starts. */
+struct flow_mark {
+	int64_t at;
+	uint64_t delivered;
+};
+
+struct flow_plan {
+	size_t window, piece;
+};
+
+void flow_init(struct flow *flow, size_t budget);
+bool flow_has_room(const struct flow *flow);
+struct flow_mark flow_mark(const struct flow *flow, int64_t now);
+/* A piece has been used, `latency` of its time having been the server's and the network's. */
+void flow_note(struct flow *flow, struct flow_mark mark, size_t size, int64_t latency, int64_t now);
+struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max);
+
+#endif

@@ -1,0 +1,280 @@
+#include "fs/lister.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "fs/resolve.h"
+#include "nfs/status.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Larger pages gain little, and have stalled a server's other clients. */
+#define PAGE_SIZE_TUNED (256 * KIB)
+#define PAGE_SIZE_MIN (4 * KIB)
+enum { PASSES_MAX = 64, FRUITLESS_PASSES_MAX = 6, RESTART_PAUSE_MS = 20 };
+
+/* What reading a page comes to, beside 0 and a failure. */
+enum { MUST_RESTART = 1 };
+
+void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t flags)
+{
+	*lister = (struct lister){client, nfsc_node_ref(node), flags, .pass = 1};
+}
+
+void lister_destroy(struct lister *lister)
+{
+	node_replace(&lister->node, NULL);
+	set_free(&lister->seen);
+}
+
+bool lister_has_restarted(const struct lister *lister)
+{
+	return lister->pass > 1;
+}
+
+static int add(struct listing *listing, struct xdr_text name, struct listed **entry,
+               nfsc_error *error)
+{
+	const char *copy = arena_copy(&listing->arena, name.bytes, name.size);
+
+	if (!copy || !(*entry = vector_add(&listing->entries, sizeof **entry)))
+		return fail_memory(error);
+	(*entry)->name = copy;
+	return 0;
+}
+
+/* A folder above the exports holds the way to them. */
+static int list_the_way(struct lister *lister, struct listing *listing, nfsc_error *error)
+{
+	const struct exports *exports = lister->client->session->mounts.exports;
+	const char *path = lister->node->path;
+	const struct export_item *item;
+
+	lister->is_done = true;
+	for (size_t i = 0; (item = exports_get(exports, i)); i++) {
+		const char *below = item->public.path + strlen(path);
+		struct component name;
+		struct listed *entry;
+		uint16_t *mark;
+
+		if (!path_holds(path, item->public.path) || (name = path_next(&below)).length == 0)
+			continue;
+		if (!(mark = set_mark(&lister->seen, name.name, name.length)))
+			return fail_memory(error);
+		if ((*mark)++ > 0)
+			continue;
+		if (add(listing, (struct xdr_text){name.name, (u_int)name.length}, &entry, error) <
+		    0)
+			return -ENOMEM;
+		entry->attrs =
+			(fattr3){.type = NF3DIR, .mode = lister->node->attrs.mode, .nlink = 2};
+	}
+	return 0;
+}
+
+static void start_page(struct lister *lister, uint64_t cookie, uint64_t verifier, bool plus,
+                       struct nfs_call *call)
+{
+	uint32_t given = lister->client->session->settings.page_size;
+	u_int size = (u_int)(given ? GREATER(given, PAGE_SIZE_MIN) : PAGE_SIZE_TUNED);
+	READDIRPLUS3args arguments = {{lister->node->handle, cookie, verifier, size}, size};
+	struct nfs_route route = client_route(lister->client, lister->node->mount);
+
+	/* READDIR's arguments are the first part of READDIRPLUS's. */
+	nfs_start(call, &route,
+	          &(struct nfs_request){plus ? NFS_READDIRPLUS : NFS_READDIR, &arguments,
+	                                .expected = size});
+}
+
+/* 1 if it was seen in an earlier pass, 2 if in this one. */
+static int see(struct lister *lister, const void *key, size_t size, nfsc_error *error)
+{
+	uint16_t *mark = set_mark(&lister->seen, key, size), before;
+
+	if (!mark)
+		return fail_memory(error);
+	before = *mark;
+	*mark = lister->pass;
+	return before == lister->pass ? 2 : before != 0;
+}
+
+static bool is_dot(struct xdr_text name)
+{
+	return name.size <= 2 && memcmp(name.bytes, "..", name.size) == 0;
+}
+
+static int take_entry(struct lister *lister, struct listing *listing, const entryplus3 *wire,
+                      nfsc_error *error)
+{
+	const nfsc_handle *handle = &wire->object.post_op_fh3_u.handle;
+	struct xdr_text name = wire->entry.name;
+	struct listed *entry;
+	int result;
+
+	if ((result = see(lister, name.bytes, name.size, error)) != 0 || is_dot(name))
+		return result == 2 ? MUST_RESTART : LESSER(result, 0);
+	if (++lister->count > lister->client->session->settings.entries_max) {
+		error_format(error, EOVERFLOW, "it has more than the limit of %zu entries",
+		             lister->count - 1);
+		error_hint(error, "the option maxentries raises the limit");
+		return -EOVERFLOW;
+	}
+	if ((result = add(listing, name, &entry, error)) < 0 || !wire->attrs.present ||
+	    !wire->object.present)
+		return result;
+	entry->attrs = wire->attrs.post_op_attr_u.attrs;
+	if (!(entry->handle = (uint8_t *)arena_copy(&listing->arena, handle->bytes, handle->size)))
+		return fail_memory(error);
+	entry->handle_size = (uint8_t)handle->size;
+	return 0;
+}
+
+/* A cookie's key starts with a slash, as no name does. */
+static int check_cookie(struct lister *lister, nfsc_error *error)
+{
+	char key[1 + sizeof lister->cookie] = "/";
+	int result;
+
+	memcpy(key + 1, &lister->cookie, sizeof lister->cookie);
+	result = see(lister, key, sizeof key, error);
+	return result == 2 || lister->cookie == 0 ? MUST_RESTART : LESSER(result, 0);
+}
+
+static int take_page(struct lister *lister, struct listing *listing, struct nfs_call *call,
+                     nfsc_error *error)
+{
+	READDIR3resok reply;
+	entryplus3 entry;
+	bool eof = false;
+	int result = nfs_finish(call, &reply, error);
+
+	if (result < 0)
+		return nfs_error_is(error, NFS3ERR_BAD_COOKIE) ? MUST_RESTART : result;
+	lister->verifier = reply.verifier;
+	while ((result = nfs_next_entry(call, &entry, &eof, error)) > 0) {
+		if ((result = take_entry(lister, listing, &entry, error)) != 0)
+			return result;
+		lister->cookie = entry.entry.cookie;
+	}
+	lister->is_done = eof;
+	return result < 0 || eof ? result : check_cookie(lister, error);
+}
+
+static int restart(struct lister *lister, nfsc_error *error)
+{
+	lister->fruitless_passes =
+		lister->count > lister->count_before_pass ? 0 : lister->fruitless_passes + 1;
+	if (lister->pass == PASSES_MAX || lister->fruitless_passes == FRUITLESS_PASSES_MAX)
+		return FAIL(error, EAGAIN,
+		            "the listing keeps starting over: the folder changes too fast, or "
+		            "the server repeats itself");
+	log_line(&lister->client->session->settings.rpc.log, NFSC_LOG_INFO,
+	         "%s: starting the listing again", lister->node->path);
+	poll(NULL, 0, RESTART_PAUSE_MS * (int)lister->fruitless_passes);
+	lister->pass++;
+	lister->count_before_pass = lister->count;
+	lister->cookie = lister->verifier = 0;
+	return 0;
+}
+
+/* Never splices two folders: once names have been given, only the same one will do. */
+static int find_again(struct lister *lister, nfsc_error *error)
+{
+	uint64_t fileid = lister->node->attrs.fileid;
+	nfsc_node *found = NULL;
+	int result = resolve_again(lister->client, lister->node, &found, error);
+
+	lister->was_stale = true;
+	if (result == 0 && node_is_folder(found) &&
+	    (lister->count == 0 || found->attrs.fileid == fileid || !found->parent)) {
+		node_replace(&lister->node, found);
+		return lister->count > 0 || lister->cookie != 0 ? restart(lister, error) : 0;
+	}
+	nfsc_node_unref(found);
+	if (result < 0 && result != -ENOENT && result != -ENOTDIR)
+		return result;
+	return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,
+	               "the folder was removed or replaced meanwhile");
+}
+
+/* A name that cannot be looked up has gone, unless its page still has it; then it is an error. */
+static void confirm_vanished(struct lister *lister, struct listing *listing, size_t first,
+                             READDIR3args page)
+{
+	struct listed *entry;
+	struct nfs_call call;
+	nfsc_error ignored;
+	entryplus3 wire;
+	bool eof;
+	int result;
+
+	start_page(lister, page.cookie, page.verifier, false, &call);
+	if ((result = nfs_finish(&call, NULL, &ignored)) == 0)
+		while ((result = nfs_next_entry(&call, &wire, &eof, &ignored)) > 0)
+			for (size_t i = first; (entry = listing_get(listing, i)); i++)
+				entry->has_vanished =
+					entry->has_vanished &&
+					!component_is((struct component){wire.entry.name.bytes,
+				                                         wire.entry.name.size},
+				                      entry->name);
+	/* A cookie that has gone bad shows that the folder did change. */
+	if (result < 0 && !nfs_error_is(&ignored, NFS3ERR_BAD_COOKIE))
+		for (size_t i = first; (entry = listing_get(listing, i)); i++)
+			entry->has_vanished = false;
+	nfs_release(&call);
+}
+
+static int read_page(struct lister *lister, struct listing *listing, nfsc_error *error)
+{
+	struct mount *mount = lister->node->mount;
+	bool plus = !(lister->flags & NFSC_WALK_NAMES_ONLY) && !mount->lacks_readdirplus;
+	struct nfs_call call;
+	int result;
+
+	start_page(lister, lister->cookie, lister->verifier, plus, &call);
+	result = take_page(lister, listing, &call, error);
+	nfs_release(&call);
+	if (result == -ENOTSUP && plus) {
+		mount->lacks_readdirplus = true;
+		return 0;
+	}
+	if (result == -ESTALE && !lister->was_stale)
+		return find_again(lister, error);
+	lister->was_stale = false;
+	return result == MUST_RESTART ? restart(lister, error) : result;
+}
+
+/* The folder may be where an export starts, which is mounted only now. */
+static int begin(struct lister *lister, nfsc_error *error)
+{
+	struct place place;
+	int result = resolve(lister->client, (struct origin){lister->node, "", NFSC_NOFOLLOW},
+	                     &place, error);
+
+	lister->has_begun = true;
+	if (result == 0)
+		node_replace(&lister->node, nfsc_node_ref(place.node));
+	place_release(&place);
+	return result;
+}
+
+int lister_next_page(struct lister *lister, struct listing *listing, nfsc_error *error)
+{
+	READDIR3args page = {.cookie = lister->cookie, .verifier = lister->verifier};
+	size_t first = listing->entries.count;
+	int result = lister->has_begun ? 0 : begin(lister, error);
+
+	if (result < 0)
+		return result;
+	if (!lister->node->mount)
+		return list_the_way(lister, listing, error);
+	result = read_page(lister, listing, error);
+	if (result == 0 && !(lister->flags & NFSC_WALK_NAMES_ONLY) &&
+	    (result = listing_complete(lister, listing, first, error)) > 0)
+		confirm_vanished(lister, listing, first, page);
+	/* What a failed page holds may be incomplete, so none of it is given. */
+	for (struct listed *entry; result < 0 && (entry = listing_get(listing, first)); first++)
+		entry->has_vanished = true;
+	return LESSER(result, 0);
+}

@@ -1,0 +1,58 @@
+/* Lists one folder, page by page: each name once, and none missed that was there throughout. */
+#ifndef FS_LISTER_H
+#define FS_LISTER_H
+
+#include "base/set.h"
+#include "fs/node.h"
+
+/* Compact, since a whole folder may be held. */
+struct listed {
+	const char *name;
+	const uint8_t *handle;
+	fattr3 attrs; /* the type is 0 if they are not known */
+	uint8_t handle_size;
+	uint8_t verdict;
+	bool has_vanished;
+	nfsc_node *node; /* set if it took a look-up of its own, and then it is what counts */
+	char *target;
+	nfsc_error *error;
+	struct folder *folder; /* the walk's, if it is entered */
+};
+
+/* A zeroed one is empty. */
+struct listing {
+	struct vector entries;
+	struct arena arena;
+};
+
+struct lister {
+	nfsc *client;
+	nfsc_node *node;
+	uint32_t flags; /* NFSC_WALK_* */
+	bool has_begun, is_done, was_stale;
+	uint64_t cookie, verifier;
+	struct set seen; /* names and pages' last cookies, each marked with the latest pass */
+	uint16_t pass;
+	unsigned fruitless_passes;
+	size_t count, count_before_pass;
+};
+
+void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t flags);
+void lister_destroy(struct lister *lister);
+/* Blocks, and adds the next page's entries, complete with all that the flags ask for. */
+int lister_next_page(struct lister *lister, struct listing *listing, nfsc_error *error);
+bool lister_has_restarted(const struct lister *lister);
+
+struct listed *listing_get(const struct listing *listing, size_t index);
+void listing_sort(struct listing *listing);
+void listing_free(struct listing *listing);
+nfsc_attrs listed_attrs(const struct listed *entry);
+int listed_node(const struct listed *entry, nfsc_node *folder, nfsc_node **node, nfsc_error *error);
+/* Whether a failure about one entry says that no other will fare better. */
+bool error_ends_walk(const nfsc_error *error);
+
+/* listing.c: makes the calls that entries from `first` on still need. 1 if any has vanished. */
+int listing_complete(const struct lister *lister, struct listing *listing, size_t first,
+                     nfsc_error *error);
+
+#endif

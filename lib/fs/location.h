@@ -1,0 +1,17 @@
+#ifndef FS_LOCATION_H
+#define FS_LOCATION_H
+
+#include "base/arena.h"
+
+#include <nfsclient.h>
+
+struct nfsc_location {
+	struct arena arena;
+	char *user;         /* NULL, like the next three, if there is none */
+	char *port, *query; /* as typed */
+	char *pattern;
+	char *host, *path;
+	nfsc_options *options;
+};
+
+#endif

@@ -1,0 +1,388 @@
+#include "fs/mounts.h"
+
+#include "base/error.h"
+#include "fs/location.h"
+#include "fs/node.h"
+#include "nfs/status.h"
+#include "rpc/gss.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* For a server that states no limit: every one of them takes this much. */
+#define TRANSFER_SAFE (32 * KIB)
+/* Two calls of this size overlap better than one of twice the size. */
+#define TRANSFER_TUNED (512 * KIB)
+
+void mounts_init(struct mounts *mounts)
+{
+	*mounts = (struct mounts){.lock = PTHREAD_MUTEX_INITIALIZER, .unknown.flavor = FLAVOR_SYS};
+}
+
+void mounts_destroy(struct mounts *mounts)
+{
+	for (struct mount *mount = mounts->latest, *next; mount; mount = next) {
+		next = mount->next;
+		free(mount);
+	}
+	exports_free(mounts->exports);
+	pthread_mutex_destroy(&mounts->lock);
+}
+
+int mounts_list(nfsc *client, const struct exports **exports, nfsc_error *error)
+{
+	struct mounts *mounts = &client->session->mounts;
+	struct nfs_route route = client_route(client, NULL);
+	struct exports *fetched = NULL, *none = NULL;
+	int result = mounts->exports ? 0 : exports_fetch(&route, &fetched, error);
+
+	if (fetched && !atomic_compare_exchange_strong(&mounts->exports, &none, fetched))
+		exports_free(fetched);
+	*exports = mounts->exports;
+	return result;
+}
+
+int nfsc_get_export(nfsc *client, size_t index, const nfsc_export **item, nfsc_error *error)
+{
+	const struct export_item *found;
+	const struct exports *exports;
+	nfsc_error failure;
+	int result;
+
+	if (!client || !item)
+		return FAIL_MISUSE(error);
+	if ((result = client_check(client, &failure)) < 0 ||
+	    (result = mounts_list(client, &exports, &failure)) < 0)
+		return error_report(result, &failure, error);
+	if (exports->is_missing)
+		return FAIL(error, ENOTSUP, "the server gives no export list");
+	if ((found = exports_get(exports, index)))
+		*item = &found->public;
+	return found != NULL;
+}
+
+bool mounts_start_at(const struct mounts *mounts, const char *path)
+{
+	return exports_find(mounts->exports, path, strlen(path)) != NULL;
+}
+
+static struct mount *find_mount(const struct mounts *mounts, struct component path)
+{
+	struct mount *mount = mounts->latest;
+
+	while (mount && !component_is(path, mount->path))
+		mount = mount->next;
+	return mount;
+}
+
+static bool is_kerberos(uint32_t flavor)
+{
+	return flavor >= FLAVOR_KRB5 && flavor <= FLAVOR_KRB5P;
+}
+
+/* Where only Kerberos will do, trying it says what is missing, and AUTH_SYS would not. */
+static uint32_t choose_flavor(const struct session *session, const struct mount_grant *grant)
+{
+	uint32_t first = 0, others = 0;
+
+	for (uint32_t i = 0; i < grant->flavor_count; i++) {
+		if (grant->flavors[i] == FLAVOR_SYS && first == 0)
+			return FLAVOR_SYS;
+		if (!is_kerberos(grant->flavors[i]))
+			others++;
+		else if (first == 0)
+			first = grant->flavors[i];
+	}
+	if (first != 0 && (others == 0 || rpc_gss_has_credentials(session->location->user)))
+		return first;
+	return FLAVOR_SYS;
+}
+
+static int add_mount(nfsc *client, struct component path, const char *listed_as,
+                     struct mount **added, nfsc_error *error)
+{
+	struct mounts *mounts = &client->session->mounts;
+	struct nfs_route route = client_route(client, NULL);
+	struct mount *mount = calloc(1, sizeof *mount + path.length + 1);
+	int result;
+
+	if (!mount)
+		return fail_memory(error);
+	mount->path = memcpy(mount + 1, path.name, path.length);
+	mount->listed_as = listed_as ? listed_as : mount->path;
+	if ((result = mount_path(&route, mount->listed_as, &mount->grant, error)) < 0) {
+		error_prefix(error, "cannot mount %s", mount->path);
+		free(mount);
+		return result;
+	}
+	mount->flavor = choose_flavor(client->session, &mount->grant);
+	pthread_mutex_lock(&mounts->lock);
+	if (!(*added = find_mount(mounts, path))) {
+		mount->next = mounts->latest;
+		*added = mounts->latest = mount;
+		mount = NULL;
+	}
+	pthread_mutex_unlock(&mounts->lock);
+	free(mount);
+	return 0;
+}
+
+/* Of a clean path's prefixes, the next longer one; length 0 starts and ends the series. */
+static size_t longer_prefix(const char *path, size_t length)
+{
+	if (length == 0)
+		return 1;
+	return path[length] ? length + 1 + strcspn(path + length + 1, "/") : 0;
+}
+
+/* What is known to hold a path, without asking the server. */
+struct holder {
+	struct component path; /* of length 0 if nothing is */
+	const char *listed_as;
+	struct mount *mount;
+};
+
+static struct holder find_holder(const struct session *session, const char *path)
+{
+	const struct mounts *mounts = &session->mounts;
+	const char *given = session->settings.export_path;
+	char clean_given[XDR_MOUNT_PATH_MAX + 3] = "/";
+	struct holder holder = {0};
+
+	if (given)
+		path_extend(clean_given, given);
+	for (size_t length = 0;
+	     (length = longer_prefix(path, length)) && length < sizeof clean_given;) {
+		struct component prefix = {path, length};
+		const struct export_item *item = exports_find(mounts->exports, path, length);
+		struct mount *mount = find_mount(mounts, prefix);
+
+		if (given && component_is(prefix, clean_given))
+			holder = (struct holder){prefix, given, mount};
+		else if (item || mount)
+			holder = (struct holder){prefix, item ? item->listed_as : NULL, mount};
+	}
+	return holder;
+}
+
+static bool is_refusal(const nfsc_error *error)
+{
+	return nfs_error_is_status(error) || error->protocol == NFSC_PROTOCOL_AUTH;
+}
+
+/* Shortest first, since some servers answer every MNT with their root. 1 if all were refused. */
+static int try_prefixes(nfsc *client, const char *path, size_t after, struct mount **mount,
+                        nfsc_error *error)
+{
+	for (size_t length = after; (length = longer_prefix(path, length));) {
+		int result;
+
+		if (length > XDR_MOUNT_PATH_MAX)
+			break;
+		result = add_mount(client, (struct component){path, length}, NULL, mount, error);
+		if (result == 0 || !is_refusal(error))
+			return result;
+	}
+	return 1;
+}
+
+static int mount_unlisted(nfsc *client, const struct exports *exports, const char *path,
+                          struct mount **mount, nfsc_error *error)
+{
+	nfsc_error refusal = {0};
+	int result = try_prefixes(client, path, 0, mount, &refusal);
+
+	if (result <= 0)
+		return error_report(result, &refusal, error);
+	error_format(error, ENOENT, "no export holds this path");
+	error->protocol = refusal.protocol;
+	error->status = refusal.status;
+	if (exports->items.count > 0)
+		exports_hint(exports, error);
+	else
+		error_hint(error, "the server lists no exports, and mounts no part of the path%s%s",
+		           refusal.hint[0] ? "; if it is right, " : "", refusal.hint);
+	return -ENOENT;
+}
+
+static int mount_holder(nfsc *client, const struct holder *holder, const char *path,
+                        struct mount **mount, nfsc_error *error)
+{
+	int result = add_mount(client, holder->path, holder->listed_as, mount, error);
+	nfsc_error ignored;
+
+	if (result == 0 || !is_refusal(error))
+		return result;
+	/* A listed "/" may stand for exports below it that are not listed. */
+	if (holder->path.length == 1 && try_prefixes(client, path, 1, mount, &ignored) == 0)
+		return 0;
+	return result;
+}
+
+/* Leaves `*mount` NULL for a path above the exports. */
+static int discover(nfsc *client, const char *path, struct mount **mount, nfsc_error *error)
+{
+	struct session *session = client->session;
+	struct holder holder = find_holder(session, path);
+	const struct exports *exports = NULL;
+	int result;
+
+	rpc_service_warm(session->server.nfs, &client->caller);
+	if (holder.path.length == 0) {
+		if ((result = mounts_list(client, &exports, error)) < 0)
+			return result;
+		holder = find_holder(session, path);
+	}
+	if ((*mount = holder.mount))
+		return 0;
+	if (holder.path.length > 0)
+		return mount_holder(client, &holder, path, mount, error);
+	if (exports && !exports_are_below(exports, path))
+		return mount_unlisted(client, exports, path, mount, error);
+	return 0;
+}
+
+/* Those who waited for a thread that lost the server do not each wait for it again. */
+static int discover_in_turn(nfsc *client, const char *path, struct mount **mount, nfsc_error *error)
+{
+	pthread_mutex_t *lock = &client->session->mounts.lock;
+	struct mount_gate *gate = &client->gate;
+	unsigned losses;
+	int result;
+
+	pthread_mutex_lock(lock);
+	for (losses = gate->losses; gate->is_closed && gate->losses == losses;)
+		pthread_cond_wait(&gate->opened, lock);
+	result = gate->losses == losses ? 0 : fail_again(error, &gate->loss);
+	gate->is_closed |= result == 0;
+	pthread_mutex_unlock(lock);
+	if (result < 0)
+		return result;
+	result = discover(client, path, mount, error);
+	pthread_mutex_lock(lock);
+	if (result < 0 && (error->kind == NFSC_KIND_UNREACHABLE || result == -ECANCELED)) {
+		gate->loss = *error;
+		gate->losses++;
+	}
+	gate->is_closed = false;
+	pthread_cond_broadcast(&gate->opened);
+	pthread_mutex_unlock(lock);
+	return result;
+}
+
+static int root_of(struct session *session, struct mount *mount, nfsc_node **root,
+                   nfsc_error *error)
+{
+	nfsc_handle handle;
+
+	pthread_mutex_lock(&session->mounts.lock);
+	handle = mount->grant.root;
+	pthread_mutex_unlock(&session->mounts.lock);
+	return node_new_top(session, mount, mount->path, &handle, root, error);
+}
+
+static void start_limits(nfsc *client, const nfsc_node *node, struct limits_request *limits)
+{
+	struct nfs_route route = client_route(client, node->mount);
+
+	limits->mount = node->mount;
+	nfs_start(&limits->call, &route,
+	          &(struct nfs_request){NFS_FSINFO, .arguments = &node->handle});
+}
+
+int mounts_enter(nfsc *client, const char *path, struct limits_request *limits, nfsc_node **top,
+                 nfsc_error *error)
+{
+	struct mount *known = find_holder(client->session, path).mount, *mount = known;
+	int result = known ? 0 : discover_in_turn(client, path, &mount, error);
+
+	if (result < 0)
+		return result;
+	if (!mount)
+		return node_new_top(client->session, NULL, path, NULL, top, error);
+	if ((result = root_of(client->session, mount, top, error)) == 0 && !known && limits &&
+	    !limits->mount)
+		start_limits(client, *top, limits);
+	return result;
+}
+
+int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_error *error)
+{
+	struct nfs_route route = client_route(client, NULL);
+	struct mount_grant grant;
+	nfsc_attrs attrs;
+	int result = root_of(client->session, mount, root, error);
+
+	if (result < 0 ||
+	    (result = node_getattr(client, mount, &(*root)->handle, &attrs, error)) == 0)
+		return result;
+	node_replace(root, NULL);
+	if (result != -ESTALE)
+		return result;
+	if (mount_path(&route, mount->listed_as, &grant, error) < 0)
+		return FAIL_WHILE(error, "cannot mount %s again", mount->path);
+	pthread_mutex_lock(&client->session->mounts.lock);
+	mount->grant = grant;
+	pthread_mutex_unlock(&client->session->mounts.lock);
+	return root_of(client->session, mount, root, error);
+}
+
+static uint32_t usable_size(uint32_t most, uint32_t wanted)
+{
+	uint32_t size =
+		(uint32_t)LESSER(most ? most : TRANSFER_SAFE, wanted ? wanted : TRANSFER_TUNED);
+
+	return wanted || size < 4 * KIB ? size : size - size % (uint32_t)(4 * KIB);
+}
+
+static int finish_limits(nfsc *client, struct limits_request *limits, nfsc_error *error)
+{
+	struct session *session = client->session;
+	FSINFO3resok info;
+	int result = nfs_finish(&limits->call, &info, error);
+
+	if (result < 0 && result != -ENOTSUP)
+		return result;
+	pthread_mutex_lock(&session->mounts.lock);
+	limits->mount->read_max = usable_size(info.rtmax, session->settings.read_size);
+	limits->mount->write_max = usable_size(info.wtmax, session->settings.write_size);
+	pthread_mutex_unlock(&session->mounts.lock);
+	return 0;
+}
+
+void mounts_finish_limits(nfsc *client, struct limits_request *limits, bool is_wanted)
+{
+	nfsc_error ignored; /* whoever needs them asks again */
+
+	if (!limits->mount)
+		return;
+	if (is_wanted || nfs_is_done(&limits->call))
+		finish_limits(client, limits, &ignored);
+	nfs_release(&limits->call);
+}
+
+static struct transfer_sizes known_sizes(struct mounts *mounts, const struct mount *mount)
+{
+	struct transfer_sizes sizes;
+
+	pthread_mutex_lock(&mounts->lock);
+	sizes = (struct transfer_sizes){mount->read_max, mount->write_max};
+	pthread_mutex_unlock(&mounts->lock);
+	return sizes;
+}
+
+int mounts_transfer_sizes(nfsc *client, const nfsc_node *node, struct transfer_sizes *sizes,
+                          nfsc_error *error)
+{
+	struct limits_request limits;
+	int result;
+
+	*sizes = known_sizes(&client->session->mounts, node->mount);
+	if (sizes->read > 0)
+		return 0;
+	start_limits(client, node, &limits);
+	result = finish_limits(client, &limits, error);
+	nfs_release(&limits.call);
+	*sizes = known_sizes(&client->session->mounts, node->mount);
+	return result;
+}

@@ -1,0 +1,214 @@
+/* Removing, renaming and linking, and finding out what a call did whose first reply was lost. */
+#include "base/error.h"
+#include "fs/file.h"
+#include "fs/operation.h"
+#include "nfs/convert.h"
+
+static int fail_unnamed(const struct place *place, nfsc_error *error)
+{
+	if (place->node && !place->node->parent)
+		return FAIL(error, EBUSY, "it is an export's root, or has no known name");
+	return FAIL(error, EINVAL, "the path ends in '.' or '..'");
+}
+
+static void forget(nfsc *client, const struct place *place)
+{
+	cache_forget(&client->session->cache, &place->folder->handle, place_name(place));
+}
+
+static int remove_name(struct operation *operation, enum nfs_procedure procedure, nfsc_error *error)
+{
+	const struct place *place = &operation->place;
+	diropargs3 arguments;
+	int result;
+
+	if (!place->folder)
+		return fail_unnamed(place, error);
+	arguments = place_to_wire(place);
+	result = node_run(operation->client, place->folder, procedure, &arguments, NULL,
+	                  &operation->replayed, error);
+	forget(operation->client, place);
+	if (result == -EEXIST) /* POSIX lets a server say it so */
+		return fail_errno(error, ENOTEMPTY);
+	return result == -ENOENT && operation->replayed ? 0 : result;
+}
+
+static int look_up_last(nfsc *client, struct place *place, nfsc_error *error)
+{
+	int result = place->node ? 0
+	                         : node_lookup(client, place->folder, place_name(place),
+	                                       &place->node, error);
+
+	if (result == 0 && place->must_be_folder && !node_is_folder(place->node))
+		return fail_errno(error, ENOTDIR);
+	return result;
+}
+
+static int act_unlink(struct operation *operation, nfsc_error *error)
+{
+	struct place *place = &operation->place;
+	int result = place->must_be_folder ? look_up_last(operation->client, place, error) : 0;
+
+	if (result < 0)
+		return result;
+	if (place->node && node_is_folder(place->node))
+		return fail_errno(error, EISDIR);
+	return remove_name(operation, NFS_REMOVE, error);
+}
+
+static int act_rmdir(struct operation *operation, nfsc_error *error)
+{
+	return remove_name(operation, NFS_RMDIR, error);
+}
+
+static int on_name(struct operation operation, nfsc_error *error)
+{
+	struct origin origin = operation.origin;
+	int result = operation_check(operation.client, origin.at, origin.path, origin.how,
+	                             PATH_FLAGS, error);
+
+	operation.origin.how |= RESOLVE_NAME;
+	return result < 0 ? result : operation_run(&operation, error);
+}
+
+int nfsc_unlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error)
+{
+	return on_name(
+		(struct operation){client, {at, path, flags}, "cannot remove", .act = act_unlink},
+		error);
+}
+
+int nfsc_rmdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error)
+{
+	return on_name(
+		(struct operation){
+			client, {at, path, flags}, "cannot remove the folder", .act = act_rmdir},
+		error);
+}
+
+/* A change from the operation's own place to a second one. */
+struct move {
+	struct origin to;
+	int (*send)(struct operation *operation, struct place *to, nfsc_error *error);
+};
+
+/* 1 if `node` is now under the place's name, 0 if it is not. */
+static int is_now_at(nfsc *client, const nfsc_node *node, const struct place *place,
+                     nfsc_error *error)
+{
+	nfsc_node *found = NULL;
+	int result = node_lookup(client, place->folder, place_name(place), &found, error);
+
+	if (result == 0)
+		result = handle_equals(&found->handle, &node->handle);
+	nfsc_node_unref(found);
+	return result == -ENOENT ? 0 : result;
+}
+
+/* `error` holds what the second try was told, which may be about the first. */
+static int settle_replay(struct operation *operation, const struct place *to, nfsc_error *error)
+{
+	nfsc_error ignored;
+	int arrived = is_now_at(operation->client, operation->place.node, to, &ignored);
+
+	if (arrived > 0)
+		return 0;
+	/* A name that LINK finds taken by another file cannot have been ours. */
+	if (arrived == 0 && error->code == EEXIST)
+		return -EEXIST;
+	error->outcome_unknown = true;
+	error->kind = NFSC_KIND_FAILED;
+	return FAIL_WHILE(error, "outcome unknown, since the first reply was lost");
+}
+
+static int send_rename(struct operation *operation, struct place *to, nfsc_error *error)
+{
+	struct place *from = &operation->place;
+	RENAME3args arguments;
+	int result;
+
+	if (!from->folder || !to->folder)
+		return fail_unnamed(from->folder ? to : from, error);
+	if (to->must_be_folder && !node_is_folder(from->node))
+		return fail_errno(error, ENOTDIR);
+	arguments = (RENAME3args){place_to_wire(from), place_to_wire(to)};
+	result = node_run(operation->client, from->folder, NFS_RENAME, &arguments, NULL,
+	                  &operation->replayed, error);
+	forget(operation->client, from);
+	forget(operation->client, to);
+	return result == -ENOENT && operation->replayed ? settle_replay(operation, to, error)
+	                                                : result;
+}
+
+static int send_link(struct operation *operation, struct place *to, nfsc_error *error)
+{
+	const nfsc_node *node = operation->place.node;
+	int result;
+
+	if (!to->folder || to->node)
+		return fail_errno(error, EEXIST);
+	if (node_is_folder(node))
+		return FAIL(error, EPERM, "a folder cannot have a hard link");
+	result = node_run(operation->client, node, NFS_LINK,
+	                  &(LINK3args){node->handle, place_to_wire(to)}, NULL, &operation->replayed,
+	                  error);
+	return result == -EEXIST && operation->replayed ? settle_replay(operation, to, error)
+	                                                : result;
+}
+
+/* The source is looked up first: its handle tells later whether a lost call was carried out. */
+static int act_move(struct operation *operation, nfsc_error *error)
+{
+	const struct move *move = operation->input;
+	struct origin origin = {move->to.at, move->to.path, operation->origin.how};
+	nfsc *client = operation->client;
+	struct place to;
+	int result = look_up_last(client, &operation->place, error);
+
+	if (result < 0 || (result = files_flush(client, &operation->place.node->handle, error)) < 0)
+		return result;
+	if ((result = resolve(client, origin, &to, error)) == 0) {
+		if (to.folder && to.folder->mount != operation->place.node->mount &&
+		    to.folder->mount->path && nfsc_node_export(operation->place.node))
+			result = FAIL(error, EXDEV, "the two paths are in different exports");
+		else
+			result = move->send(operation, &to, error);
+	}
+	place_release(&to);
+	return result;
+}
+
+static int on_two_names(nfsc *client, struct origin from, const struct move *move, const char *what,
+                        nfsc_error *error)
+{
+	struct operation operation = {client, from, what, act_move, .input = move};
+	int result;
+
+	if ((result = operation_check(client, from.at, from.path, from.how, PATH_FLAGS, error)) <
+	            0 ||
+	    (result = operation_check(client, move->to.at, move->to.path, 0, 0, error)) < 0)
+		return result;
+	operation.origin.how |= RESOLVE_NAME;
+	result = operation_run(&operation, error);
+	/* After a stale handle the source is sought afresh, and a lost try may have moved it. */
+	if (result == -ENOENT && operation.replayed && error) {
+		error->outcome_unknown = true;
+		error->kind = NFSC_KIND_FAILED;
+	}
+	return result;
+}
+
+int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
+                const char *new_path, uint32_t flags, nfsc_error *error)
+{
+	return on_two_names(client, (struct origin){at, path, flags},
+	                    &(struct move){{new_at, new_path, 0}, send_rename}, "cannot rename",
+	                    error);
+}
+
+int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
+              const char *new_path, uint32_t flags, nfsc_error *error)
+{
+	return on_two_names(client, (struct origin){at, path, flags},
+	                    &(struct move){{new_at, new_path, 0}, send_link}, "cannot link", error);
+}

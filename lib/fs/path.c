@@ -1,0 +1,67 @@
+#include "fs/path.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+struct component path_next(const char **path)
+{
+	struct component component = {*path + strspn(*path, "/"), 0};
+
+	component.length = strcspn(component.name, "/");
+	*path = component.name + component.length;
+	return component;
+}
+
+bool path_is_spent(const char *path)
+{
+	return path[strspn(path, "/")] == '\0';
+}
+
+bool component_is(struct component component, const char *name)
+{
+	return strlen(name) == component.length &&
+	       memcmp(component.name, name, component.length) == 0;
+}
+
+bool path_holds(const char *prefix, const char *path)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(prefix, path, length) == 0 &&
+	       (length == 1 || !path[length] || path[length] == '/');
+}
+
+size_t path_join_size(const char *folder, size_t name_length)
+{
+	return strlen(folder) + name_length + 2;
+}
+
+void path_join(char *out, const char *folder, struct component name)
+{
+	size_t length = strlen(folder);
+
+	memmove(out, folder, length);
+	if (length > 0 && out[length - 1] != '/')
+		out[length++] = '/';
+	memcpy(out + length, name.name, name.length);
+	out[length + name.length] = '\0';
+}
+
+const char *path_extend(char *clean, const char *path)
+{
+	for (;;) {
+		const char *before = path;
+		struct component component = path_next(&path);
+
+		if (component.length == 0 || component_is(component, ".."))
+			return before;
+		if (!component_is(component, "."))
+			path_join(clean, clean, component);
+	}
+}
+
+int path_fail_too_long(nfsc_error *error)
+{
+	return FAIL(error, ENAMETOOLONG, "the path is over the limit of %d bytes", PATH_LIMIT);
+}

@@ -1,0 +1,77 @@
+/*
+ * The part of a walk that runs ahead: folders are listed by jobs on the session's pool, the ones
+ * that will be needed soonest first, while what is waiting to be read stays within a bound.
+ */
+#ifndef FS_PREFETCH_H
+#define FS_PREFETCH_H
+
+#include "fs/lister.h"
+
+/* Entries of one folder: all of them if the walk is sorted, else a page. */
+struct batch {
+	struct list link;
+	struct folder *folder;
+	struct listing listing;
+	nfsc_node *node; /* the folder's, once mounted or found again */
+	size_t next, weight;
+	bool is_last;
+};
+
+struct folder {
+	struct list link; /* among those not yet listed whole, in depth-first order */
+	struct list all_link;
+	struct job job;
+	struct prefetch *prefetch;
+	struct folder *parent;
+	nfsc_node *node;
+	uint32_t depth;
+	size_t unfinished;     /* its own listing, and the folders in it */
+	struct batch *arrived; /* in a sorted walk, until it is due */
+
+	/* The job's, while it runs. */
+	struct lister lister;
+	struct batch *filling; /* never NULL before the end, so that the end needs no memory */
+	nfsc_error *failure;
+	bool is_catching_up;
+
+	bool is_running, is_listed; /* under the lock */
+	atomic_bool is_awaited;
+	char path[];
+};
+
+struct prefetch {
+	nfsc *client; /* a scope of its own */
+	uint32_t flags;
+	struct list unlisted, all;
+	atomic_size_t held; /* entries */
+	atomic_uint catching_up;
+	atomic_bool has_news;
+
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	struct list arrivals;
+	unsigned running;
+	nfsc_error end; /* a failure that ends the walk */
+};
+
+/* Takes over the scope. */
+void prefetch_init(struct prefetch *prefetch, nfsc *scope, uint32_t flags);
+/* Frees every folder, and the batches that have not been taken. */
+void prefetch_destroy(struct prefetch *prefetch);
+
+/* Adds a folder to be listed after `after`, which is a link of `unlisted`. NULL without memory. */
+struct folder *prefetch_add(struct prefetch *prefetch, struct folder *parent, nfsc_node *node,
+                            const char *path, struct list *after);
+void folder_free(struct folder *folder);
+void batch_free(struct batch *batch);
+
+/* Lists one page of a folder that no job has, on this thread. */
+void prefetch_step(struct folder *folder);
+/* Starts jobs as the bounds allow. */
+void prefetch_launch(struct prefetch *prefetch);
+/* Gets the earliest folder going whatever the bounds, and waits for any news. */
+void prefetch_wait(struct prefetch *prefetch);
+/* Returns 1 with the next batch that has arrived, or 0. */
+int prefetch_take(struct prefetch *prefetch, struct batch **batch, nfsc_error *error);
+
+#endif

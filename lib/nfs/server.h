@@ -1,0 +1,33 @@
+/* An NFS server's two services, and the way that one identity's calls take to them. */
+#ifndef NFS_SERVER_H
+#define NFS_SERVER_H
+
+#include "rpc/call.h"
+
+extern const struct rpc_program nfs_program, mount_program;
+
+struct nfs_server {
+	const struct rpc_settings *settings;
+	struct rpc_engine *engine;
+	struct rpc_service *nfs, *mount;
+	atomic_bool has_accepted; /* a call from this kind of source port */
+};
+
+struct nfs_route {
+	struct nfs_server *server;
+	const struct rpc_caller *caller;
+	struct rpc_auth *auth;
+	bool readonly;
+};
+
+/* A port of 0 is asked of rpcbind. Returns 0 or -ENOMEM; close it either way. */
+int nfs_server_open(struct nfs_server *server, const struct rpc_settings *settings,
+                    uint16_t nfs_port, uint16_t mount_port);
+void nfs_server_close(struct nfs_server *server);
+
+/* Opens a stream over a call's results. */
+void nfs_decode_results(XDR *xdr, const struct rpc_call *call);
+/* Sends a refused call again from a reserved port, if it was not from one and may be. */
+bool nfs_retry_reserved(struct rpc_call *call);
+
+#endif
