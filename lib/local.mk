@@ -36,7 +36,7 @@ lib_libcore_la_SOURCES = \
 	lib/fs/resolve.h lib/fs/rules.c lib/fs/rules.h lib/fs/wildcard.c lib/fs/wildcard.h \
 	lib/fs/window.c lib/fs/window.h lib/fs/write_pump.c lib/fs/writer.c lib/fs/writer.h
 
-lib_libcore_la_SOURCES += lib/rpc/gss_absent.c
+include lib/rpc/gss.mk
 
 # rpcgen builds a header's guard from the name that it is given, so it runs beside its input.
 RPC_DEFINITIONS = lib/xdr/mount3.x lib/xdr/nfs3.x
