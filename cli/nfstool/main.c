@@ -15,6 +15,8 @@ static const struct {
 	{"chown", command_chown},
 	{"df", command_df},
 	{"du", command_du},
+	{"diff", command_diff},
+	{"sum", command_sum},
 	{"diagnose", command_diagnose},
 	{"ln", command_ln},
 	{"mkdir", command_mkdir},
