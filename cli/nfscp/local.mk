@@ -28,3 +28,5 @@ nfscp_SOURCES = \
 	cli/nfscp/sources.c cli/nfscp/sources.h \
 	cli/nfscp/special.c cli/nfscp/special.h \
 	cli/nfscp/task.c cli/nfscp/task.h
+
+EXTRA_DIST += docs/recipes.md examples/shard/with-parallel examples/shard/with-slurm
