@@ -123,7 +123,11 @@ void servers_report(nfsc *client, const char *location, const nfsc_error *error)
 
 	while (server && server->client != client)
 		server = server->next;
-	if (server && server->given_up && error->code == ECANCELED && !error->outcome_unknown) {
+	/* A server that says that one file is busy may still serve the others. */
+	bool silent = error->code == ETIMEDOUT && error->protocol != NFSC_PROTOCOL_NFS3;
+	bool given_up = server && server->given_up;
+
+	if (given_up && (silent || error->code == ECANCELED) && !error->outcome_unknown) {
 		if (!atomic_exchange(&server->skip_reported, true))
 			report_failure(
 				NFSC_KIND_UNREACHABLE, location,
@@ -131,8 +135,7 @@ void servers_report(nfsc *client, const char *location, const nfsc_error *error)
 		return;
 	}
 	report_error(location, error);
-	/* A server that says that one file is busy may still serve the others. */
-	if (server && error->code == ETIMEDOUT && error->protocol != NFSC_PROTOCOL_NFS3) {
+	if (server && silent) {
 		server->given_up = true;
 		nfsc_cancel(client);
 	}

@@ -27,8 +27,7 @@ static const struct syntax syntax = {
 	.help = "Usage: nfscat [FLAG...] LOCATION...\n"
 		"Write files on NFS servers to standard output, in order.\n\n"
 		"      --offset SIZE       start here; a negative SIZE counts from the end\n"
-		"      --length SIZE       print at most this much of each file, such as 512 or "
-		"4M\n"
+		"      --length SIZE       print at most so much of each file, such as 512 or 4M\n"
 		"      --lines N           print the last N lines of each file\n"
 		"  -f, --follow            then print what is added to one file, as tail -F does\n",
 	.examples = "  nfscat nfs://filer/builds/app.tar | tar -x\n"

@@ -32,8 +32,7 @@ static const struct syntax syntax = {
 		"  -s, --symbolic          a symlink: it holds TARGET as written, or for a\n"
 		"                          location its path on the server\n"
 		"  -f, --force             replace what has the name, in one step\n"
-		"  -n, --no-dereference    a DEST that is a symlink to a folder is the link's "
-		"name\n"
+		"  -n, --no-dereference    DEST is the link's name, even if a symlink to a folder\n"
 		"  -T, --no-target-directory\n"
 		"                          DEST is the link's name, even if it is a folder\n",
 	.examples = "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n"

@@ -23,8 +23,7 @@ static const struct syntax syntax = {
 	.lists = true,
 	.help = "Usage: nfstool mkdir [FLAG...] LOCATION...\n"
 		"Make folders.\n\n"
-		"  -p, --parents           make missing parents too, and accept a folder that "
-                "exists\n"
+		"  -p, --parents           make missing parents, and accept a folder that exists\n"
 		"  -m, --mode MODE         give it this mode, as for chmod, whatever the umask\n",
 	.examples = "  nfstool mkdir -p nfs://filer/builds/1.4.2/linux\n"
 		    "  nfstool mkdir -m 2775 nfs://filer/projects/shared\n",

@@ -158,9 +158,9 @@ static void take_entry(struct pass *pass, const nfsc_entry *entry)
 	nfsc_error error;
 
 	if (!same_export(entry->node, parent->node)) {
-		node_refuse(&error, "cannot remove", "it is the root of another export");
-		if (node_is_root(entry->node))
-			fail(parent, entry->path, &error);
+		node_refuse(&error, "cannot remove", "another export starts there");
+		if (!parent->spared)
+			fail(parent, parent->path, &error);
 		return;
 	}
 	const struct victim model = {.jobs = pass->jobs,
