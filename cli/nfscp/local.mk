@@ -1,4 +1,4 @@
-EXTRA_PROGRAMS = nfscp
+bin_PROGRAMS += nfscp
 nfscp_LDADD = $(TREE_LIBS) $(CLI_LIBS)
 nfscp_SOURCES = \
 	cli/nfscp/check.c cli/nfscp/check.h \
