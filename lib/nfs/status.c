@@ -61,7 +61,8 @@ int nfs_fail_status(nfsc_error *error, int protocol, uint32_t status)
 
 bool nfs_error_is_status(const nfsc_error *error)
 {
-	return error->protocol == NFSC_PROTOCOL_NFS3 || error->protocol == NFSC_PROTOCOL_MOUNT3;
+	return (error->protocol == NFSC_PROTOCOL_NFS3 || error->protocol == NFSC_PROTOCOL_MOUNT3) &&
+	       error->status != NFS3ERR_JUKEBOX;
 }
 
 bool nfs_error_is(const nfsc_error *error, uint32_t status)

@@ -6,7 +6,7 @@
 
 int nfs_fail_status(nfsc_error *error, int protocol, uint32_t status);
 bool nfs_error_is(const nfsc_error *error, uint32_t status);
-/* Whether the server answered the call with a status, as opposed to not being reached. */
+/* Whether the server answered the call for good, as opposed to being busy or out of reach. */
 bool nfs_error_is_status(const nfsc_error *error);
 bool nfs_error_is_too_weak(const nfsc_error *error);
 

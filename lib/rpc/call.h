@@ -54,6 +54,7 @@ struct rpc_request {
 	struct slice payload; /* follows the arguments; the call takes its own reference */
 	size_t reply_max;     /* of the results */
 	uint32_t busy_status; /* a first result word that means "try later"; 0: none */
+	int busy_protocol;    /* whose status that is */
 	uint32_t affinity;    /* with `spread`, equal values go to the same address */
 	bool single_try;
 	/* Runs under the engine's lock when the call ends, so it may only raise a signal. */

@@ -145,6 +145,8 @@ static int check_deadline(struct rpc_call *call, int64_t now, nfsc_error *error)
 		             clock_seconds(timeout));
 		error_hint(error, "it may be recalling the file or recovering; a longer timeout "
 		                  "waits it out");
+		error->protocol = call->request.busy_protocol;
+		error->status = call->request.busy_status;
 		return -ETIMEDOUT;
 	}
 	/* A call that was told to wait has its answer; it gets the time for one more. */
