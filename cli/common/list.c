@@ -57,6 +57,9 @@ static const char *trim_line(struct reader *reader)
 
 	while (reader->length > 0 && line[reader->length - 1] == '\r')
 		reader->item[--reader->length] = '\0';
+	if (reader->number == 1 && feof(reader->stream) && strchr(line, '\r'))
+		report_usage("%s: its lines end with CR alone: save it with LF or CRLF",
+		             reader->name);
 	if (reader->number == 1 && strncmp(line, mark, strlen(mark)) == 0)
 		line += strlen(mark);
 	return line[strspn(line, " \t")] ? line : "";
