@@ -79,12 +79,12 @@ static bool is_same_on_server(const struct tree_item *a, const struct tree_item 
 
 bool tree_item_is_same(const struct tree_item *a, const struct tree_item *b)
 {
-	nfsc *ours = a->tree->client;
-	nfsc *theirs = b->tree->client;
-
 	if (!a->node || !b->node || a->attrs.fileid != b->attrs.fileid ||
 	    a->attrs.type != b->attrs.type)
 		return false;
+	nfsc *ours = a->tree->client;
+	nfsc *theirs = b->tree->client;
+
 	if (!ours && !theirs)
 		return a->attrs.fsid == b->attrs.fsid;
 	if (ours && theirs && is_same_server(ours, theirs))
