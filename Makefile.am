@@ -24,3 +24,4 @@ include cli/nfstool/local.mk
 include examples/local.mk
 include man/local.mk
 include tests/local.mk
+include bench/local.mk

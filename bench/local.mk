@@ -1,0 +1,19 @@
+# bench/run builds these; as check programs, every tested build compiles them too.
+BENCH_BINARIES = bench/bare-client bench/small-reads bench/stopwatch bench/with-latency
+check_PROGRAMS += $(BENCH_BINARIES)
+
+bench_bare_client_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/server
+bench_bare_client_SOURCES = bench/bare_client.c bench/bare_rpc.c bench/bare_rpc.h \
+	tests/server/wire.c tests/server/wire.h
+bench_small_reads_SOURCES = bench/small_reads.c
+bench_small_reads_LDADD = libnfsclient.la
+# Without libtool's wrapper script, which would be timed too.
+bench_small_reads_LDFLAGS = -no-install
+bench_stopwatch_SOURCES = bench/stopwatch.c
+bench_with_latency_SOURCES = bench/with_latency.c
+
+.PHONY: bench-programs
+bench-programs: $(BENCH_BINARIES) tests/server/nfs-test-server
+
+EXTRA_DIST += bench/chart.py bench/data.py bench/jobs.py bench/main.py bench/measure.py \
+	bench/report.py bench/run bench/stage.py bench/with-test-server
