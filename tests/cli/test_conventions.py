@@ -81,8 +81,9 @@ class Lists(Case):
         self.assertEqual(self.lines("nfscat", "--files-from", "-"), [])
 
     def test_refusals(self):
-        for items, cause in ((b"h:/a\0", "-0"), ("h:/a".encode("utf-16"), "UTF-16"), (b"h:/a\rh:/b\r", "CR alone"),
-                             (b"h:/" + b"a" * 20_000, "16384")):
+        url = self.url("a").encode()
+        for items, cause in ((url + b"\0", "-0"), (url.decode().encode("utf-16"), "UTF-16"),
+                             ((url + b"\r") * 2, "CR alone"), (url + b"a" * 20_000, "16384")):
             self.assertIn(cause, self.fails(2, "nfscat", "--files-from", "-", stdin=items))
         self.assertIn("absent", self.fails(3, "nfscat", "--files-from", "absent"))
         self.fails(2, "nfscat", "--files-from", "-", "--files-from", "-")

@@ -137,7 +137,7 @@ class Names(Manage):
         before = snapshot(self.remote)
         for words, status in (("@gone @x", 3), ("@a @gone/x", 3), ("@a @a", 1), ("@a @a2", 1), ("@a @new/", 1),
                               ("@a @d @b", 1), ("@a @b @gone", 3), ("@d @d/sub", 1), ("-T @a @d", 1), ("@ @x", 1),
-                              ("-T @a @b @d", 2), ("@a", 2), ("@a local", 2), ("@a other.invalid:/x", 2)):
+                              ("-T @a @b @d", 2), ("@a", 2), ("@a local", 2), ("@a 127.0.0.2:/x", 2)):
             self.do(f"mv {words}", status=status)
         self.assertEqual(snapshot(self.remote), before)
 
