@@ -41,8 +41,13 @@ static void parse_operands(int count, char **texts)
 static void copy(void)
 {
 	sources_find(&sources, &operands);
-	/* One file is copied on this thread, which is the one that a signal interrupts. */
-	pool_open(sources.several || sources.has_folder ? tree_job_limit(settings.jobs) : 0);
+	if (sources.several || sources.has_folder) {
+		pool_open(tree_job_limit(settings.jobs));
+	} else {
+		/* One file is copied on this thread, which is the one that a signal interrupts. */
+		pool_open(0);
+		progress_found_all();
+	}
 
 	bool began = sources_copy(&sources);
 

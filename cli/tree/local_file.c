@@ -116,7 +116,7 @@ static bool wait_until_ready(int fd, short events)
 	struct pollfd waiting = {.fd = fd, .events = events};
 
 	while (!cancelled)
-		if (poll(&waiting, 1, CANCEL_CHECK_MS) != 0)
+		if (poll(&waiting, 1, CANCEL_CHECK_MS) > 0)
 			return true;
 	errno = ECANCELED;
 	return false;
