@@ -1,4 +1,5 @@
 #include "server.h"
+#include "tls.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ void connection_add(int fd, const struct peer *peer)
 {
 	static uint32_t count;
 	struct connection *connection = need(malloc(sizeof *connection));
-	*connection = (struct connection){.next = connections, .transport = {fd}, .peer = *peer};
+	*connection = (struct connection){.next = connections, .transport.fd = fd, .peer = *peer};
 	connection->peer.connection = ++count;
 	connections = connection;
 }
@@ -127,7 +128,10 @@ static void serve(struct connection *c)
 		c->mark.size = 0;
 		if (!(c->mark.bytes[0] & 0x80))
 			continue;
-		dispatch_record(c, c->record, c->fragments > 1);
+		if (tls_answer_probe(c))
+			free(c->record.bytes);
+		else
+			dispatch_record(c, c->record, c->fragments > 1);
 		c->record = (struct buffer){0};
 		c->fragments = 0;
 	}
@@ -156,7 +160,7 @@ void connections_watch(struct watch *watch)
 {
 	for (const struct connection *c = connections; c; c = c->next) {
 		bool reading = wants_calls(c);
-		if (!reading && c->queued < QUEUED_MAX)
+		if (reading ? tls_has_buffered(&c->transport) : c->queued < QUEUED_MAX)
 			watch_time(watch, c->next_read);
 		bool sending = c->output && c->output->due <= now_ms();
 		watch_fd(watch, c->transport.fd,

@@ -8,7 +8,10 @@ tests_server_nfs_test_server_SOURCES = \
 	tests/server/nodes.c tests/server/procedures.c tests/server/protocol.c \
 	tests/server/protocol.h tests/server/reply.c tests/server/rpcbind.c tests/server/rules.c \
 	tests/server/rules.h tests/server/server.h tests/server/setattr.c \
-	tests/server/transport.c tests/server/unstable.c tests/server/wire.c tests/server/wire.h
+	tests/server/transport.c tests/server/unstable.c tests/server/wire.c tests/server/wire.h \
+	tests/server/tls.c tests/server/tls.h
+tests_server_nfs_test_server_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSSL_CFLAGS)
+tests_server_nfs_test_server_LDADD = $(OPENSSL_LIBS)
 EXTRA_DIST += tests/server/README.md
 
 TESTS += tests/server/test_server.py

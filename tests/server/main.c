@@ -1,5 +1,6 @@
 /* The command line, the commands on standard input, and the loop. README.md is the manual. */
 #include "server.h"
+#include "tls.h"
 
 #include <err.h>
 #include <errno.h>
@@ -113,6 +114,7 @@ static void configure(int argc, char **argv)
 		{"fault", 1, NULL, 'f'},
 		{"seed", 1, NULL, 's'},
 		{"log", 1, NULL, 'l'},
+		{"tls", 1, NULL, 't'},
 		{0},
 	};
 	const char **descriptions = need(calloc((size_t)argc, sizeof *descriptions));
@@ -131,6 +133,8 @@ static void configure(int argc, char **argv)
 			random_seed(strtoull(optarg, NULL, 0));
 		else if (option == 'l')
 			log_open(optarg);
+		else if (option == 't')
+			tls_offer(optarg);
 		else if (option != 'f' || rules_add(optarg))
 			errx(2, "cannot understand %s", argv[optind - 1]);
 	}

@@ -18,7 +18,8 @@ struct peer {
 
 /* All of a connection's socket I/O. */
 struct transport {
-	int fd; /* -1 once closed */
+	int fd;             /* -1 once closed */
+	struct ssl_st *tls; /* NULL in clear */
 };
 
 /* These return how many bytes moved, 0 if none can yet, or -1 at the end. */
