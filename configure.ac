@@ -19,6 +19,19 @@ PKG_CHECK_MODULES([TIRPC], [libtirpc])
 dnl As system headers, since they do not pass our warnings.
 AC_SUBST([TIRPC_SYSTEM_CFLAGS], [$(echo " $TIRPC_CFLAGS" | sed 's/ -I/ -isystem /g')])
 PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0])
+
+AC_ARG_WITH([gssapi],
+	[AS_HELP_STRING([--without-gssapi], [build without Kerberos (default: with it, if found)])],
+	[], [with_gssapi=auto])
+have_gssapi=no
+AS_IF([test "$with_gssapi" != no],
+	[PKG_CHECK_MODULES([GSS], [mit-krb5-gssapi], [have_gssapi=yes], [have_gssapi=no])])
+AS_CASE([$with_gssapi/$have_gssapi],
+	[yes/no], [AC_MSG_ERROR([Kerberos needs MIT's GSS-API library (Debian: libkrb5-dev)])],
+	[auto/no], [AC_MSG_WARN([building without Kerberos: MIT's GSS-API library was not found])],
+	[*/yes], [AC_SUBST([GSS_REQUIRES], [mit-krb5-gssapi])])
+AM_CONDITIONAL([HAVE_GSSAPI], [test "$have_gssapi" = yes])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

@@ -27,8 +27,9 @@ struct auth_identity {
 /* What a mechanism remembers about one try of one call. */
 struct auth_ticket {
 	struct list link;
-	void *context;
+	struct gss_context *context;
 	uint32_t sequence;
+	unsigned renewals; /* over all tries */
 };
 
 struct rpc_auth;
@@ -37,7 +38,7 @@ struct outgoing;
 
 /* All but `destroy` run under the engine's lock. */
 struct auth_mechanism {
-	/* Returns 1 if the call may be sent now, or 0 if it must wait. */
+	/* Returns 1 if the call may be sent now, 0 if it must wait, or a failure. */
 	int (*admit)(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error);
 	int (*seal)(struct rpc_auth *auth, struct rpc_call *call, struct outgoing *message,
 	            nfsc_error *error);

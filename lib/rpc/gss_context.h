@@ -1,0 +1,45 @@
+/* A security context that is shared with a server, and the sequence numbers in use under it. */
+#ifndef RPC_GSS_CONTEXT_H
+#define RPC_GSS_CONTEXT_H
+
+#include "rpc/credential.h"
+
+#include <gssapi/gssapi.h>
+
+/* RFC 2203, section 5. */
+enum gss_procedure { PROCEDURE_DATA, PROCEDURE_INIT, PROCEDURE_CONTINUE_INIT };
+enum gss_service { SERVICE_NONE = 1, SERVICE_INTEGRITY, SERVICE_PRIVACY };
+
+/* The handle shares a credential with five words. */
+enum { CONTEXT_HANDLE_MAX = MAX_AUTH_BYTES - 5 * BYTES_PER_XDR_UNIT };
+
+struct gss_context {
+	gss_ctx_id_t keys;
+	enum gss_service service;
+	char handle[CONTEXT_HANDLE_MAX];
+	u_int handle_size;
+	uint32_t window; /* the server's */
+	uint32_t next_sequence;
+	struct list tickets; /* of the tries that await a reply, the oldest first */
+	bool retired;
+};
+
+/* NULL without memory. */
+struct gss_context *context_new(enum gss_service service);
+/* Gives it up. It lasts until its last ticket is back. Takes NULL. */
+void context_retire(struct gss_context *context);
+
+bool context_is_used_up(const struct gss_context *context);
+/* Whether the next number would leave every outstanding one well inside the server's window. */
+bool context_has_room(const struct gss_context *context);
+void context_issue_ticket(struct gss_context *context, struct auth_ticket *ticket);
+void context_return_ticket(struct auth_ticket *ticket);
+
+/* The credential for a call. It points into `body`. */
+struct opaque_auth context_credential(struct gss_context *context, enum gss_procedure procedure,
+                                      uint32_t sequence, char body[MAX_AUTH_BYTES]);
+/* Fails unless `verifier` is the server's checksum of `number`. */
+int context_check_verifier(const struct gss_context *context, const struct opaque_auth *verifier,
+                           uint32_t number, nfsc_error *error);
+
+#endif
