@@ -14,7 +14,6 @@ Add the file to TESTS. To run one file, or only the cases whose names hold a wor
 """
 import os
 import random
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -46,7 +45,7 @@ def peak_mib(process: subprocess.Popen[bytes]) -> float:
 
 def remove_tree(root: Path) -> None:
     subprocess.run(["chmod", "-R", "u+rwX", root], check=True)
-    shutil.rmtree(root)
+    subprocess.run(["rm", "-rf", root], check=True)  # shutil recurses, and some trees are too deep for it
 
 
 def write_file(file: Path, content: bytes | int, seed: str) -> bytes:
