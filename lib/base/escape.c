@@ -36,8 +36,6 @@ size_t nfsc_escape(char *buffer, size_t size, const char *text)
 	const unsigned char *next = (const unsigned char *)(text ? text : "");
 	size_t needed = 0, written = 0;
 
-	if (!buffer)
-		size = 0;
 	while (*next) {
 		char code[sizeof "\\xff"];
 		const void *piece = next;
@@ -49,13 +47,13 @@ size_t nfsc_escape(char *buffer, size_t size, const char *text)
 			length = (size_t)snprintf(code, sizeof code, "\\x%02x", *next++);
 			piece = code;
 		}
-		if (needed + length < size) {
+		if (buffer && needed + length < size) {
 			memcpy(buffer + needed, piece, length);
 			written = needed + length;
 		}
 		needed += length;
 	}
-	if (size > 0)
+	if (buffer && size > 0)
 		buffer[written] = '\0';
 	return needed;
 }

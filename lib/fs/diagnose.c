@@ -163,7 +163,7 @@ static int try_access(nfsc *client, char *detail, nfsc_error *error)
 	int rights = node ? nfsc_access(client, node, "", 0, NFSC_MAY_READ | NFSC_MAY_MODIFY, error)
 	                  : error_result(error->code);
 
-	if (rights >= 0 && !(rights & NFSC_MAY_READ)) {
+	if (node && rights >= 0 && !(rights & NFSC_MAY_READ)) {
 		rights = FAIL(error, EACCES, "cannot read it: %s", strerror(EACCES));
 		error_hint(error, "the call was made as %s",
 		           client_route(client, node->mount).auth->description);

@@ -23,7 +23,7 @@ struct nfsc_matches {
 struct round {
 	nfsc *client;
 	uint32_t flags;
-	char *glob, *literal;
+	char glob[PATH_LIMIT + 2], literal[PATH_LIMIT + 2];
 	bool is_wild;
 	const struct vector *from;
 	pthread_mutex_t lock;
@@ -161,9 +161,9 @@ static void search_one(void *context, size_t index)
 	if (result < 0 || (folder->node && !node_is_folder(folder->node) &&
 	                   folder->node->attrs.type != NFSC_TYPE_SYMLINK))
 		return;
-	result = folder->error ? fail_again(&failure, folder->error)
-	                       : search(round, folder, &failure);
-	if (result == 0 || (is_absence(result) && !folder->error))
+	result = folder->node ? search(round, folder, &failure)
+	                      : fail_again(&failure, folder->error);
+	if (result == 0 || (is_absence(result) && folder->node))
 		return;
 	error = failure;
 	if (!error_ends_walk(&failure) && result != -E2BIG &&
@@ -281,14 +281,11 @@ nfsc_matches *nfsc_glob(nfsc *client, nfsc_node *at, const char *pattern, uint32
 
 	if (operation_check(client, at, pattern, flags, NFSC_BENEATH, error) < 0)
 		return NULL;
-	matches = calloc(1, sizeof *matches);
-	round.glob = malloc(strlen(pattern) + 2);
-	round.literal = malloc(strlen(pattern) + 2);
-	result = matches && round.glob && round.literal
-	                 ? expand(&round, at, pattern, &matches->items, &failure)
-	                 : fail_memory(&failure);
-	free(round.glob);
-	free(round.literal);
+	if (strlen(pattern) > PATH_LIMIT)
+		return NULL_AFTER(path_fail_too_long(error));
+	if (!(matches = calloc(1, sizeof *matches)))
+		return NULL_AFTER(fail_memory(error));
+	result = expand(&round, at, pattern, &matches->items, &failure);
 	if (error_report(result, &failure, error) < 0) {
 		nfsc_matches_free(matches);
 		return NULL;

@@ -33,15 +33,15 @@ bool lister_has_restarted(const struct lister *lister)
 	return lister->pass > 1;
 }
 
-static int add(struct listing *listing, struct xdr_text name, struct listed **entry,
-               nfsc_error *error)
+/* NULL without memory. */
+static struct listed *add(struct listing *listing, struct xdr_text name)
 {
 	const char *copy = arena_copy(&listing->arena, name.bytes, name.size);
+	struct listed *entry = copy ? vector_add(&listing->entries, sizeof *entry) : NULL;
 
-	if (!copy || !(*entry = vector_add(&listing->entries, sizeof **entry)))
-		return fail_memory(error);
-	(*entry)->name = copy;
-	return 0;
+	if (entry)
+		entry->name = copy;
+	return entry;
 }
 
 /* A folder above the exports holds the way to them. */
@@ -64,9 +64,8 @@ static int list_the_way(struct lister *lister, struct listing *listing, nfsc_err
 			return fail_memory(error);
 		if ((*mark)++ > 0)
 			continue;
-		if (add(listing, (struct xdr_text){name.name, (u_int)name.length}, &entry, error) <
-		    0)
-			return -ENOMEM;
+		if (!(entry = add(listing, (struct xdr_text){name.name, (u_int)name.length})))
+			return fail_memory(error);
 		entry->attrs =
 			(fattr3){.type = NF3DIR, .mode = lister->node->attrs.mode, .nlink = 2};
 	}
@@ -120,9 +119,10 @@ static int take_entry(struct lister *lister, struct listing *listing, const entr
 		error_hint(error, "the option maxentries raises the limit");
 		return -EOVERFLOW;
 	}
-	if ((result = add(listing, name, &entry, error)) < 0 || !wire->attrs.present ||
-	    !wire->object.present)
-		return result;
+	if (!(entry = add(listing, name)))
+		return fail_memory(error);
+	if (!wire->attrs.present || !wire->object.present)
+		return 0;
 	entry->attrs = wire->attrs.post_op_attr_u.attrs;
 	if (!(entry->handle = (uint8_t *)arena_copy(&listing->arena, handle->bytes, handle->size)))
 		return fail_memory(error);

@@ -119,7 +119,8 @@ static int add_mount(nfsc *client, struct component path, const char *listed_as,
 	pthread_mutex_lock(&mounts->lock);
 	if (!(*added = find_mount(mounts, path))) {
 		mount->next = mounts->latest;
-		*added = mounts->latest = mount;
+		*added = mount;
+		mounts->latest = mount;
 		mount = NULL;
 	}
 	pthread_mutex_unlock(&mounts->lock);

@@ -148,7 +148,7 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 	if (!to->folder || to->node)
 		return fail_errno(error, EEXIST);
 	if (node_is_folder(node))
-		return FAIL(error, EPERM, "a folder cannot have a hard link");
+		return FAIL_AS(error, NFSC_KIND_FAILED, EPERM, "a folder cannot have a hard link");
 	result = node_run(operation->client, node, NFS_LINK,
 	                  &(LINK3args){node->handle, place_to_wire(to)}, NULL, &operation->replayed,
 	                  error);

@@ -1,7 +1,5 @@
 #include "fs/path.h"
 
-#include "base/error.h"
-
 #include <string.h>
 
 struct component path_next(const char **path)
@@ -59,9 +57,4 @@ const char *path_extend(char *clean, const char *path)
 		if (!component_is(component, "."))
 			path_join(clean, clean, component);
 	}
-}
-
-int path_fail_too_long(nfsc_error *error)
-{
-	return FAIL(error, ENAMETOOLONG, "the path is over the limit of %d bytes", PATH_LIMIT);
 }

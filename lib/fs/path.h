@@ -2,7 +2,7 @@
 #ifndef FS_PATH_H
 #define FS_PATH_H
 
-#include <nfsclient.h>
+#include "base/error.h"
 #include <stdbool.h>
 
 enum { PATH_LIMIT = 16384 };
@@ -24,6 +24,10 @@ size_t path_join_size(const char *folder, size_t name_length);
 void path_join(char *out, const char *folder, struct component name);
 /* Appends components to a clean path, without ".", up to the first "..". Returns what is left. */
 const char *path_extend(char *clean, const char *path);
-int path_fail_too_long(nfsc_error *error);
+
+static inline int path_fail_too_long(nfsc_error *error)
+{
+	return FAIL(error, ENAMETOOLONG, "the path is over the limit of %d bytes", PATH_LIMIT);
+}
 
 #endif

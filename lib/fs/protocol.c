@@ -32,16 +32,18 @@ static void begin_sized(struct exchange *x, nfsc *client, uint32_t flags, void *
 
 #define BEGIN(x, client, flags, reply) begin_sized(x, client, flags, reply, sizeof *(reply))
 
-static void require(struct exchange *x, bool condition)
+/* Returns whether all is still well. */
+static bool require(struct exchange *x, bool condition)
 {
 	if (x->result == 0 && !condition)
 		x->result = FAIL_USAGE(&x->error, "an argument is null or out of range");
+	return x->result == 0;
 }
 
 static nfsc_handle handle_of(struct exchange *x, const nfsc_handle *handle)
 {
-	require(x, handle && handle->size <= XDR_HANDLE3_MAX);
-	return handle && x->result == 0 ? *handle : (nfsc_handle){0};
+	return require(x, handle && handle->size <= XDR_HANDLE3_MAX) && handle ? *handle
+	                                                                       : (nfsc_handle){0};
 }
 
 static diropargs3 name_of(struct exchange *x, const nfsc_handle *dir, const char *name)
@@ -78,9 +80,10 @@ static bool start(struct exchange *x, struct nfs_request request)
 static bool run(struct exchange *x, enum nfs_procedure procedure, const void *arguments,
                 void *result)
 {
-	if (start(x, (struct nfs_request){procedure, .arguments = arguments}))
-		x->result = nfs_finish(&x->call, result, &x->error);
-	return x->has_started && x->call.answered;
+	if (!start(x, (struct nfs_request){procedure, .arguments = arguments}))
+		return false;
+	x->result = nfs_finish(&x->call, result, &x->error);
+	return x->call.answered;
 }
 
 static int end(struct exchange *x, nfsc_error *error)
@@ -208,7 +211,7 @@ int nfsc_nfs3_read(nfsc *client, const nfsc_handle *file, void *buffer, uint32_t
 		return end(&x, error);
 	x.result = nfs_finish_read(&x.call, count, &wire, &payload, &x.error);
 	reply->attrs = attrs_from_optional(&wire.attrs);
-	if (x.result == 0) {
+	if (x.result == 0 && buffer) {
 		memcpy(buffer, payload.bytes, payload.size);
 		reply->count = wire.count;
 		reply->eof = wire.eof != 0;
@@ -407,8 +410,7 @@ static int list(nfsc *client, enum nfs_procedure procedure, const nfsc_handle *d
 	bool eof = false;
 
 	BEGIN(&x, client, flags, reply);
-	require(&x, each && page && page->maxcount <= NFS_TRANSFER_MAX);
-	if (x.result < 0)
+	if (!require(&x, each && page && page->maxcount <= NFS_TRANSFER_MAX) || !each || !page)
 		return end(&x, error);
 	arguments = (READDIRPLUS3args){{handle_of(&x, dir), page->cookie, page->verifier,
 	                                procedure == NFS_READDIR ? page->maxcount : page->dircount},

@@ -319,8 +319,9 @@ static int walk_all(struct resolver *resolver, struct origin origin)
 	if (strnlen(origin.path, PATH_LIMIT + 1) > PATH_LIMIT || strlen(location) > PATH_LIMIT)
 		return path_fail_too_long(resolver->error);
 	if (origin.path[0] == '/')
-		result = origin.how & NFSC_BENEATH ? fail_escape(resolver) : 0;
-	else if (at)
+		return origin.how & NFSC_BENEATH ? fail_escape(resolver)
+		                                 : walk_path(resolver, origin.path, origin.how);
+	if (at)
 		result = walk_to_node(resolver, at, origin.how);
 	else if (!origin.path[0])
 		return walk_path(resolver, location, origin.how);
@@ -355,7 +356,7 @@ static int fill_place(struct resolver *resolver)
 
 int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error *error)
 {
-	struct resolver resolver = {.client = client, .place = place, .error = error};
+	struct resolver resolver = {.client = client, .rest = "", .place = place, .error = error};
 	int result;
 
 	place->node = place->folder = NULL;

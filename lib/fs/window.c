@@ -40,11 +40,10 @@ static struct chunk *first_chunk(const struct window *window)
 	               : CONTAINER_OF(window->chunks.next, struct chunk, link);
 }
 
-static void drop(struct window *window, struct list *link)
+static void drop_first(struct window *window)
 {
-	struct chunk *chunk = CONTAINER_OF(link, struct chunk, link);
+	struct chunk *chunk = CONTAINER_OF(list_take(&window->chunks), struct chunk, link);
 
-	list_remove(link);
 	flow_of(window)->held -= chunk->size;
 	nfs_release(&chunk->call);
 	free(chunk);
@@ -52,8 +51,8 @@ static void drop(struct window *window, struct list *link)
 
 static void drop_all(struct window *window)
 {
-	LIST_EACH (link, &window->chunks)
-		drop(window, link);
+	while (!list_is_empty(&window->chunks))
+		drop_first(window);
 	window->requested = window->position;
 }
 
@@ -85,7 +84,7 @@ void window_skip_to(struct window *window, uint64_t position)
 	}
 	window->position = position;
 	while ((chunk = first_chunk(window)) && chunk->offset + chunk->size <= position)
-		drop(window, &chunk->link);
+		drop_first(window);
 }
 
 static int start_chunk(struct window *window, uint64_t offset, uint32_t size, struct list *after,
@@ -275,7 +274,7 @@ static int deliver(struct window *window, struct chunk *chunk, struct read_reque
 	if (window->position >= window->end || chunk->data.size < chunk->size)
 		drop_all(window);
 	else
-		drop(window, &chunk->link);
+		drop_first(window);
 	return GO_ON;
 }
 

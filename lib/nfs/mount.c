@@ -32,6 +32,9 @@ static int explain_absence(const struct nfs_route *route, nfsc_error *error)
 	    nfs_run(&probe, NFS_NULL, NULL, NULL, NULL, &answer) < 0 &&
 	    answer.protocol == NFSC_PROTOCOL_RPC && answer.status == PROG_MISMATCH)
 		error_hint(error, "%s; turn on NFSv3 and mountd there", answer.message);
+	else if (error->protocol == NFSC_PROTOCOL_RPC && error->status == PROG_UNAVAIL)
+		error_hint(error, "start mountd and rpcbind on the server, or give mountd's port "
+		                  "as the option mountport");
 	return error_result(error->code);
 }
 

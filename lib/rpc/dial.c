@@ -94,6 +94,12 @@ static int explain_failure(const struct attempt *attempt, nfsc_error *error)
 		           "that port was assumed (%s); is the server running? Without rpcbind, "
 		           "give the options mountport and nfsport",
 		           attempt->rpcbind_failure.message);
+	else if (error->code == ECONNREFUSED)
+		error_hint(error, service->settings.port != 0
+		                          ? "nothing listens there: check the port, and that the "
+		                            "server is running"
+		                          : "rpcbind gave that port: the server may have stopped, "
+		                            "or a firewall rejects it");
 	return FAIL_WHILE(error, "cannot connect to %s on %s port %u",
 	                  service->settings.program->name, service->engine->settings->host,
 	                  attempt->plan.port);

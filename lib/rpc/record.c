@@ -74,7 +74,7 @@ int record_feed(struct record_reader *reader, const uint8_t *bytes, size_t size,
 				return result;
 		}
 		piece = LESSER(size - used, reader->fragment_left);
-		memcpy(record_room(reader).bytes, bytes + used, piece);
+		memcpy(reader->record.bytes + reader->record.size, bytes + used, piece);
 		record_filled(reader, piece);
 		used += piece;
 	}
