@@ -13,8 +13,8 @@ struct tls_client {
 	/* Linux allows few pending handshakes, and closes the connections beyond them. */
 	pthread_mutex_t one_at_a_time;
 	const struct tls_settings *settings;
-	const char *name;
 	SSL_CTX *context;
+	char name[];
 };
 
 struct tls_session {
@@ -26,12 +26,16 @@ struct tls_session {
 
 struct tls_client *tls_client_new(const struct tls_settings *settings, const char *host)
 {
-	struct tls_client *client = malloc(sizeof *client);
+	const char *name = settings->server_name ? settings->server_name : host;
+	size_t length = strlen(name);
+	struct tls_client *client = calloc(1, sizeof *client + length + 1);
 
-	if (client)
-		*client = (struct tls_client){PTHREAD_MUTEX_INITIALIZER, settings,
-		                              settings->server_name ? settings->server_name : host,
-		                              NULL};
+	if (!client)
+		return NULL;
+	pthread_mutex_init(&client->one_at_a_time, NULL);
+	client->settings = settings;
+	/* A certificate has a name without the dot that makes it absolute. */
+	memcpy(client->name, name, length > 1 && name[length - 1] == '.' ? length - 1 : length);
 	return client;
 }
 
@@ -70,27 +74,52 @@ static int verify(int acceptable, X509_STORE_CTX *store)
 	return 1;
 }
 
+/* Else OpenSSL would ask on the terminal. */
+static int refuse_passphrase(char *buffer, int size, int writing, void *was_asked)
+{
+	(void)buffer, (void)size, (void)writing;
+	*(bool *)was_asked = true;
+	return -1;
+}
+
+static int load_key(SSL_CTX *context, const char *path, nfsc_error *error)
+{
+	static const char what[] = "the client key";
+	FILE *file = fopen(path, "re");
+	bool is_locked = false;
+	EVP_PKEY *key;
+	int result = 0;
+
+	if (!file)
+		return tls_fail_file(what, path, strerror(errno), error);
+	key = PEM_read_PrivateKey(file, NULL, refuse_passphrase, &is_locked);
+	fclose(file);
+	if (!key)
+		result = tls_fail_file(
+			what, path, is_locked ? "it has a passphrase" : "it holds no key", error);
+	else if (!X509_check_private_key(SSL_CTX_get0_certificate(context), key))
+		result = tls_fail_file(what, path, "it belongs to another certificate", error);
+	else if (!SSL_CTX_use_PrivateKey(context, key))
+		result = tls_fail_file(what, path, NULL, error);
+	EVP_PKEY_free(key);
+	return result;
+}
+
 static int load_files(SSL_CTX *context, const struct tls_settings *settings, nfsc_error *error)
 {
-	const char *key = settings->key_file ? settings->key_file : settings->certificate_file;
+	const char *certificate = settings->certificate_file;
 
 	if (!settings->ca_file && !SSL_CTX_set_default_verify_paths(context))
-		return tls_fail_file("the system's", "trust store", error);
+		return tls_fail_file("the system's", "trust store", NULL, error);
 	if (settings->ca_file && !SSL_CTX_load_verify_file(context, settings->ca_file))
-		return tls_fail_file("the authority's certificate", settings->ca_file, error);
-	if (!settings->certificate_file && settings->mode != XPRTSEC_MTLS)
+		return tls_fail_file("the authority's certificate", settings->ca_file, NULL, error);
+	if (!certificate && settings->mode != XPRTSEC_MTLS)
 		return 0;
-	if (!settings->certificate_file)
-		return FAIL(error, EACCES,
-		            "xprtsec=mtls needs a client certificate: give cert and key");
-	/* An empty passphrase, so that OpenSSL never asks on the terminal. */
-	SSL_CTX_set_default_passwd_cb_userdata(context, (void *)"");
-	if (!SSL_CTX_use_certificate_chain_file(context, settings->certificate_file))
-		return tls_fail_file("the client certificate", settings->certificate_file, error);
-	if (!SSL_CTX_use_PrivateKey_file(context, key, SSL_FILETYPE_PEM) ||
-	    !SSL_CTX_check_private_key(context))
-		return tls_fail_file("the client key", key, error);
-	return 0;
+	if (!certificate)
+		return tls_fail_without_certificate("xprtsec=mtls needs", error);
+	if (!SSL_CTX_use_certificate_chain_file(context, certificate))
+		return tls_fail_file("the client certificate", certificate, NULL, error);
+	return load_key(context, settings->key_file ? settings->key_file : certificate, error);
 }
 
 static int make_context(struct tls_client *client, nfsc_error *error)
@@ -99,6 +128,11 @@ static int make_context(struct tls_client *client, nfsc_error *error)
 	SSL_CTX *context;
 	int result;
 
+	/* To OpenSSL, a dot in front would stand for every name below. */
+	if (!*client->name || *client->name == '.' ||
+	    strlen(client->name) > TLSEXT_MAXLEN_host_name)
+		return FAIL_USAGE(error, "not a name that a certificate can have: %s",
+		                  client->name);
 	/* Without its exit handler, which would pull OpenSSL from under the I/O thread. */
 	OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, NULL);
 	context = SSL_CTX_new(TLS_client_method());
@@ -181,6 +215,20 @@ void tls_session_free(struct tls_session *session)
 	free(session);
 }
 
+/* A server that refuses our certificate says so and closes, which a write may notice first. */
+static void look_for_alert(struct tls_session *session)
+{
+	nfsc_error found;
+	size_t size;
+	char byte;
+
+	if (SSL_peek_ex(session->ssl, &byte, 1, &size))
+		return;
+	tls_fail(session->ssl, SSL_get_error(session->ssl, 0), session->name, &found);
+	if (found.kind == NFSC_KIND_DENIED)
+		session->failure = found;
+}
+
 /* Whether all of `part` was moved. */
 static bool move_part(struct tls_session *session, struct iovec part, bool writing, size_t *total)
 {
@@ -195,6 +243,8 @@ static bool move_part(struct tls_session *session, struct iovec part, bool writi
 		status = SSL_get_error(session->ssl, 0);
 		if (status != SSL_ERROR_WANT_READ && status != SSL_ERROR_WANT_WRITE)
 			tls_fail(session->ssl, status, session->name, &session->failure);
+		if (writing && status == SSL_ERROR_SYSCALL)
+			look_for_alert(session);
 		return false;
 	}
 	return true;

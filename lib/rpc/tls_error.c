@@ -15,15 +15,21 @@ static const char *reason_text(unsigned long code)
 	return reason ? reason : "an unknown TLS failure";
 }
 
-int tls_fail_file(const char *what, const char *path, nfsc_error *error)
+int tls_fail_file(const char *what, const char *path, const char *why, nfsc_error *error)
 {
 	error_format(error, EACCES, "cannot use %s %s: %s", what, path,
-	             reason_text(ERR_peek_error()));
-	error_hint(error,
-	           "it must be readable and in PEM format; a key must have no passphrase, and "
-	           "belong to the certificate");
+	             why ? why : reason_text(ERR_peek_error()));
+	error_hint(error, "it must be readable and in PEM format, with no passphrase");
 	error->protocol = NFSC_PROTOCOL_TLS;
 	ERR_clear_error();
+	return -EACCES;
+}
+
+int tls_fail_without_certificate(const char *demand, nfsc_error *error)
+{
+	error_format(error, EACCES, "%s a client certificate", demand);
+	error_hint(error, "use the options xprtsec=mtls, cert and key");
+	error->protocol = NFSC_PROTOCOL_TLS;
 	return -EACCES;
 }
 
@@ -76,10 +82,20 @@ static void explain_client_certificate(const SSL *ssl, int alert, nfsc_error *er
 		error_hint(error,
 		           "it must be current, and from an authority that the server trusts");
 	} else {
-		error_format(error, EACCES, "the server requires a client certificate");
-		error_hint(error, "use the options xprtsec=mtls, cert and key");
+		tls_fail_without_certificate("the server requires", error);
 	}
 	error->status = (uint32_t)alert;
+}
+
+static void explain_breakdown(const SSL *ssl, unsigned long code, nfsc_error *error)
+{
+	/* So late, it is damage on the way, which a new connection may mend. */
+	if (SSL_get0_peer_certificate(ssl)) {
+		error_format(error, ECONNRESET, "TLS failed: %s", reason_text(code));
+		return;
+	}
+	error_format(error, EACCES, "no TLS 1.3 session could be agreed: %s", reason_text(code));
+	error_hint(error, "the server must allow TLS 1.3, and have a certificate and its key");
 }
 
 int tls_fail(const SSL *ssl, int status, const char *name, nfsc_error *error)
@@ -97,12 +113,8 @@ int tls_fail(const SSL *ssl, int status, const char *name, nfsc_error *error)
 		explain_verification(SSL_get_verify_result(ssl), name, error);
 	else if (is_about_our_certificate(reason - SSL_AD_REASON_OFFSET))
 		explain_client_certificate(ssl, reason - SSL_AD_REASON_OFFSET, error);
-	else if (SSL_get0_peer_certificate(
-			 ssl)) /* damage on the way: a new connection may mend it */
-		error_format(error, ECONNRESET, "TLS failed: %s", reason_text(code));
 	else
-		error_format(error, EACCES, "no TLS 1.3 session could be agreed: %s",
-		             reason_text(code));
+		explain_breakdown(ssl, code, error);
 	error->protocol = NFSC_PROTOCOL_TLS;
 	return error_result(error->code);
 }
