@@ -92,35 +92,6 @@ struct move {
 	int (*send)(struct operation *operation, struct place *to, nfsc_error *error);
 };
 
-/* 1 if `node` is now under the place's name, 0 if it is not. */
-static int is_now_at(nfsc *client, const nfsc_node *node, const struct place *place,
-                     nfsc_error *error)
-{
-	nfsc_node *found = NULL;
-	int result = node_lookup(client, place->folder, place_name(place), &found, error);
-
-	if (result == 0)
-		result = handle_equals(&found->handle, &node->handle);
-	nfsc_node_unref(found);
-	return result == -ENOENT ? 0 : result;
-}
-
-/* `error` holds what the second try was told, which may be about the first. */
-static int settle_replay(struct operation *operation, const struct place *to, nfsc_error *error)
-{
-	nfsc_error ignored;
-	int arrived = is_now_at(operation->client, operation->place.node, to, &ignored);
-
-	if (arrived > 0)
-		return 0;
-	/* A name that LINK finds taken by another file cannot have been ours. */
-	if (arrived == 0 && error->code == EEXIST)
-		return -EEXIST;
-	error->outcome_unknown = true;
-	error->kind = NFSC_KIND_FAILED;
-	return FAIL_WHILE(error, "outcome unknown, since the first reply was lost");
-}
-
 static int send_rename(struct operation *operation, struct place *to, nfsc_error *error)
 {
 	struct place *from = &operation->place;
@@ -136,24 +107,20 @@ static int send_rename(struct operation *operation, struct place *to, nfsc_error
 	                  &operation->replayed, error);
 	forget(operation->client, from);
 	forget(operation->client, to);
-	return result == -ENOENT && operation->replayed ? settle_replay(operation, to, error)
-	                                                : result;
+	return result;
 }
 
 static int send_link(struct operation *operation, struct place *to, nfsc_error *error)
 {
 	const nfsc_node *node = operation->place.node;
-	int result;
 
 	if (!to->folder || to->node)
 		return fail_errno(error, EEXIST);
 	if (node_is_folder(node))
 		return FAIL_AS(error, NFSC_KIND_FAILED, EPERM, "a folder cannot have a hard link");
-	result = node_run(operation->client, node, NFS_LINK,
-	                  &(LINK3args){node->handle, place_to_wire(to)}, NULL, &operation->replayed,
-	                  error);
-	return result == -EEXIST && operation->replayed ? settle_replay(operation, to, error)
-	                                                : result;
+	return node_run(operation->client, node, NFS_LINK,
+	                &(LINK3args){node->handle, place_to_wire(to)}, NULL, &operation->replayed,
+	                error);
 }
 
 /* The source is looked up first: its handle tells later whether a lost call was carried out. */
@@ -167,6 +134,7 @@ static int act_move(struct operation *operation, nfsc_error *error)
 
 	if (result < 0 || (result = files_flush(client, &operation->place.node->handle, error)) < 0)
 		return result;
+	*(nfsc_handle *)operation->output = operation->place.node->handle;
 	if ((result = resolve(client, origin, &to, error)) == 0) {
 		if (to.folder && to.folder->mount != operation->place.node->mount &&
 		    to.folder->mount->path && nfsc_node_export(operation->place.node))
@@ -178,10 +146,32 @@ static int act_move(struct operation *operation, nfsc_error *error)
 	return result;
 }
 
+/* `error` holds what a later try was told, which may be about the first. */
+static int settle_replay(const struct operation *operation, nfsc_error *error)
+{
+	const struct move *move = operation->input;
+	nfsc_node *found =
+		nfsc_lookup(operation->client, move->to.at, move->to.path,
+	                    (operation->origin.how & NFSC_BENEATH) | NFSC_NOFOLLOW, NULL, NULL);
+	bool has_arrived = found && handle_equals(&found->handle, operation->output);
+	/* A name that another file has cannot have been ours, unless handles have changed. */
+	bool is_taken = found && error->code == EEXIST && !(operation->origin.how & RESOLVE_AFRESH);
+
+	nfsc_node_unref(found);
+	if (has_arrived || is_taken)
+		return has_arrived ? 0 : -EEXIST;
+	error->outcome_unknown = true;
+	error->kind = NFSC_KIND_FAILED;
+	return FAIL_WHILE(error, "outcome unknown, since the first reply was lost");
+}
+
 static int on_two_names(nfsc *client, struct origin from, const struct move *move, const char *what,
                         nfsc_error *error)
 {
-	struct operation operation = {client, from, what, act_move, .input = move};
+	nfsc_handle source;
+	struct operation operation = {client,   from,          what,
+	                              act_move, .input = move, .output = &source};
+	nfsc_error failure;
 	int result;
 
 	if ((result = operation_check(client, from.at, from.path, from.how, PATH_FLAGS, error)) <
@@ -189,13 +179,10 @@ static int on_two_names(nfsc *client, struct origin from, const struct move *mov
 	    (result = operation_check(client, move->to.at, move->to.path, 0, 0, error)) < 0)
 		return result;
 	operation.origin.how |= RESOLVE_NAME;
-	result = operation_run(&operation, error);
-	/* After a stale handle the source is sought afresh, and a lost try may have moved it. */
-	if (result == -ENOENT && operation.replayed && error) {
-		error->outcome_unknown = true;
-		error->kind = NFSC_KIND_FAILED;
-	}
-	return result;
+	result = operation_run(&operation, &failure);
+	if ((result == -ENOENT || result == -EEXIST) && operation.replayed)
+		result = settle_replay(&operation, &failure);
+	return error_report(result, &failure, error);
 }
 
 int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,

@@ -78,6 +78,8 @@ static int create_guarded(struct operation *operation, nfsc_error *error)
 
 	if (result == -ETIMEDOUT && !(flags & NFSC_EXCLUSIVE))
 		error->kind = NFSC_KIND_UNREACHABLE; /* running this again is safe */
+	/* If a handle goes stale from here on, the second attempt finds this one's file. */
+	operation->replayed |= result == 0;
 	if (result != -EEXIST || !operation->replayed)
 		return result < 0 ? result : adopt_created(operation, &reply, error);
 	if (flags & NFSC_EXCLUSIVE) {

@@ -198,6 +198,17 @@ static int make_up_for_shortness(struct window *window, struct chunk *chunk, nfs
 	return result;
 }
 
+/* A file that ends before the size it had has changed, whatever its attributes go on to say. */
+static void note_eof(struct window *window, uint64_t end)
+{
+	nfsc_file *file = window->file;
+
+	window->end = LESSER(window->end, end);
+	pthread_mutex_lock(&file->lock);
+	file->has_changed |= end < file->opened.size;
+	pthread_mutex_unlock(&file->lock);
+}
+
 static int open_chunk(struct window *window, struct chunk *chunk, nfsc_error *error)
 {
 	int result;
@@ -206,7 +217,7 @@ static int open_chunk(struct window *window, struct chunk *chunk, nfsc_error *er
 	    (result = note_attrs(window, &chunk->attrs, error)) < 0)
 		return result;
 	if (chunk->eof)
-		window->end = LESSER(window->end, chunk->offset + chunk->data.size);
+		note_eof(window, chunk->offset + chunk->data.size);
 	else if (chunk->data.size == 0 && chunk->offset < window->end)
 		return FAIL(error, ENODATA, "the server gave no bytes before the end of the file");
 	chunk->is_open = true;
