@@ -175,7 +175,7 @@ static void follow(struct task *task, const struct tree_item *made)
 /* Returns 1 if the task was put off until the folder in its way has been emptied. */
 static int check_folder_in_the_way(struct task *task, nfsc_error *error)
 {
-	int empty = listing_is_empty(place_of(destination.tree, task->old.node), NULL, error);
+	int empty = listing_is_empty(place_of(destination.tree, task->old.node), error);
 
 	if (empty != 0)
 		return empty < 0 ? empty : 0;

@@ -22,6 +22,7 @@ struct feed {
 };
 
 static nfsc_walk *rules;
+static bool met_entries;
 
 void feed_open(void)
 {
@@ -31,6 +32,11 @@ void feed_open(void)
 void feed_close(void)
 {
 	nfsc_walk_free(rules);
+}
+
+bool feed_met_entries(void)
+{
+	return met_entries;
 }
 
 int feed_judge(const char *path, const nfsc_attrs *attrs)
@@ -78,6 +84,8 @@ static int filter(void *context, const char *path, const nfsc_attrs *attrs)
 	int verdict = feed_judge(whole ? whole : path, attrs);
 
 	free(whole);
+	if (!walk_is_partial(path) && !(attrs && rules_is_snapshot(path, attrs)))
+		met_entries = true;
 	return verdict ? verdict | NFSC_REPORT : 0;
 }
 

@@ -17,5 +17,7 @@ struct folder *feed_entry(struct folder *parent, const char *path, const struct 
                           int verdict);
 /* Feeds all that lies below a folder. */
 void feed_walk(struct folder *top);
+/* Whether a walk has met anything, chosen or not, beside snapshots and partial files. */
+bool feed_met_entries(void);
 
 #endif

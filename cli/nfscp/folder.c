@@ -28,7 +28,9 @@ struct folder *folder_holder(struct tree_node *node)
 
 	if (folder) {
 		folder->node = destination.tree->ref(node);
-		folder->started = folder->ready = folder->exists = folder->changed = true;
+		folder->started = folder->ready = true;
+		folder->exists = true;
+		folder->changed = true;
 	}
 	return folder;
 }

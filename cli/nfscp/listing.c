@@ -80,9 +80,9 @@ void listing_free(struct listing *listing)
 		listed_free(listing_take(listing, NULL));
 }
 
-int listing_is_empty(struct place folder, nfsc_filter_fn *filter, nfsc_error *error)
+int listing_is_empty(struct place folder, nfsc_error *error)
 {
-	struct tree_walk *walk = folder.tree->walk(folder, 0, filter, NULL, error);
+	struct tree_walk *walk = folder.tree->walk(folder, 0, NULL, NULL, error);
 	struct tree_entry entry;
 
 	if (!walk)

@@ -21,7 +21,7 @@ struct listed *listing_take(struct listing *listing, const char *name);
 void listed_free(struct listed *listed);
 void listing_free(struct listing *listing);
 
-/* 1 if a folder has no entry that `filter` (which may be NULL) reports, else 0. */
-int listing_is_empty(struct place folder, nfsc_filter_fn *filter, nfsc_error *error);
+/* Returns 1 or 0, and reads no further than that takes. */
+int listing_is_empty(struct place folder, nfsc_error *error);
 
 #endif

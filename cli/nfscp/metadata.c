@@ -186,6 +186,14 @@ static int set_owner(struct subject *subject)
 	return 0;
 }
 
+/* --sync alone can do without the time of somebody else's folder, such as an export's root. */
+static bool refusal_matters(const struct task *task, bool is_new)
+{
+	if (task->from.attrs.type == NFSC_TYPE_DIRECTORY)
+		return is_new || preserves(task);
+	return task->from.attrs.type != NFSC_TYPE_SYMLINK;
+}
+
 static int apply(struct subject *subject, bool is_new)
 {
 	const struct task *task = subject->task;
@@ -209,7 +217,7 @@ static int apply(struct subject *subject, bool is_new)
 		return 0;
 	if (!is_refusal(result))
 		return result;
-	if (task->from.attrs.type != NFSC_TYPE_SYMLINK)
+	if (refusal_matters(task, is_new))
 		outcome_fail_task(task, AT_DEST, subject->error);
 	/* A time that cannot be stored need not cost the mode. */
 	if (change.set & NFSC_SET_MODE && change.set != NFSC_SET_MODE) {

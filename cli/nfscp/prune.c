@@ -8,6 +8,7 @@
 #include "../tree/rules.h"
 #include "destination.h"
 #include "entry.h"
+#include "feed.h"
 #include "halt.h"
 #include "outcome.h"
 #include "settings.h"
@@ -245,17 +246,9 @@ static uint64_t count_due(void)
 	return count;
 }
 
-/* An empty volume may still show its snapshots. */
-static int report_real_entries(void *unused, const char *path, const nfsc_attrs *attrs)
-{
-	(void)unused;
-	return walk_is_partial(path) || (attrs && rules_is_snapshot(path, attrs)) ? 0 : NFSC_REPORT;
-}
-
 /* Returns 0 if the deletions may run, or else the status that prevents them. */
 static int refuse(const struct source *source)
 {
-	struct place root = place_of(source->root.tree, source->root.node);
 	uint64_t due = count_due();
 	int status = report_exit_status();
 	nfsc_error error;
@@ -266,19 +259,19 @@ static int refuse(const struct source *source)
 			            "nothing was deleted: something failed");
 		return status ? status : NFSC_KIND_FAILED;
 	}
-	int empty = settings.allow_empty ? 0 : listing_is_empty(root, report_real_entries, &error);
+	bool empty = !settings.allow_empty && !feed_met_entries();
 
-	if (empty > 0)
+	if (empty)
 		failure_set(&error, NFSC_KIND_FAILED, EPERM,
 		            "nothing was deleted: the source is empty, and --allow-empty was not "
 		            "given");
-	else if (empty == 0 && due > settings.max_delete)
+	else if (due > settings.max_delete)
 		failure_set(&error, NFSC_KIND_FAILED, EPERM,
 		            "nothing was deleted: %" PRIu64
 		            " entries are due to go, and --max-delete "
 		            "is %" PRIu64,
 		            due, settings.max_delete);
-	else if (empty == 0)
+	else
 		return 0;
 	outcome_fail(source, "", empty ? AT_NAME : AT_DEST, &error);
 	return error.kind;

@@ -76,6 +76,12 @@ class Sync(CopyCase):
         self.assertEqual(snapshot(self.remote / "m"), snapshot(self.local / "d"))
         self.assertEqual(mode(self.remote / "m/locked"), 0o555)
 
+    def test_folder_of_another_owner_fails_only_with_p(self):
+        write(self.local, {"d/file": b"x"})
+        self.copy("-rT", "--sync", "d", self.url(uid=4242))
+        self.assertEqual(snapshot(self.remote), {"file": b"x"})
+        self.copy("-rpT", "--sync", "d", self.url(uid=4242), status=4)
+
 
 class Delete(CopyCase):
     def test_what_is_spared(self):

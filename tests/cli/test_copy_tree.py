@@ -107,7 +107,8 @@ class Trees(CopyCase):
 
     def test_vanished_and_unopenable_entries(self):
         write(self.remote, {"d/a": b"a", "d/b": b"b"})
-        self.copy("-r", self.url("d"), "one", fault=["READ name=a status=STALE", "LOOKUP name=a status=NOENT"], status=3)
+        unopenable = "READ name=a status=STALE", "LOOKUP name=a status=NOENT"
+        self.copy("-r", self.url("d"), "one", fault=unopenable, status=3)
         self.copy("-r", self.url("d"), "two", fault="READ name=a nth=1 run=rm d/a", status=7)
         self.assertEqual(snapshot(self.local), {"one": False, "one/b": b"b", "two": False, "two/b": b"b"})
 
@@ -122,6 +123,9 @@ class Trees(CopyCase):
                        cwd=self.local / "src", check=True)
         self.addCleanup(subprocess.run, ["rm", "-rf", self.local / "src", self.local / "copy"])
         self.copy("-a", "src", "copy", preexec_fn=few_descriptors)
+        self.copy("-a", "--max-depth=30", "src", self.url("up"), preexec_fn=few_descriptors)
+        self.copy("-a", self.url("up"), "down", preexec_fn=few_descriptors)
+        self.tool("nfstool", "diff", "--content", "--max-depth=30", "src", "down")
         self.tool("nfstool", "diff", "--content", "src", "copy", preexec_fn=few_descriptors)
         self.assertEqual(len(self.lines("nfstool", "sum", "-r", "copy", preexec_fn=few_descriptors)), 280)
 
