@@ -69,8 +69,9 @@ static bool is_probe(struct reader *call)
 {
 	for (int i = 0; i < 4; i++)
 		get32(call);
-	return get32(call) == 0 && get32(call) == FLAVOR_TLS && get32(call) == 0 &&
-	       get64(call) == 0 && !call->failed && !call->left;
+	uint32_t procedure = get32(call), flavor = get32(call), size = get32(call);
+	return procedure == 0 && flavor == FLAVOR_TLS && size == 0 && get64(call) == 0 &&
+	       !call->failed && !call->left;
 }
 
 static void send_offer(struct connection *connection, uint32_t xid)
