@@ -446,7 +446,7 @@ nfsc_node *nfsc_file_node(const nfsc_file *file);
 const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file);
 /*
  * Fails with NFSC_KIND_CHANGED unless all that was read so far is from the file as it was when
- * opened, by its size, mtime and ctime. It makes no call for a file that took one READ.
+ * opened, by its size, mtime and ctime. It makes no call where the READs have just shown that.
  */
 int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error);
 

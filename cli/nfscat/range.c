@@ -2,6 +2,7 @@
 
 #include "../common/memory.h"
 #include "../common/output.h"
+#include "../common/when.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -85,6 +86,22 @@ static int print_bytes(void *context, const void *bytes, size_t size)
 	return output_write(bytes, size) ? 0 : -EIO;
 }
 
+/* Growth is no failure, but a file that was written in place may have been printed half and half.
+ */
+static int check_not_rewritten(nfsc_file *file, nfsc_error *error)
+{
+	const nfsc_attrs *before = nfsc_file_attrs(file);
+	int result = nfsc_check_unchanged(file, error);
+	nfsc_attrs now;
+
+	if (result == 0 || error->kind != NFSC_KIND_CHANGED || nfsc_fstat(file, &now, NULL) < 0)
+		return result;
+	return now.size > before->size || (now.size == before->size &&
+	                                   time_compare(now.mtime, before->mtime) == 0)
+	               ? 0
+	               : result;
+}
+
 int range_print(const struct range *range, nfsc_file *file, nfsc_error *error)
 {
 	int64_t found = range_start(range, file, error);
@@ -107,5 +124,5 @@ int range_print(const struct range *range, nfsc_file *file, nfsc_error *error)
 		return (int)printed;
 	if ((uint64_t)printed < length && (uint64_t)printed < expected)
 		return shrank(file, start + (uint64_t)printed, error);
-	return 0;
+	return check_not_rewritten(file, error);
 }

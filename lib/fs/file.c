@@ -1,11 +1,14 @@
 /* An open file's life and attributes. */
 #include "fs/file.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "fs/attrs.h"
 #include "nfs/convert.h"
 
 #include <stdlib.h>
+
+#define STILL_NEWS (50 * MILLISECOND)
 
 nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags)
 {
@@ -231,7 +234,9 @@ int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 		return result;
 	pthread_mutex_lock(&file->lock);
 	has_changed = file->has_changed;
-	is_proven = file->reads_started == 1 && file->first_read_agreed;
+	/* Attributes that came with each READ vouch for its bytes, and the last are still news. */
+	is_proven = file->agreed_at != 0 && !file->has_bare_read &&
+	            (file->reads_started == 1 || clock_now() - file->agreed_at < STILL_NEWS);
 	pthread_mutex_unlock(&file->lock);
 	if (!has_changed && !is_proven) {
 		if ((result = nfsc_fstat(file, &now, error)) < 0)

@@ -29,8 +29,9 @@ struct nfsc_file {
 	uint64_t position;
 	bool position_is_taken;
 	unsigned reads_started;
-	bool has_changed;       /* a READ's attributes differed from the first ones */
-	bool first_read_agreed; /* and this is the opposite, for the first READ */
+	bool has_changed;   /* a READ's attributes differed from the first ones */
+	bool has_bare_read; /* a READ came with none */
+	int64_t agreed_at;  /* when the latest READ ended whose attributes were the same */
 	struct reader reader;
 	struct writer writer;
 };

@@ -163,8 +163,7 @@ static int note_attrs(struct window *window, const nfsc_attrs *attrs, nfsc_error
 	window->end = attrs->size;
 	pthread_mutex_lock(&file->lock);
 	file->size = attrs->size;
-	file->first_read_agreed = attrs_match(attrs, &file->opened);
-	file->has_changed |= !file->first_read_agreed;
+	file->has_changed |= !attrs_match(attrs, &file->opened);
 	pthread_mutex_unlock(&file->lock);
 	return 0;
 }
@@ -198,14 +197,15 @@ static int make_up_for_shortness(struct window *window, struct chunk *chunk, nfs
 	return result;
 }
 
-/* A file that ends before the size it had has changed, whatever its attributes go on to say. */
-static void note_eof(struct window *window, uint64_t end)
+/* Keeps what nfsc_check_unchanged goes by. An early end is a change, whatever the attributes say.
+ */
+static void note_evidence(nfsc_file *file, const struct chunk *chunk)
 {
-	nfsc_file *file = window->file;
-
-	window->end = LESSER(window->end, end);
 	pthread_mutex_lock(&file->lock);
-	file->has_changed |= end < file->opened.size;
+	file->has_changed |= chunk->eof && chunk->offset + chunk->data.size < file->opened.size;
+	file->has_bare_read |= chunk->attrs.type == 0;
+	file->agreed_at =
+		GREATER(file->agreed_at, chunk->mark.at + chunk->call.rpc.outcome.latency);
 	pthread_mutex_unlock(&file->lock);
 }
 
@@ -216,8 +216,9 @@ static int open_chunk(struct window *window, struct chunk *chunk, nfsc_error *er
 	if ((result = decode_chunk(chunk, error)) < 0 ||
 	    (result = note_attrs(window, &chunk->attrs, error)) < 0)
 		return result;
+	note_evidence(window->file, chunk);
 	if (chunk->eof)
-		note_eof(window, chunk->offset + chunk->data.size);
+		window->end = LESSER(window->end, chunk->offset + chunk->data.size);
 	else if (chunk->data.size == 0 && chunk->offset < window->end)
 		return FAIL(error, ENODATA, "the server gave no bytes before the end of the file");
 	chunk->is_open = true;

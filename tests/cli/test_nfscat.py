@@ -78,6 +78,15 @@ class Files(Case):
                               fault="READ nth=1 run=truncate -s 1M file")
             self.assertIn("/file", said)
 
+    def test_file_that_is_rewritten_in_place(self):
+        self.put("file", 4 * MIB)
+        said = self.fails(7, "nfscat", self.url("file"), fault="READ nth=2 run=sleep 0.02; printf new 1<>file")
+        self.assertIn("changed", said)
+
+    def test_file_whose_mode_changes(self):
+        data = self.put("file", 2 * MIB)
+        self.assertEqual(self.cat(self.url("file"), fault="READ nth=2 run=sleep 0.02; chmod 664 file"), data)
+
     def test_file_that_grows(self):
         data = self.put("file", 2 * MIB)
         self.assertIn(self.cat(self.url("file"), fault="READ nth=1 run=echo more >>file"), (data, data + b"more\n"))
