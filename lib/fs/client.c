@@ -196,13 +196,26 @@ int client_check(const nfsc *client, nfsc_error *error)
 	return session_check(client->session, error);
 }
 
+/* Asked only when a choice hangs on it, since it starts Kerberos. */
+static bool has_ticket(struct session *session)
+{
+	if (session->ticket == TICKET_UNKNOWN)
+		session->ticket = rpc_gss_has_credentials(session->location->user) ? TICKET_PRESENT
+		                                                                   : TICKET_ABSENT;
+	return session->ticket == TICKET_PRESENT;
+}
+
 uint32_t client_flavor(const nfsc *client, const struct mount *mount)
 {
 	uint32_t flavor = client->settings.flavor;
 
 	if (!mount)
 		return flavor == FLAVOR_NONE ? FLAVOR_NONE : FLAVOR_SYS;
-	return flavor == FLAVOR_ANY ? mount->flavor : flavor;
+	if (flavor != FLAVOR_ANY)
+		return flavor;
+	if (mount->flavor != FLAVOR_SYS && mount->has_alternative && !has_ticket(client->session))
+		return FLAVOR_SYS;
+	return mount->flavor;
 }
 
 struct nfs_route client_route(nfsc *client, const struct mount *mount)

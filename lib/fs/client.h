@@ -18,6 +18,7 @@ struct session {
 	struct settings settings;
 	struct nfs_server server;
 	struct rpc_auth *anonymous, *kerberos[KERBEROS_FLAVORS];
+	_Atomic enum { TICKET_UNKNOWN, TICKET_ABSENT, TICKET_PRESENT } ticket;
 	struct pool pool;
 	struct cache cache;
 	struct flow reading, writing;

@@ -68,7 +68,8 @@ static int try_nfs(nfsc *client, char *detail, nfsc_error *error)
 	struct nfs_route route = client_route(client, NULL);
 
 	snprintf(detail, DETAIL_SIZE, "answers in version 3, %s",
-	         client->session->settings.rpc.tls.mode == XPRTSEC_NONE ? "in clear" : "with TLS");
+	         client->session->settings.rpc.tls.mode == XPRTSEC_NONE ? "without TLS"
+	                                                                : "with TLS");
 	return nfs_run(&route, NFS_NULL, NULL, NULL, NULL, error);
 }
 
@@ -138,6 +139,8 @@ static int try_flavor(nfsc *client, char *detail, nfsc_error *error)
 		           "the export does not offer %s; leave the option sec out, to use one "
 		           "that it does",
 		           detail);
+	if (result < 0 && error->protocol == NFSC_PROTOCOL_TLS)
+		return FAIL_WHILE(error, "cannot use TLS");
 	return result < 0 && error->kind == NFSC_KIND_DENIED
 	               ? FAIL_WHILE(error, "cannot use %s", detail)
 	               : 0;

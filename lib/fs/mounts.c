@@ -4,7 +4,6 @@
 #include "fs/location.h"
 #include "fs/node.h"
 #include "nfs/status.h"
-#include "rpc/gss.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,21 +80,16 @@ static bool is_kerberos(uint32_t flavor)
 }
 
 /* Where only Kerberos will do, trying it says what is missing, and AUTH_SYS would not. */
-static uint32_t choose_flavor(const struct session *session, const struct mount_grant *grant)
+static void choose_flavor(struct mount *mount)
 {
-	uint32_t first = 0, others = 0;
+	mount->flavor = FLAVOR_SYS;
+	for (uint32_t i = mount->grant.flavor_count; i-- > 0;) {
+		uint32_t flavor = mount->grant.flavors[i];
 
-	for (uint32_t i = 0; i < grant->flavor_count; i++) {
-		if (grant->flavors[i] == FLAVOR_SYS && first == 0)
-			return FLAVOR_SYS;
-		if (!is_kerberos(grant->flavors[i]))
-			others++;
-		else if (first == 0)
-			first = grant->flavors[i];
+		if (flavor == FLAVOR_SYS || is_kerberos(flavor))
+			mount->flavor = flavor;
+		mount->has_alternative |= !is_kerberos(flavor);
 	}
-	if (first != 0 && (others == 0 || rpc_gss_has_credentials(session->location->user)))
-		return first;
-	return FLAVOR_SYS;
 }
 
 static int add_mount(nfsc *client, struct component path, const char *listed_as,
@@ -115,7 +109,7 @@ static int add_mount(nfsc *client, struct component path, const char *listed_as,
 		free(mount);
 		return result;
 	}
-	mount->flavor = choose_flavor(client->session, &mount->grant);
+	choose_flavor(mount);
 	pthread_mutex_lock(&mounts->lock);
 	if (!(*added = find_mount(mounts, path))) {
 		mount->next = mounts->latest;

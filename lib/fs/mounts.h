@@ -10,7 +10,8 @@
 struct mount {
 	struct mount *next;
 	const char *path, *listed_as; /* NULL for the export of a saved handle */
-	uint32_t flavor;
+	uint32_t flavor;              /* the export's first choice */
+	bool has_alternative;         /* to Kerberos */
 	atomic_bool lacks_readdirplus, lacks_exclusive_create;
 	/* The rest is under the lock of `struct mounts`. */
 	struct mount_grant grant;

@@ -186,7 +186,7 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 		rpc_call_wait(&call->rpc, NULL);
 	while (!nfs_is_done(call));
 	if ((outcome = rpc_call_wait(&call->rpc, error)) < 0 || decode(call, result, error) < 0) {
-		if (outcome < 0 && error->protocol == NFSC_PROTOCOL_AUTH)
+		if (outcome < 0 && error->protocol == NFSC_PROTOCOL_AUTH && !*error->hint)
 			nfs_hint_at_client(error, call->server, &call->rpc);
 		return doubt_outcome(call, error);
 	}

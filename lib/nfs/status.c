@@ -78,10 +78,10 @@ bool nfs_error_is_too_weak(const nfsc_error *error)
 void nfs_hint_at_client(nfsc_error *error, const struct nfs_server *server,
                         const struct rpc_call *call)
 {
-	const char *otherwise =
-		call->request.program == &mount_program
-			? "the export's rules may leave out this host"
-			: "the export may need another sec (such as krb5), or xprtsec=tls";
+	const char *otherwise = call->request.program == &mount_program
+	                                ? "the export's rules may leave out this host"
+	                                : "the export may need another sec (sys, krb5, krb5i or "
+	                                  "krb5p), or xprtsec=tls";
 
 	if (call->outcome.from_reserved_port)
 		error_hint(error, "%s", otherwise);

@@ -147,6 +147,9 @@ static int explain_denial(const struct rejected_reply *denial, nfsc_error *error
 	if (denial->rj_stat != AUTH_ERROR)
 		return FAIL(error, EPROTONOSUPPORT, "the server does not speak RPC version 2");
 	error_format(error, EACCES, "%s", denial_text(denial->rj_why));
+	if (denial->rj_why == RPCSEC_GSS_CREDPROBLEM || denial->rj_why == RPCSEC_GSS_CTXPROBLEM)
+		error_hint(error, "the server's clock may be wrong, or a load balancer may lead "
+		                  "each connection to another machine");
 	error->protocol = NFSC_PROTOCOL_AUTH;
 	error->status = denial->rj_why;
 	return -EACCES;
