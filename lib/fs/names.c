@@ -116,6 +116,8 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 
 	if (!to->folder || to->node)
 		return fail_errno(error, EEXIST);
+	if (to->must_be_folder)
+		return fail_errno(error, ENOENT);
 	if (node_is_folder(node))
 		return FAIL_AS(error, NFSC_KIND_FAILED, EPERM, "a folder cannot have a hard link");
 	return node_run(operation->client, node, NFS_LINK,

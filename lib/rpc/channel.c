@@ -147,7 +147,8 @@ void channel_failed(struct channel *channel, const nfsc_error *why, int64_t now)
 
 	log_line(&channel->service->engine->settings->log, NFSC_LOG_INFO, "%s: %s",
 	         channel_name(channel), why->message);
-	if (was_open && !was_idle && !channel->connection.has_answered && !is_extra)
+	if (was_open && !was_idle && !is_extra &&
+	    (!channel->connection.has_answered || why->code == ETIMEDOUT))
 		shun_address(channel);
 	if (was_open)
 		channel_close(channel, true);
