@@ -25,7 +25,7 @@ class Report(CopyCase):
         write(self.remote, {"d/new": b"123", "d/old": b"45", "d/bad": b"6"})
         write(self.local, {"d/old": b""})
         *entries, summary = self.records("-r", self.url("d"), ".", fault="READ name=bad status=ACCES", status=4)
-        bad, *good = sorted(entries, key=lambda entry: entry["path"])
+        bad, *good = sorted(entries, key=lambda entry: str(entry["path"]))
         self.assertEqual(good, [{"action": "create", "path": "d/new", "bytes": 3},
                                 {"action": "update", "path": "d/old", "bytes": 2}])
         self.assertIn("denied", bad.pop("message"))

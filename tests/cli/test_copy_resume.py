@@ -2,6 +2,7 @@
 import hashlib
 import os
 import signal
+from collections.abc import Callable
 from pathlib import Path
 
 from copying import DIRECTIONS, CopyCase, partials, wait_until, write
@@ -54,28 +55,30 @@ class Resume(CopyCase):
         self.assertLess(self.finish(self.remote, self.local, self.url("file"), "."), SIZE)
 
     def test_starts_again_unless_all_is_as_it_was(self):
-        def edit(pattern, old, new):
+        def edit(pattern: str, old: bytes, new: bytes) -> None:
             path = next(dest.glob(pattern))
             self.assertIn(old, path.read_bytes())
             path.write_bytes(path.read_bytes().replace(old, new))
 
-        def change_source_but_not_its_time():
+        def change_source_but_not_its_time() -> None:
             before = (source / "file").stat()
             write(source, {"file": os.urandom(SIZE)})
             os.utime(source / "file", ns=(before.st_atime_ns, before.st_mtime_ns))
 
-        def replace_partial():
+        def replace_partial() -> None:
             write(dest, {"other": bytes(SIZE)})
             (dest / "other").replace(next(dest.glob("*.part")))
 
         source, dest, a, b = self.ends("down")
         write(source, {"file": os.urandom(SIZE)})
-        for spoil in (lambda: edit("*.state", b"nfscp-resume 1", b"nfscp-resume 2"),
-                      lambda: edit("*.state", b"\nstored 0", b"\nstored "),
-                      lambda: next(dest.glob("*.state")).write_bytes(os.urandom(5000)),
-                      lambda: next(dest.glob("*.state")).unlink(),
-                      lambda: os.truncate(next(dest.glob("*.part")), 1000),
-                      replace_partial, change_source_but_not_its_time):
+        spoilers: list[Callable[[], object]] = [
+            lambda: edit("*.state", b"nfscp-resume 1", b"nfscp-resume 2"),
+            lambda: edit("*.state", b"\nstored 0", b"\nstored "),
+            lambda: next(dest.glob("*.state")).write_bytes(os.urandom(5000)),
+            lambda: next(dest.glob("*.state")).unlink(),
+            lambda: os.truncate(next(dest.glob("*.part")), 1000),
+            replace_partial, change_source_but_not_its_time]
+        for spoil in spoilers:
             self.interrupt(dest, f"{a}/file", b)
             spoil()
             self.assertEqual(self.finish(source, dest, f"{a}/file", b), SIZE)

@@ -121,7 +121,7 @@ class Trees(CopyCase):
         write(self.local, {f"src/{i}/{k}": b"x" for i in range(60) for k in range(3)})
         subprocess.run(["sh", "-c", f"for i in $(seq 100); do echo $i >f; mkdir {'n' * 60}; cd -P {'n' * 60}; done"],
                        cwd=self.local / "src", check=True)
-        self.addCleanup(subprocess.run, ["rm", "-rf", self.local / "src", self.local / "copy"])
+        self.addCleanup(subprocess.check_call, ["rm", "-rf", self.local / "src", self.local / "copy"])
         self.copy("-a", "src", "copy", preexec_fn=few_descriptors)
         self.copy("-a", "--max-depth=30", "src", self.url("up"), preexec_fn=few_descriptors)
         self.copy("-a", self.url("up"), "down", preexec_fn=few_descriptors)
@@ -173,7 +173,7 @@ class Shards(CopyCase):
         self.assertTrue(archive(dest) == archive(source))
 
     def test_shares_follow_the_hash_in_the_manual(self):
-        def share(path):
+        def share(path: str) -> int:
             value = 0xcbf29ce484222325
             for byte in path.encode():
                 value = (value ^ byte) * 0x100000001b3 % 2**64
