@@ -1,0 +1,126 @@
+"""Changes whose replies are lost, and data that is not yet stable."""
+import os
+
+from faulty import SIZE, FaultCase, isolated
+from harness import MIB, snapshot
+
+
+class Replays(FaultCase):
+    def test_a_removal_that_finds_the_name_gone_has_succeeded(self):
+        self.put("d/file")
+        self.tool("nfstool", "rm", self.url("d/file"), fault="REMOVE nth=1 cut=after")
+        self.tool("nfstool", "rmdir", self.url("d"), fault="RMDIR nth=1 cut=after")
+        self.assertEqual(snapshot(self.remote), {})
+
+    def test_a_call_stays_replayed_after_a_busy_answer(self):
+        self.put("file")
+        self.tool("nfstool", "rm", self.url("file"), fault=["REMOVE nth=1 cut=after", "REMOVE nth=2 status=JUKEBOX"])
+        self.assertEqual([call.status for call in self.server.calls("REMOVE")][1:], ["JUKEBOX", "NOENT"])
+
+    def test_a_rename_or_link_is_known_by_its_handle(self):
+        self.put("a", b"x")
+        self.tool("nfstool", "mv", self.url("a"), self.url("b"), fault="RENAME nth=1 cut=after")
+        self.tool("nfstool", "ln", self.url("b"), self.url("c"), fault="LINK nth=1 cut=after")
+        self.assertEqual(snapshot(self.remote), {"b": b"x", "c": b"x"})
+
+    def test_a_rename_is_found_out_across_a_stale_handle(self):
+        for stale in "RENAME nth=2 status=STALE", "LOOKUP name=b after=1 times=1 status=STALE":
+            self.put("d/a", b"x")
+            self.tool("nfstool", "mv", self.url("d/a"), self.url("d/b"), fault=["RENAME nth=1 cut=after", stale])
+            self.assertEqual(snapshot(self.remote / "d"), {"b": b"x"})
+
+    def test_the_work_of_another_client_is_not_taken_for_ours(self):
+        self.put("a", b"ours")
+        self.fails(1, "nfstool", "ln", self.url("a"), self.url("lock"), fault="LINK nth=1 cut=before run=echo >lock")
+        self.assertIn("outcome unknown", self.fails(1, "nfstool", "mv", self.url("a"), self.url("lock"),
+                                                    fault="RENAME nth=1 cut=before run=rm a"))
+
+    def test_a_lock_is_never_guessed_to_be_held(self):
+        said = self.fails(1, "nfstool", "mkdir", self.url("a"), fault="MKDIR nth=1 cut=after")
+        self.assertIn("outcome unknown", said)
+        said = self.fails(1, "nfstool", "ln", "-s", "x", self.url("b"), fault="SYMLINK nth=1 cut=after")
+        self.assertIn("outcome unknown", said)
+
+    def test_an_unanswered_change_is_status_1_not_5(self):
+        said = self.fails(1, "nfstool", "mkdir", self.url("lock", timeout=0.4), fault="MKDIR drop=reply")
+        self.assertIn("outcome unknown", said)
+
+    @isolated
+    def test_a_reply_cache_removes_the_doubt(self):
+        self.tool("nfstool", "mkdir", self.url("lock"), fault=["MKDIR reply-cache", "MKDIR nth=1 cut=after"])
+        self.assertEqual(snapshot(self.remote), {"lock": False})
+
+    def test_an_exclusive_create_is_known_by_its_verifier(self):
+        self.writes_whole("CREATE nth=1 cut=after", flags="--inplace")
+        self.assertEqual([call.how for call in self.server.calls("CREATE")], ["exclusive"] * 2)
+
+    def test_an_exclusive_create_gets_its_mode_and_times(self):
+        self.writes_whole(size=0, flags="--inplace")
+        made, source = (self.remote / "file").stat(), (self.local / "file").stat()
+        self.assertEqual(made.st_mode, source.st_mode)
+        for time in made.st_atime, made.st_mtime:
+            self.assertAlmostEqual(time, source.st_mtime, delta=600)
+
+
+class Publishing(FaultCase):
+    def test_a_name_taken_meanwhile_is_not_replaced(self):
+        self.put_local("file", b"ours")
+        for refusal in "", "status=NOTSUPP":
+            self.tool("nfscp", "-n", "file", self.url("file"), fault=f"LINK {refusal} run=echo theirs >file")
+            self.assertEqual(snapshot(self.remote), {"file": b"theirs\n"})
+            (self.remote / "file").unlink()
+
+    def test_without_link_the_final_name_is_made_exclusively(self):
+        for refusal in "status=NOTSUPP", "status=PERM", "reject=PROC_UNAVAIL":
+            self.writes_whole(f"LINK {refusal}", flags="-n")
+            self.assertEqual([call.how for call in self.server.calls("CREATE") if call.name == "file"], ["exclusive"])
+
+    def test_attributes_survive_data_that_is_sent_again(self):
+        self.put_local("file", SIZE)
+        (self.local / "file").chmod(0o4755)
+        os.utime(self.local / "file", (1000, 2000))
+        self.tool("nfscp", "-p", "file", self.url("file"), fault="COMMIT nth=1 lose")
+        copy = (self.remote / "file").stat()
+        self.assertEqual((copy.st_mode, copy.st_mtime), (0o104755, 2000))
+
+
+class UnstableData(FaultCase):
+    def test_what_a_restart_loses_is_sent_again(self):
+        for rule in "COMMIT nth=1 lose", "COMMIT nth=1 restart", "WRITE nth=3 lose", "WRITE nth=3 restart=ports":
+            self.writes_whole(rule)
+
+    def test_a_stream_is_kept_until_it_is_stable(self):
+        data = self.put_local("file", 10 * MIB)
+        self.tool("nfscp", "-", self.url("file"), stdin=data, fault="COMMIT times=2 lose")
+        self.assertTrue(snapshot(self.remote) == {"file": data})
+
+    def test_losses_that_go_on_lead_to_stable_writes(self):
+        self.writes_whole("COMMIT lose")
+        self.assertEqual(self.server.calls("WRITE")[-1].how, "file_sync")
+
+    def test_a_server_that_makes_nothing_stable_is_a_failure(self):
+        self.assertIn("stable", self.write_fails(1, "WRITE committed=0", "COMMIT lose"))
+
+    def test_a_stable_write_that_is_reported_unstable_is_committed(self):
+        self.writes_whole("WRITE committed=0", size=10)
+
+    def test_a_commit_covers_only_the_writes_answered_before_it(self):
+        self.writes_whole("WRITE from=7M nth=1 hold=300", size=10 * MIB)
+
+    def test_each_piece_of_a_short_write_has_its_own_verifier(self):
+        self.writes_whole("WRITE short=4000 committed=0", "WRITE nth=2 lose", size=10_000)
+
+    def test_a_write_of_nothing_or_too_much_is_an_error(self):
+        for action in "empty", "overlong":
+            self.write_fails(1, f"WRITE nth=2 {action}")
+
+    def test_a_failure_at_any_step_keeps_the_old_file(self):
+        for procedure in "CREATE", "WRITE", "COMMIT", "RENAME":
+            for status, exit_status in ("IO", 1), ("NOSPC", 8), ("DQUOT", 8), ("ROFS", 4), ("12345", 1):
+                with self.subTest(procedure=procedure, status=status):
+                    self.write_fails(exit_status, f"{procedure} status={status}")
+
+    def test_only_verify_finds_a_server_that_stores_other_bytes(self):
+        self.put_local("file", SIZE)
+        self.fails(6, "nfscp", "--verify", "file", self.url("file"), fault="WRITE nth=2 corrupt")
+        self.assertEqual(snapshot(self.remote), {})

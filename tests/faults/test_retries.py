@@ -1,0 +1,77 @@
+"""Timeouts, new connections and busy servers."""
+import socket
+from itertools import pairwise
+
+from faulty import FaultCase, isolated
+from harness import MIB
+
+
+class Timeouts(FaultCase):
+    def test_a_slow_reply_is_progress(self):
+        self.reads_whole("READ trickle=50 piece=100", size=3000, timeout=1)
+        self.assertEqual(len(self.server.calls("READ")), 1)
+
+    def test_a_slowly_taken_call_is_progress(self):
+        self.writes_whole("nfs throttle=12K", size=2 * MIB, timeout=1.2)
+
+    def test_a_silent_program_is_named(self):
+        for program, name in ("rpcbind", "rpcbind"), ("mount", "mountd"), ("nfs", "NFS"):
+            self.assertIn(name, self.read_fails(5, f"{program} drop=call", timeout=0.3))
+
+    def test_the_same_part_of_a_reply_again_is_no_progress(self):
+        self.read_fails(5, "READ cut=mid", timeout=0.4)
+
+    def test_resends_and_calls_to_rpcbind_are_no_progress(self):
+        self.write_fails(5, "WRITE cut=before", timeout=0.8)
+        self.assertGreater(len(self.server.calls("GETADDR")), 2)
+
+    def test_a_first_refusal_fails_at_once(self):
+        with socket.socket() as closed:
+            closed.bind(("127.0.0.1", 0))
+            port = closed.getsockname()[1]
+            self.assertIn("refused", self.read_fails(5, nfsport=port, mountport=port, timeout=0))
+            self.assertIn("refused", self.read_fails(5, nfsport=port, timeout=0))
+
+
+class Reconnecting(FaultCase):
+    @isolated
+    def test_a_call_is_resent_with_its_xid_from_its_port(self):
+        """Only an abortive close frees the port in time; and only here can no other program be sharing it."""
+        for action in "cut=before", "cut=after", "cut=mid", "stall":
+            self.reads_whole(f"READ nth=1 {action}", size=10, timeout=2)
+            first, second = self.server.calls("READ")
+            self.assertNotEqual(first.connection, second.connection)
+            self.assertEqual((first.xid, first.port), (second.xid, second.port), action)
+
+    def test_the_wait_doubles_so_that_a_slow_commit_ends(self):
+        self.writes_whole("COMMIT delay=900", timeout=2.1)
+        first, second = self.server.calls("COMMIT")
+        self.assertGreaterEqual(second.time - first.time, 600)
+
+    def test_one_lost_reply_among_many_is_noticed(self):
+        self.reads_whole("READ nth=2 drop=reply", timeout=1.5)
+
+    def test_ports_are_asked_for_again_after_a_restart(self):
+        self.reads_whole("READ nth=2 restart=ports down=200")
+
+    def test_a_server_that_is_not_ready_after_a_restart_is_waited_for(self):
+        self.reads_whole("READ nth=2 restart", "READ after=2 times=2 reject=PROG_UNAVAIL")
+
+    def test_stray_and_reordered_replies_do_no_harm(self):
+        self.reads_whole("READ jitter=10 double wrong-xid", rsize="32K")
+        self.writes_whole("nfs jitter=10 double wrong-xid", wsize="32K")
+
+
+class Busy(FaultCase):
+    def test_each_retry_waits_and_has_a_new_xid(self):
+        self.reads_whole("READ times=3 status=JUKEBOX", size=10)
+        calls = self.server.calls("READ")
+        self.assertEqual(len({call.xid for call in calls}), 4)
+        for before, after in pairwise(calls):
+            self.assertGreaterEqual(after.time - before.time, 45)
+
+    def test_it_is_no_progress(self):
+        self.assertIn("busy", self.read_fails(5, "READ status=JUKEBOX", timeout=0.4))
+
+    def test_mount_may_be_busy_too(self):
+        self.reads_whole("MNT nth=1 status=JUKEBOX")
