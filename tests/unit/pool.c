@@ -1,0 +1,135 @@
+#include "unit.h"
+
+#include "base/event.h"
+#include "base/pool.h"
+
+#include <errno.h>
+#include <signal.h>
+
+enum { LIMIT = 3, JOBS = 8, INDICES = 20 };
+
+/* Holds its thread until the gate is raised. */
+struct gated_job {
+	struct job job;
+	int runs;
+};
+
+static struct pool pool;
+static struct event gate;
+static struct gated_job jobs[JOBS];
+
+static void pass_gate(struct job *job)
+{
+	event_wait(&gate, 0);
+	CONTAINER_OF(job, struct gated_job, job)->runs++;
+}
+
+static void start_pool(bool jobs_may_queue)
+{
+	event_init(&gate);
+	pool_init(&pool, LIMIT, 0, jobs_may_queue);
+	for (size_t i = 0; i < JOBS; i++)
+		jobs[i] = (struct gated_job){{.run = pass_gate}, 0};
+}
+
+static void finish_pool(void)
+{
+	event_raise(&gate);
+	pool_destroy(&pool);
+	event_destroy(&gate);
+}
+
+START_TEST(a_pool_grows_to_its_limit_and_runs_each_job_once)
+{
+	start_pool(true);
+	for (unsigned i = 0; i < JOBS; i++) {
+		ck_assert_uint_eq(pool.count, LESSER(i, LIMIT));
+		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
+	}
+	finish_pool();
+	for (size_t i = 0; i < JOBS; i++)
+		ck_assert_int_eq(jobs[i].runs, 1);
+}
+END_TEST
+
+START_TEST(a_pool_without_a_queue_refuses_when_full)
+{
+	start_pool(false);
+	for (size_t i = 0; i < JOBS; i++)
+		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), i < LIMIT ? 0 : -EAGAIN);
+	finish_pool();
+	for (size_t i = 0; i < JOBS; i++)
+		ck_assert_int_eq(jobs[i].runs, i < LIMIT);
+}
+END_TEST
+
+START_TEST(only_a_queued_job_can_be_withdrawn)
+{
+	start_pool(true);
+	for (size_t i = 0; i < JOBS; i++)
+		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
+	ck_assert(!pool_withdraw(&pool, &jobs[0].job) && pool_withdraw(&pool, &jobs[LIMIT].job));
+	finish_pool();
+	for (size_t i = 0; i < JOBS; i++)
+		ck_assert_int_eq(jobs[i].runs, i != LIMIT);
+}
+END_TEST
+
+static void visit_cell(void *row, size_t index)
+{
+	((int *)row)[index]++;
+}
+
+static void visit_row(void *rows, size_t index)
+{
+	pool_for_each(&pool, INDICES, visit_cell, (int *)rows + index * INDICES);
+}
+
+static void assert_visits_each_once(void)
+{
+	int visits[INDICES * INDICES] = {0};
+
+	pool_for_each(&pool, INDICES, visit_row, visits);
+	for (size_t i = 0; i < COUNT_OF(visits); i++)
+		EXPECT(visits[i] == 1, "%d visits to %zu", visits[i], i);
+}
+
+START_TEST(for_each_nests_and_needs_no_free_thread)
+{
+	start_pool(true);
+	assert_visits_each_once();
+	for (size_t i = 0; i < JOBS; i++)
+		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
+	assert_visits_each_once();
+	finish_pool();
+}
+END_TEST
+
+static void *read_mask(void *mask)
+{
+	pthread_sigmask(SIG_BLOCK, NULL, mask);
+	return NULL;
+}
+
+START_TEST(a_thread_takes_no_signal_and_leaves_its_starters_mask_alone)
+{
+	pthread_t thread;
+	sigset_t mask;
+
+	sigemptyset(&mask);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	ck_assert_int_eq(thread_start(&thread, 0, read_mask, &mask), 0);
+	pthread_join(thread, NULL);
+	ck_assert(sigismember(&mask, SIGINT) && sigismember(&mask, SIGPIPE));
+	read_mask(&mask);
+	ck_assert(!sigismember(&mask, SIGINT));
+}
+END_TEST
+
+void add_pool_tests(Suite *suite)
+{
+	UNIT_ADD(suite, a_pool_grows_to_its_limit_and_runs_each_job_once,
+	         a_pool_without_a_queue_refuses_when_full, only_a_queued_job_can_be_withdrawn,
+	         for_each_nests_and_needs_no_free_thread,
+	         a_thread_takes_no_signal_and_leaves_its_starters_mask_alone);
+}
