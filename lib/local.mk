@@ -11,8 +11,9 @@ lib_libcore_la_SOURCES = \
 	lib/base/buffer.h lib/base/clock.c lib/base/clock.h lib/base/error.c lib/base/error.h \
 	lib/base/escape.c lib/base/event.c lib/base/event.h lib/base/hash.c lib/base/hash.h \
 	lib/base/list.c lib/base/list.h lib/base/log.c lib/base/log.h lib/base/macros.h \
-	lib/base/number.c lib/base/number.h lib/base/pool.c lib/base/pool.h lib/base/set.c \
-	lib/base/set.h lib/base/vector.c lib/base/vector.h lib/base/version.c \
+	lib/base/number.c lib/base/number.h lib/base/owner.c lib/base/owner.h lib/base/pool.c \
+	lib/base/pool.h lib/base/set.c lib/base/set.h lib/base/vector.c lib/base/vector.h \
+	lib/base/version.c \
 	lib/xdr/fields.c lib/xdr/fields.h \
 	lib/rpc/address.c lib/rpc/address.h lib/rpc/call.c lib/rpc/call.h lib/rpc/channel.c \
 	lib/rpc/credential.c lib/rpc/credential.h lib/rpc/dial.c lib/rpc/engine.c \

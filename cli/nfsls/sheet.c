@@ -14,6 +14,7 @@
 
 /* With --limit, the items that cannot make it are dropped whenever this many extra are kept. */
 enum { SURPLUS = 4096 };
+enum { FETCH_AHEAD = 8, CACHE_LINE = 64 };
 
 static struct item **kept;
 static size_t kept_count;
@@ -44,6 +45,16 @@ bool sheet_blank(void)
 	return printed == 0;
 }
 
+/* A slash comes before every other byte, and after the end. */
+static uint8_t byte_rank(char byte)
+{
+	uint8_t value = (uint8_t)byte;
+
+	if (value == '/')
+		return 1;
+	return value > 0 && value < '/' ? (uint8_t)(value + 1) : value;
+}
+
 /* Name by name, so that a folder comes just before its contents; under -R in reverse too. */
 static int compare_paths(const char *a, const char *b)
 {
@@ -52,8 +63,8 @@ static int compare_paths(const char *a, const char *b)
 		b++;
 	}
 	bool holds = (!*a && *b == '/') || (*a == '/' && !*b);
-	int first = *a == '/' ? 1 : 2 * (unsigned char)*a;
-	int second = *b == '/' ? 1 : 2 * (unsigned char)*b;
+	int first = byte_rank(*a);
+	int second = byte_rank(*b);
 
 	return settings->reverse && !(holds && settings->recursive) ? second - first
 	                                                            : first - second;
@@ -72,15 +83,66 @@ int sheet_compare(const struct item *a, const struct item *b)
 	return settings->reverse ? -order : order;
 }
 
-static int compare_kept(const void *a, const void *b)
+/* Most comparisons are settled by a number at hand, without a visit to two scattered items. */
+struct ranked {
+	uint64_t rank;
+	struct item *item;
+};
+
+/* Of two items, the one with the lower rank comes first; equal ranks say nothing. */
+static uint64_t rank_of(const struct item *item, size_t common)
 {
-	return sheet_compare(*(struct item *const *)a, *(struct item *const *)b);
+	uint64_t rank = 0;
+	const char *path = item->path + common;
+
+	if (settings->order != ORDER_NAME) {
+		rank = settings->order == ORDER_SIZE ? item->attrs.size
+		                                     : (uint64_t)item->attrs.mtime.seconds;
+		return settings->reverse ? rank : ~rank;
+	}
+	for (size_t i = 0; i < sizeof rank && !settings->reverse; i++, path += *path != '\0')
+		rank = rank << 8 | byte_rank(*path);
+	return rank;
+}
+
+static int compare_ranked(const void *a, const void *b)
+{
+	const struct ranked *first = a;
+	const struct ranked *second = b;
+
+	if (first->rank != second->rank)
+		return first->rank < second->rank ? -1 : 1;
+	return sheet_compare(first->item, second->item);
+}
+
+/* How many bytes all the paths start with. */
+static size_t common_start(void)
+{
+	size_t common = strlen(kept[0]->path);
+
+	for (size_t i = 1; i < kept_count; i++)
+		while (strncmp(kept[0]->path, kept[i]->path, common) != 0)
+			common--;
+	return common;
+}
+
+static void sort(void)
+{
+	struct ranked *ranked = must(calloc(kept_count, sizeof *ranked));
+	size_t common = common_start();
+
+	for (size_t i = 0; i < kept_count; i++)
+		ranked[i] = (struct ranked){rank_of(kept[i], common), kept[i]};
+	qsort(ranked, kept_count, sizeof *ranked, compare_ranked);
+	for (size_t i = 0; i < kept_count; i++)
+		kept[i] = ranked[i].item;
+	free(ranked);
 }
 
 static void sort_and_keep(uint64_t count)
 {
 	if (kept_count > 1 && settings->order != ORDER_NONE)
-		qsort(kept, kept_count, sizeof(struct item *), compare_kept);
+		sort();
 	while (kept_count > count)
 		free(kept[--kept_count]);
 }
@@ -127,19 +189,36 @@ void sheet_add(const struct item *item)
 		sheet_keep(item);
 }
 
+/* Sorted items lie all over memory, and printing would wait for each. */
+static void fetch_ahead(const struct item *item)
+{
+	for (size_t at = 0; at < sizeof *item + CACHE_LINE; at += CACHE_LINE)
+		__builtin_prefetch((const char *)item + at);
+}
+
 void sheet_flush(bool total)
 {
-	sort_and_keep(settings->limit - printed);
+	bool drops_some = kept_count > settings->limit - printed;
+
+	/* Where it can, the sort comes after the measuring, which is quicker in the order of
+	 * arrival. */
+	if (drops_some)
+		sort_and_keep(settings->limit - printed);
 	if (settings->format == FORMAT_LONG && total && !sheet_streams())
 		long_print_total(kept, kept_count);
 	if (settings->format == FORMAT_LONG && kept_count > 0)
 		long_fit(kept, kept_count);
+	if (!drops_some)
+		sort_and_keep(kept_count);
 	if (settings->format == FORMAT_COLUMNS) {
 		columns_print(kept, kept_count);
 		printed += kept_count;
 	} else {
-		for (size_t i = 0; i < kept_count && output_ok(); i++)
+		for (size_t i = 0; i < kept_count && output_ok(); i++) {
+			if (i + FETCH_AHEAD < kept_count)
+				fetch_ahead(kept[i + FETCH_AHEAD]);
 			print(kept[i]);
+		}
 	}
 	while (kept_count > 0)
 		free(kept[--kept_count]);

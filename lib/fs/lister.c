@@ -22,8 +22,22 @@ void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t 
 	*lister = (struct lister){client, nfsc_node_ref(node), flags, .pass = 1};
 }
 
+static void end_call(struct nfs_call *call)
+{
+	if (call)
+		nfs_release(call);
+	free(call);
+}
+
+static void drop_next_page(struct lister *lister)
+{
+	end_call(lister->next_page);
+	lister->next_page = NULL;
+}
+
 void lister_destroy(struct lister *lister)
 {
+	drop_next_page(lister);
 	node_replace(&lister->node, NULL);
 	set_free(&lister->seen);
 }
@@ -141,6 +155,16 @@ static int check_cookie(struct lister *lister, nfsc_error *error)
 	return result == 2 || lister->cookie == 0 ? MUST_RESTART : LESSER(result, 0);
 }
 
+/* Sends for the next page before this one is taken apart, so that the server is never idle. */
+static void send_ahead(struct lister *lister, struct nfs_call *call)
+{
+	uint64_t cookie;
+
+	if (nfs_peek_cookie(call, &cookie) && (lister->next_page = malloc(sizeof *call)))
+		start_page(lister, cookie, lister->verifier, call->procedure == NFS_READDIRPLUS,
+		           lister->next_page);
+}
+
 static int take_page(struct lister *lister, struct listing *listing, struct nfs_call *call,
                      nfsc_error *error)
 {
@@ -152,6 +176,7 @@ static int take_page(struct lister *lister, struct listing *listing, struct nfs_
 	if (result < 0)
 		return nfs_error_is(error, NFS3ERR_BAD_COOKIE) ? MUST_RESTART : result;
 	lister->verifier = reply.verifier;
+	send_ahead(lister, call);
 	while ((result = nfs_next_entry(call, &entry, &eof, error)) > 0) {
 		if ((result = take_entry(lister, listing, &entry, error)) != 0)
 			return result;
@@ -229,12 +254,19 @@ static int read_page(struct lister *lister, struct listing *listing, nfsc_error 
 {
 	struct mount *mount = lister->node->mount;
 	bool plus = !(lister->flags & NFSC_WALK_NAMES_ONLY) && !mount->lacks_readdirplus;
-	struct nfs_call call;
+	struct nfs_call *call = lister->next_page;
 	int result;
 
-	start_page(lister, lister->cookie, lister->verifier, plus, &call);
-	result = take_page(lister, listing, &call, error);
-	nfs_release(&call);
+	if (!call && (call = malloc(sizeof *call)))
+		start_page(lister, lister->cookie, lister->verifier, plus, call);
+	if (!call)
+		return fail_memory(error);
+	lister->next_page = NULL;
+	plus = call->procedure == NFS_READDIRPLUS;
+	result = take_page(lister, listing, call, error);
+	end_call(call);
+	if (result != 0)
+		drop_next_page(lister);
 	if (result == -ENOTSUP && plus) {
 		mount->lacks_readdirplus = true;
 		return 0;

@@ -35,6 +35,7 @@ struct lister {
 	uint16_t pass;
 	unsigned fruitless_passes;
 	size_t count, count_before_pass;
+	struct nfs_call *next_page; /* already on its way */
 };
 
 void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t flags);

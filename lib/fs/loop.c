@@ -3,12 +3,12 @@
  * step that must block goes to a thread.
  */
 #include "base/error.h"
+#include "base/owner.h"
 #include "fs/file.h"
 #include "fs/iovec.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { THREADS_DEFAULT = 16, THREADS_MAX = 1024, RECOVERY_THREADS = 16 };
 
@@ -18,7 +18,7 @@ struct nfsc_loop {
 	struct list transfers, working, ended;
 	pthread_mutex_t lock; /* for `working` and `ended`, and what threads hand back */
 	int64_t latest;
-	pid_t owner;
+	struct owner owner;
 	bool is_closing;
 };
 
@@ -62,7 +62,7 @@ static int check(const nfsc_loop *loop, nfsc_error *error)
 {
 	if (!loop)
 		return FAIL_USAGE(error, "the loop is null");
-	if (loop->owner != getpid())
+	if (owner_is_another(&loop->owner))
 		return FAIL(error, ENOTCONN,
 		            "the loop was made before a fork; make a new one in the child");
 	return 0;
@@ -78,13 +78,14 @@ nfsc_loop *nfsc_loop_new(uint32_t threads, nfsc_error *error)
 			FAIL_USAGE(error, "a loop can have at most %d threads", THREADS_MAX));
 	if (!(loop = malloc(sizeof *loop)))
 		return NULL_AFTER(fail_memory(error));
-	*loop = (nfsc_loop){.lock = PTHREAD_MUTEX_INITIALIZER, .owner = getpid()};
+	*loop = (nfsc_loop){.lock = PTHREAD_MUTEX_INITIALIZER};
 	if ((result = bell_open(&loop->bell)) < 0) {
 		free(loop);
 		return NULL_AFTER(nfsc_error_set(error, -result, "cannot make a loop"));
 	}
 	pool_init(&loop->jobs, threads ? threads : THREADS_DEFAULT, 0, true);
 	pool_init(&loop->recovery, RECOVERY_THREADS, 0, true);
+	owner_claim(&loop->owner);
 	list_init(&loop->transfers);
 	list_init(&loop->working);
 	list_init(&loop->ended);
@@ -394,6 +395,7 @@ void nfsc_loop_free(nfsc_loop *loop)
 	while (!list_is_empty(&loop->ended))
 		nfsc_loop_dispatch(loop, NULL);
 	bell_close(&loop->bell);
+	owner_destroy(&loop->owner);
 	pthread_mutex_destroy(&loop->lock);
 	free(loop);
 }

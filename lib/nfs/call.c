@@ -67,11 +67,6 @@ union any_result {
 	LOOKUP3resok lookup;
 };
 
-static void raise_event(void *event)
-{
-	event_raise(event);
-}
-
 /* The arguments of every procedure but NULL start with a handle. */
 static uint32_t affinity_of(const struct nfs_route *route, const nfsc_handle *handle)
 {
@@ -96,8 +91,7 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
 	                                .busy_protocol = NFSC_PROTOCOL_NFS3,
 	                                .affinity = affinity_of(route, request->arguments),
 	                                .single_try = request->single_try,
-	                                .notify = request->event ? raise_event : NULL,
-	                                .notify_context = request->event};
+	                                .event = request->event};
 
 	call->server = route->server;
 	call->procedure = request->procedure;
@@ -264,4 +258,23 @@ int nfs_next_entry(struct nfs_call *call, entryplus3 *entry, bool *eof, nfsc_err
 		                      XDR_NAME_MAX);
 	*eof = is_last;
 	return 0;
+}
+
+bool nfs_peek_cookie(struct nfs_call *call, uint64_t *cookie)
+{
+	const struct slice *results = &call->rpc.outcome.results;
+	u_int start = xdr_getpos(&call->rest);
+	bool eof = true, has_entry = false;
+	nfsc_error ignored;
+	entryplus3 entry;
+
+	/* Most folders fit one page, whose last byte, that of its eof flag, spares the search. */
+	if (results->bytes[results->size - 1] != 0)
+		return false;
+	while (nfs_next_entry(call, &entry, &eof, &ignored) > 0) {
+		*cookie = entry.entry.cookie;
+		has_entry = true;
+	}
+	xdr_setpos(&call->rest, start);
+	return has_entry && !eof;
 }

@@ -74,6 +74,10 @@ int nfs_finish_read(struct nfs_call *call, uint32_t asked, READ3resok *result,
 /* After nfs_finish of a listing: 1 for its next entry, or 0 at the page's end, with `eof`. */
 int nfs_next_entry(struct nfs_call *call, entryplus3 *entry, bool *eof, nfsc_error *error);
 
+/* After nfs_finish of a listing: the cookie for the next page, if there is one. Consumes nothing.
+ */
+bool nfs_peek_cookie(struct nfs_call *call, uint64_t *cookie);
+
 int nfs_fail_readonly(nfsc_error *error);
 
 #endif

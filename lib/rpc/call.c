@@ -50,7 +50,7 @@ static void free_parts(struct rpc_call *call)
 	slice_release(&call->request.payload);
 	slice_release(&call->outcome.results);
 	rpc_auth_unref(call->request.auth);
-	pthread_cond_destroy(&call->tracking.done);
+	sem_destroy(&call->tracking.done);
 }
 
 static void trace(const struct rpc_call *call, int result)
@@ -70,9 +70,27 @@ static void trace(const struct rpc_call *call, int result)
 		         1000 * clock_seconds(outcome->latency));
 }
 
+static void announce(struct rpc_call *call)
+{
+	call->tracking.state = CALL_DONE;
+	if (call->request.event)
+		event_raise(call->request.event);
+	sem_post(&call->tracking.done);
+}
+
+void call_unlock_and_announce(struct rpc_engine *engine)
+{
+	struct list *link;
+
+	pthread_mutex_unlock(&engine->lock);
+	while ((link = list_take(&engine->ending)))
+		announce(call_on_engine(link));
+}
+
 void call_finish(struct rpc_call *call, int result)
 {
 	struct rpc_tracking *tracking = &call->tracking;
+	struct rpc_engine *engine = engine_of(call);
 
 	call_unlink(call);
 	list_remove(&tracking->engine_link);
@@ -83,10 +101,11 @@ void call_finish(struct rpc_call *call, int result)
 		free(call);
 		return;
 	}
-	tracking->state = CALL_DONE;
-	pthread_cond_signal(&tracking->done);
-	if (call->request.notify)
-		call->request.notify(call->request.notify_context);
+	tracking->state = CALL_ENDING;
+	if (owner_is_claimed(&engine->owner) && pthread_equal(pthread_self(), engine->thread))
+		list_append(&engine->ending, &tracking->engine_link);
+	else
+		announce(call);
 }
 
 void call_fail(struct rpc_call *call, const nfsc_error *error)
@@ -114,6 +133,7 @@ static void launch(struct rpc_call *call, int result)
 
 	pthread_mutex_lock(&engine->lock);
 	call->tracking.state = CALL_WAITING;
+	call->tracking.has_been_awaited = false;
 	call->tracking.progress_at = now;
 	call->tracking.patience = retry_patience(call->request.caller->timeout);
 	list_append(&engine->calls, &call->tracking.engine_link);
@@ -141,7 +161,8 @@ static int prepare(struct rpc_call *call, const struct rpc_request *request, xdr
 	call->request = *request;
 	call->request.payload = slice_share(request->payload);
 	rpc_auth_ref(request->auth);
-	call->tracking = (struct rpc_tracking){.done = PTHREAD_COND_INITIALIZER};
+	call->tracking = (struct rpc_tracking){0};
+	sem_init(&call->tracking.done, 0, 0);
 	memset(&call->outcome, 0, offsetof(struct rpc_outcome, error));
 	xdrmem_create(&xdr, (char *)encoded, sizeof encoded, XDR_ENCODE);
 	if (encode && !encode(&xdr, arguments))
@@ -161,6 +182,7 @@ void rpc_call_start(struct rpc_call *call, const struct rpc_request *request, xd
 
 void rpc_call_restart(struct rpc_call *call)
 {
+	rpc_call_wait(call, NULL);
 	slice_release(&call->outcome.results);
 	launch(call, 0);
 }
@@ -186,25 +208,30 @@ bool rpc_call_is_done(const struct rpc_call *call)
 
 int rpc_call_wait(struct rpc_call *call, nfsc_error *error)
 {
-	struct rpc_engine *engine = engine_of(call);
-
-	if (!rpc_call_is_done(call)) {
-		pthread_mutex_lock(&engine->lock);
-		while (!rpc_call_is_done(call))
-			pthread_cond_wait(&call->tracking.done, &engine->lock);
-		pthread_mutex_unlock(&engine->lock);
-	}
+	/* It fails only for a signal. */
+	while (!call->tracking.has_been_awaited)
+		call->tracking.has_been_awaited = sem_wait(&call->tracking.done) == 0;
 	return error_report(call->outcome.result, &call->outcome.error, error);
+}
+
+/* False if the call has ended meanwhile. */
+static bool withdraw(struct rpc_call *call)
+{
+	struct rpc_engine *engine = engine_of(call);
+	bool is_pending;
+
+	pthread_mutex_lock(&engine->lock);
+	if ((is_pending = call->tracking.state < CALL_ENDING)) {
+		call_unlink(call);
+		list_remove(&call->tracking.engine_link);
+	}
+	pthread_mutex_unlock(&engine->lock);
+	return is_pending;
 }
 
 void rpc_call_release(struct rpc_call *call)
 {
-	struct rpc_engine *engine = engine_of(call);
-
-	/* Even for a call that is done: the lock shows that its finisher has let go of it. */
-	pthread_mutex_lock(&engine->lock);
-	call_unlink(call);
-	list_remove(&call->tracking.engine_link);
-	pthread_mutex_unlock(&engine->lock);
+	if (rpc_call_is_done(call) || !withdraw(call))
+		rpc_call_wait(call, NULL);
 	free_parts(call);
 }

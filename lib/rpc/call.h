@@ -14,6 +14,7 @@
 
 #include <nfsclient.h>
 #include <rpc/rpc.h>
+#include <semaphore.h>
 
 /* The longest record that is accepted; each request can set a lower bound. */
 #define RPC_RECORD_MAX (8 * MIB)
@@ -57,9 +58,7 @@ struct rpc_request {
 	int busy_protocol;    /* whose status that is */
 	uint32_t affinity;    /* with `spread`, equal values go to the same address */
 	bool single_try;
-	/* Runs under the engine's lock when the call ends, so it may only raise a signal. */
-	void (*notify)(void *context);
-	void *notify_context;
+	struct event *event; /* raised when the call ends */
 };
 
 /* What became of a call. Read it only once the call is done. */
@@ -74,7 +73,7 @@ struct rpc_outcome {
 	nfsc_error error;
 };
 
-enum rpc_call_state { CALL_WAITING, CALL_SENT, CALL_DELAYED, CALL_DONE };
+enum rpc_call_state { CALL_WAITING, CALL_SENT, CALL_DELAYED, CALL_ENDING, CALL_DONE };
 
 /* The engine's own record of a call. */
 struct rpc_tracking {
@@ -82,7 +81,8 @@ struct rpc_tracking {
 	struct list engine_link, channel_link;
 	struct channel *channel;
 	struct slice arguments;
-	pthread_cond_t done;
+	sem_t done; /* posted as the last that the engine does with the call */
+	bool has_been_awaited;
 	uint32_t xid;
 	bool detached;
 	bool unanswered_try;

@@ -8,7 +8,6 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define TICK (25 * MILLISECOND)
 /* After so long without a call the thread stops ticking, and spare memory goes back. */
@@ -85,7 +84,7 @@ static void *run(void *argument)
 		int timeout = keep_time(engine);
 
 		gather(engine, &watch);
-		pthread_mutex_unlock(&engine->lock);
+		call_unlock_and_announce(engine);
 		/* If poll fails, no event is set, and the calls' deadlines still end them. */
 		poll(watch.polls, watch.count, watch.ready ? 0 : timeout);
 		if (watch.polls[0].revents)
@@ -94,7 +93,7 @@ static void *run(void *argument)
 		for (nfds_t i = 1; i < watch.count; i++)
 			serve(watch.channels[i], watch.polls[i].revents);
 	}
-	pthread_mutex_unlock(&engine->lock);
+	call_unlock_and_announce(engine);
 	return NULL;
 }
 
@@ -104,7 +103,7 @@ int engine_start(struct rpc_engine *engine, nfsc_error *error)
 
 	if (engine->stopping)
 		return fail_errno(error, ECANCELED);
-	if (engine->owner != 0)
+	if (owner_is_claimed(&engine->owner))
 		return 0;
 	if ((result = bell_open(&engine->wake)) == 0 && (result = bell_open(&engine->stop)) == 0)
 		result = thread_start(&engine->thread, STACK_SIZE, run, engine);
@@ -114,7 +113,7 @@ int engine_start(struct rpc_engine *engine, nfsc_error *error)
 		return nfsc_error_set(error, -result, "cannot start the I/O thread");
 	}
 	engine->next_xid = (uint32_t)hash_random();
-	engine->owner = getpid();
+	owner_claim(&engine->owner);
 	return 0;
 }
 
@@ -140,6 +139,7 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 	buffer_pool_init(&engine->buffers);
 	list_init(&engine->channels);
 	list_init(&engine->calls);
+	list_init(&engine->ending);
 	/* Dialling a service waits for rpcbind's to be dialled, so none of them may queue. */
 	pool_init(&engine->dialers, 4 * CHANNELS_MAX, STACK_SIZE, false);
 	engine->rpcbind = rpc_service_new(engine, &rpcbind);
@@ -164,7 +164,7 @@ static void stop(struct rpc_engine *engine)
 
 void rpc_engine_free(struct rpc_engine *engine)
 {
-	if (engine->owner != 0)
+	if (owner_is_claimed(&engine->owner))
 		stop(engine);
 	pool_destroy(&engine->dialers);
 	LIST_EACH (link, &engine->channels) {
@@ -179,6 +179,7 @@ void rpc_engine_free(struct rpc_engine *engine)
 	for (unsigned i = 0; i < engine->service_count; i++)
 		free(engine->services[i]);
 	tls_client_free(engine->tls);
+	owner_destroy(&engine->owner);
 	bell_close(&engine->wake);
 	bell_close(&engine->stop);
 	buffer_pool_destroy(&engine->buffers);
@@ -188,9 +189,7 @@ void rpc_engine_free(struct rpc_engine *engine)
 
 bool rpc_engine_is_inherited(const struct rpc_engine *engine)
 {
-	pid_t owner = engine->owner;
-
-	return owner != 0 && owner != getpid();
+	return owner_is_another(&engine->owner);
 }
 
 struct buffer_pool *rpc_engine_buffers(struct rpc_engine *engine)

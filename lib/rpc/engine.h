@@ -10,14 +10,13 @@
 
 #include "base/bell.h"
 #include "base/clock.h"
+#include "base/owner.h"
 #include "base/pool.h"
 #include "rpc/address.h"
 #include "rpc/call.h"
 #include "rpc/message.h"
 #include "rpc/record.h"
 #include "rpc/stream.h"
-
-#include <sys/types.h>
 
 enum { CALLS_PER_CONNECTION = 128, SERVICES_MAX = 4 };
 enum { CHANNELS_PER_SERVICE = 2 * RPC_CONNECTIONS_MAX };
@@ -74,12 +73,13 @@ struct rpc_engine {
 	struct rpc_service *services[SERVICES_MAX], *rpcbind;
 	unsigned service_count;
 	struct list channels;
-	struct list calls; /* the oldest first */
+	struct list calls;  /* the oldest first */
+	struct list ending; /* finished by the I/O thread, which has yet to say so */
 	struct address_list addresses;
 	unsigned preferred_address;
 	struct tls_client *tls;
 
-	_Atomic pid_t owner; /* 0 until the thread starts */
+	struct owner owner; /* claimed when the thread starts */
 	pthread_t thread;
 	struct bell wake, stop;
 	bool stopping, asleep;
@@ -103,6 +103,9 @@ void engine_mind_clock(struct rpc_engine *engine, int64_t now);
 /* Takes the call off its channel, if it is on one. */
 void call_unlink(struct rpc_call *call);
 void call_finish(struct rpc_call *call, int result);
+/* For the I/O thread: unlocks, and only then wakes the waiters, who would else run into the lock.
+ */
+void call_unlock_and_announce(struct rpc_engine *engine);
 void call_fail(struct rpc_call *call, const nfsc_error *error);
 /* Puts the call on a channel as a new try, with a new XID. */
 void call_dispatch(struct rpc_call *call, int64_t now);

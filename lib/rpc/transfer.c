@@ -113,14 +113,14 @@ void transfer_start(struct channel *channel, int64_t now)
 
 int transfer_serve_output(struct channel *channel, nfsc_error *error)
 {
-	pthread_mutex_t *lock = &channel->service->engine->lock;
+	struct rpc_engine *engine = channel->service->engine;
 
 	for (int turn = 0; load_next(channel, clock_now()) && turn < TURN; turn++) {
 		ssize_t size;
 
-		pthread_mutex_unlock(lock);
+		call_unlock_and_announce(engine);
 		size = write_some(&channel->connection, error);
-		pthread_mutex_lock(lock);
+		pthread_mutex_lock(&engine->lock);
 		if (size <= 0 || !note_written(channel, (size_t)size))
 			return (int)LESSER(size, 0);
 	}
@@ -164,7 +164,7 @@ static int digest(struct channel *channel, size_t in_place, const uint8_t *spill
 int transfer_serve_input(struct channel *channel, uint8_t *spill, size_t spill_size,
                          nfsc_error *error)
 {
-	pthread_mutex_t *lock = &channel->service->engine->lock;
+	struct rpc_engine *engine = channel->service->engine;
 
 	for (int turn = 0; turn < TURN; turn++) {
 		struct slice room = record_room(&channel->connection.reader);
@@ -174,9 +174,9 @@ int transfer_serve_input(struct channel *channel, uint8_t *spill, size_t spill_s
 		size_t size, in_place;
 		ssize_t result;
 
-		pthread_mutex_unlock(lock);
+		call_unlock_and_announce(engine);
 		result = stream_read(&channel->connection.stream, parts, COUNT_OF(parts), error);
-		pthread_mutex_lock(lock);
+		pthread_mutex_lock(&engine->lock);
 		if (result <= 0)
 			return (int)result;
 		size = (size_t)result;
