@@ -118,7 +118,7 @@ static int take_news(nfsc_dir *dir, nfsc_error *error)
 	struct batch *batch;
 	int result;
 
-	if (!dir->prefetch.has_news)
+	if (!prefetch_has_news(&dir->prefetch))
 		return 0;
 	while ((result = prefetch_take(&dir->prefetch, &batch, error)) > 0)
 		if ((result = admit(dir, batch, error)) < 0)

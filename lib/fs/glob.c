@@ -109,7 +109,7 @@ static int add_matching(struct round *round, const struct match *folder, nfsc_er
 	while (result == 0 && !lister.is_done) {
 		struct listing listing = {0};
 
-		if ((result = lister_next_page(&lister, &listing, error)) == 0)
+		if ((result = lister_next_page(&lister, &listing, true, error)) == 0)
 			result = add_listed(round, folder, &lister, &listing, error);
 		else
 			error_prefix(error, "cannot list");

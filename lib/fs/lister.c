@@ -86,18 +86,43 @@ static int list_the_way(struct lister *lister, struct listing *listing, nfsc_err
 	return 0;
 }
 
-static void start_page(struct lister *lister, uint64_t cookie, uint64_t verifier, bool plus,
-                       struct nfs_call *call)
+static bool wants_plus(const struct lister *lister)
+{
+	return !(lister->flags & NFSC_WALK_NAMES_ONLY) && !lister->node->mount->lacks_readdirplus;
+}
+
+/* Starts a call, for end_call. NULL without memory. */
+static struct nfs_call *send_for(struct lister *lister, uint64_t cookie, uint64_t verifier,
+                                 bool plus, struct event *event)
 {
 	uint32_t given = lister->client->session->settings.page_size;
 	u_int size = (u_int)(given ? GREATER(given, PAGE_SIZE_MIN) : PAGE_SIZE_TUNED);
 	READDIRPLUS3args arguments = {{lister->node->handle, cookie, verifier, size}, size};
 	struct nfs_route route = client_route(lister->client, lister->node->mount);
+	struct nfs_call *call = malloc(sizeof *call);
 
 	/* READDIR's arguments are the first part of READDIRPLUS's. */
-	nfs_start(call, &route,
-	          &(struct nfs_request){plus ? NFS_READDIRPLUS : NFS_READDIR, &arguments,
-	                                .expected = size});
+	if (call)
+		nfs_start(call, &route,
+		          &(struct nfs_request){plus ? NFS_READDIRPLUS : NFS_READDIR, &arguments,
+		                                .expected = size, .event = event});
+	return call;
+}
+
+bool lister_send_first(struct lister *lister, struct event *event)
+{
+	const nfsc_node *node = lister->node;
+
+	if (lister->has_begun || !node->mount ||
+	    mounts_start_at(&node->session->mounts, node->path))
+		return false;
+	lister->next_page = send_for(lister, 0, 0, wants_plus(lister), event);
+	return lister->has_begun = lister->next_page != NULL;
+}
+
+bool lister_page_has_come(struct lister *lister)
+{
+	return nfs_is_done(lister->next_page);
 }
 
 /* 1 if it was seen in an earlier pass, 2 if in this one. */
@@ -160,9 +185,9 @@ static void send_ahead(struct lister *lister, struct nfs_call *call)
 {
 	uint64_t cookie;
 
-	if (nfs_peek_cookie(call, &cookie) && (lister->next_page = malloc(sizeof *call)))
-		start_page(lister, cookie, lister->verifier, call->procedure == NFS_READDIRPLUS,
-		           lister->next_page);
+	if (nfs_peek_cookie(call, &cookie))
+		lister->next_page =
+			send_for(lister, cookie, lister->verifier, wants_plus(lister), NULL);
 }
 
 static int take_page(struct lister *lister, struct listing *listing, struct nfs_call *call,
@@ -223,43 +248,48 @@ static int find_again(struct lister *lister, nfsc_error *error)
 	               "the folder was removed or replaced meanwhile");
 }
 
-/* A name that cannot be looked up has gone, unless its page still has it; then it is an error. */
-static void confirm_vanished(struct lister *lister, struct listing *listing, size_t first,
-                             READDIR3args page)
+/* NULL stands for every name. */
+static void mark_present(const struct lister *lister, struct listing *listing,
+                         const struct xdr_text *name)
 {
 	struct listed *entry;
-	struct nfs_call call;
-	nfsc_error ignored;
+
+	for (size_t i = lister->page_first; (entry = listing_get(listing, i)); i++)
+		if (entry->has_vanished &&
+		    (!name ||
+		     component_is((struct component){name->bytes, name->size}, entry->name)))
+			entry->has_vanished = false;
+}
+
+/* A name that cannot be looked up has gone, unless its page still has it; then it is an error. */
+static int confirm_vanished(struct lister *lister, struct listing *listing, nfsc_error *error)
+{
+	struct nfs_call *call =
+		send_for(lister, lister->page_cookie, lister->page_verifier, false, NULL);
 	entryplus3 wire;
 	bool eof;
-	int result;
+	int result = call ? nfs_finish(call, NULL, error) : fail_memory(error);
 
-	start_page(lister, page.cookie, page.verifier, false, &call);
-	if ((result = nfs_finish(&call, NULL, &ignored)) == 0)
-		while ((result = nfs_next_entry(&call, &wire, &eof, &ignored)) > 0)
-			for (size_t i = first; (entry = listing_get(listing, i)); i++)
-				entry->has_vanished =
-					entry->has_vanished &&
-					!component_is((struct component){wire.entry.name.bytes,
-				                                         wire.entry.name.size},
-				                      entry->name);
+	while (result >= 0 && (result = nfs_next_entry(call, &wire, &eof, error)) > 0)
+		mark_present(lister, listing, &wire.entry.name);
+	end_call(call);
 	/* A cookie that has gone bad shows that the folder did change. */
-	if (result < 0 && !nfs_error_is(&ignored, NFS3ERR_BAD_COOKIE))
-		for (size_t i = first; (entry = listing_get(listing, i)); i++)
-			entry->has_vanished = false;
-	nfs_release(&call);
+	if (result < 0 && !nfs_error_is(error, NFS3ERR_BAD_COOKIE))
+		mark_present(lister, listing, NULL);
+	return result < 0 && error_ends_walk(error) ? result : 0;
 }
 
 static int read_page(struct lister *lister, struct listing *listing, nfsc_error *error)
 {
-	struct mount *mount = lister->node->mount;
-	bool plus = !(lister->flags & NFSC_WALK_NAMES_ONLY) && !mount->lacks_readdirplus;
 	struct nfs_call *call = lister->next_page;
+	bool plus;
 	int result;
 
-	if (!call && (call = malloc(sizeof *call)))
-		start_page(lister, lister->cookie, lister->verifier, plus, call);
-	if (!call)
+	lister->page_first = listing->entries.count;
+	lister->page_cookie = lister->cookie;
+	lister->page_verifier = lister->verifier;
+	if (!call &&
+	    !(call = send_for(lister, lister->cookie, lister->verifier, wants_plus(lister), NULL)))
 		return fail_memory(error);
 	lister->next_page = NULL;
 	plus = call->procedure == NFS_READDIRPLUS;
@@ -268,7 +298,7 @@ static int read_page(struct lister *lister, struct listing *listing, nfsc_error 
 	if (result != 0)
 		drop_next_page(lister);
 	if (result == -ENOTSUP && plus) {
-		mount->lacks_readdirplus = true;
+		lister->node->mount->lacks_readdirplus = true;
 		return 0;
 	}
 	if (result == -ESTALE && !lister->was_stale)
@@ -291,22 +321,28 @@ static int begin(struct lister *lister, nfsc_error *error)
 	return result;
 }
 
-int lister_next_page(struct lister *lister, struct listing *listing, nfsc_error *error)
+int lister_next_page(struct lister *lister, struct listing *listing, bool may_block,
+                     nfsc_error *error)
 {
-	READDIR3args page = {.cookie = lister->cookie, .verifier = lister->verifier};
-	size_t first = listing->entries.count;
 	int result = lister->has_begun ? 0 : begin(lister, error);
+	struct listed *entry;
 
 	if (result < 0)
 		return result;
 	if (!lister->node->mount)
 		return list_the_way(lister, listing, error);
-	result = read_page(lister, listing, error);
-	if (result == 0 && !(lister->flags & NFSC_WALK_NAMES_ONLY) &&
-	    (result = listing_complete(lister, listing, first, error)) > 0)
-		confirm_vanished(lister, listing, first, page);
+	if (!may_block && !nfs_has_succeeded(lister->next_page))
+		return 1;
+	if (!lister->is_incomplete)
+		result = read_page(lister, listing, error);
+	lister->is_incomplete = result == 0 && !listing_is_complete(lister, listing);
+	if (lister->is_incomplete && !may_block)
+		return 1;
+	if (lister->is_incomplete && (result = listing_complete(lister, listing, error)) > 0)
+		result = confirm_vanished(lister, listing, error);
+	lister->is_incomplete = false;
 	/* What a failed page holds may be incomplete, so none of it is given. */
-	for (struct listed *entry; result < 0 && (entry = listing_get(listing, first)); first++)
+	for (size_t i = lister->page_first; result < 0 && (entry = listing_get(listing, i)); i++)
 		entry->has_vanished = true;
-	return LESSER(result, 0);
+	return result;
 }

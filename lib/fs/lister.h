@@ -36,12 +36,23 @@ struct lister {
 	unsigned fruitless_passes;
 	size_t count, count_before_pass;
 	struct nfs_call *next_page; /* already on its way */
+	/* The latest page, whose entries may still lack something. */
+	bool is_incomplete;
+	size_t page_first;
+	uint64_t page_cookie, page_verifier;
 };
 
 void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t flags);
 void lister_destroy(struct lister *lister);
-/* Blocks, and adds the next page's entries, complete with all that the flags ask for. */
-int lister_next_page(struct lister *lister, struct listing *listing, nfsc_error *error);
+/* Sends for the first page without blocking, if it can. `event` is raised when it has come. */
+bool lister_send_first(struct lister *lister, struct event *event);
+bool lister_page_has_come(struct lister *lister);
+/*
+ * Adds the next page's entries, complete with all that the flags ask for. If that would block and
+ * it may not, it returns 1, and must be called again with the same listing.
+ */
+int lister_next_page(struct lister *lister, struct listing *listing, bool may_block,
+                     nfsc_error *error);
 bool lister_has_restarted(const struct lister *lister);
 
 struct listed *listing_get(const struct listing *listing, size_t index);
@@ -52,8 +63,8 @@ int listed_node(const struct listed *entry, nfsc_node *folder, nfsc_node **node,
 /* Whether a failure about one entry says that no other will fare better. */
 bool error_ends_walk(const nfsc_error *error);
 
-/* listing.c: makes the calls that entries from `first` on still need. 1 if any has vanished. */
-int listing_complete(const struct lister *lister, struct listing *listing, size_t first,
-                     nfsc_error *error);
+/* listing.c, for the latest page's entries. Completing them returns 1 if any has vanished. */
+bool listing_is_complete(const struct lister *lister, const struct listing *listing);
+int listing_complete(const struct lister *lister, struct listing *listing, nfsc_error *error);
 
 #endif

@@ -74,7 +74,8 @@ struct completion {
 
 static bool lacks_attrs(const struct listed *entry)
 {
-	return !entry->node && (entry->handle_size == 0 || listed_attrs(entry).type == 0);
+	return !entry->node &&
+	       (entry->handle_size == 0 || entry->attrs.type == 0 || entry->attrs.type > NF3FIFO);
 }
 
 static bool is_symlink(const struct listed *entry)
@@ -143,16 +144,32 @@ static void complete_one(void *context, size_t index)
 		completion->end = error;
 }
 
-int listing_complete(const struct lister *lister, struct listing *listing, size_t first,
-                     nfsc_error *error)
+static bool needs_calls(const struct lister *lister, const struct listed *entry)
 {
-	bool wants_links = lister->flags & (NFSC_WALK_FOLLOW | NFSC_WALK_TARGETS),
-	     any_vanished = false;
+	return !(lister->flags & NFSC_WALK_NAMES_ONLY) &&
+	       (lacks_attrs(entry) ||
+	        ((lister->flags & (NFSC_WALK_FOLLOW | NFSC_WALK_TARGETS)) && is_symlink(entry)));
+}
+
+bool listing_is_complete(const struct lister *lister, const struct listing *listing)
+{
+	const struct listed *entry;
+
+	for (size_t i = lister->page_first; (entry = listing_get(listing, i)); i++)
+		if (needs_calls(lister, entry))
+			return false;
+	return true;
+}
+
+int listing_complete(const struct lister *lister, struct listing *listing, nfsc_error *error)
+{
+	bool any_vanished = false;
 	struct completion completion = {.lister = lister};
 	struct listed *entry, **slot;
 
-	for (size_t i = first; (entry = listing_get(listing, i)) && !completion.has_ended; i++) {
-		if (!lacks_attrs(entry) && !(wants_links && is_symlink(entry)))
+	for (size_t i = lister->page_first;
+	     (entry = listing_get(listing, i)) && !completion.has_ended; i++) {
+		if (!needs_calls(lister, entry))
 			continue;
 		if ((slot = vector_add(&completion.lacking, sizeof(struct listed *))))
 			*slot = entry;

@@ -18,8 +18,9 @@ enum {
 
 void prefetch_init(struct prefetch *prefetch, nfsc *scope, uint32_t flags)
 {
-	*prefetch = (struct prefetch){scope, flags, .lock = PTHREAD_MUTEX_INITIALIZER,
-	                              .changed = PTHREAD_COND_INITIALIZER};
+	*prefetch = (struct prefetch){scope, flags, .lock = PTHREAD_MUTEX_INITIALIZER};
+	event_init(&prefetch->news);
+	list_init(&prefetch->asking);
 	list_init(&prefetch->unlisted);
 	list_init(&prefetch->all);
 	list_init(&prefetch->arrivals);
@@ -72,16 +73,22 @@ void prefetch_destroy(struct prefetch *prefetch)
 	pthread_mutex_lock(&prefetch->lock);
 	LIST_EACH (link, &prefetch->unlisted)
 		if (folder_at(link)->is_running &&
-		    pool_withdraw(pool_of(prefetch), &folder_at(link)->job))
+		    (!list_is_empty(&folder_at(link)->asking_link) ||
+		     pool_withdraw(pool_of(prefetch), &folder_at(link)->job)))
 			prefetch->running--;
-	while (prefetch->running > 0)
-		pthread_cond_wait(&prefetch->changed, &prefetch->lock);
+	while (prefetch->running > 0) {
+		uint64_t seen = event_count(&prefetch->news);
+
+		pthread_mutex_unlock(&prefetch->lock);
+		event_wait(&prefetch->news, seen);
+		pthread_mutex_lock(&prefetch->lock);
+	}
 	pthread_mutex_unlock(&prefetch->lock);
 	LIST_EACH (link, &prefetch->arrivals)
 		batch_free(CONTAINER_OF(link, struct batch, link));
 	LIST_EACH (link, &prefetch->all)
 		folder_free(CONTAINER_OF(link, struct folder, all_link));
-	pthread_cond_destroy(&prefetch->changed);
+	event_destroy(&prefetch->news);
 	pthread_mutex_destroy(&prefetch->lock);
 	nfsc_free(prefetch->client);
 }
@@ -113,8 +120,7 @@ static void announce(struct prefetch *prefetch, struct batch *batch)
 {
 	if (batch)
 		list_append(&prefetch->arrivals, &batch->link);
-	prefetch->has_news = true;
-	pthread_cond_signal(&prefetch->changed);
+	event_raise(&prefetch->news);
 }
 
 static int hand_over_page(struct folder *folder, nfsc_error *error)
@@ -132,12 +138,12 @@ static int hand_over_page(struct folder *folder, nfsc_error *error)
 }
 
 /* Returns whether the folder has more. */
-static bool list_page(struct folder *folder)
+static bool list_page(struct folder *folder, bool may_block)
 {
 	struct prefetch *prefetch = folder->prefetch;
 	struct batch *batch = folder->filling;
 	nfsc_error error;
-	int result = lister_next_page(&folder->lister, &batch->listing, &error);
+	int result = lister_next_page(&folder->lister, &batch->listing, may_block, &error);
 	size_t weight = BATCH_WEIGHT + batch->listing.entries.count;
 
 	prefetch->held += weight - batch->weight;
@@ -154,7 +160,7 @@ static bool list_page(struct folder *folder)
 		error_prefix(&error, "cannot list");
 		note_failure(folder, &error);
 	}
-	return result == 0 && !folder->lister.is_done;
+	return result > 0 || (result == 0 && !folder->lister.is_done);
 }
 
 /* After this the folder is the reader's, and may be freed at any moment. */
@@ -185,7 +191,7 @@ static void run_job(struct job *job)
 	bool has_more;
 
 	do
-		has_more = list_page(folder);
+		has_more = list_page(folder, true);
 	while (has_more &&
 	       (folder->prefetch->held < HELD_MAX || folder->is_awaited || folder->is_catching_up));
 	end_turn(folder, has_more);
@@ -207,6 +213,7 @@ struct folder *prefetch_add(struct prefetch *prefetch, struct folder *parent, nf
 	                          .unfinished = 1};
 	memcpy(folder->path, path, path_size);
 	lister_init(&folder->lister, prefetch->client, node, prefetch->flags);
+	list_init(&folder->asking_link);
 	list_insert_after(after, &folder->link);
 	list_append(&prefetch->all, &folder->all_link);
 	if ((folder->filling = batch_new(folder)))
@@ -227,7 +234,7 @@ void prefetch_step(struct folder *folder)
 	pthread_mutex_lock(&folder->prefetch->lock);
 	begin_turn(folder);
 	pthread_mutex_unlock(&folder->prefetch->lock);
-	end_turn(folder, list_page(folder));
+	end_turn(folder, list_page(folder, true));
 }
 
 /* One folder that is given only when whole has nothing to overlap with. */
@@ -252,7 +259,9 @@ static void launch(struct prefetch *prefetch, unsigned jobs, size_t reach)
 			return;
 		if (!is_idle(folder))
 			continue;
-		if (pool_submit(pool_of(prefetch), &folder->job) < 0)
+		if (lister_send_first(&folder->lister, &prefetch->news))
+			list_append(&prefetch->asking, &folder->asking_link);
+		else if (pool_submit(pool_of(prefetch), &folder->job) < 0)
 			return;
 		begin_turn(folder);
 	}
@@ -269,23 +278,52 @@ void prefetch_launch(struct prefetch *prefetch)
 	pthread_mutex_unlock(&prefetch->lock);
 }
 
+/* Under the lock. While the reader pauses for a listing to catch up, that one must not idle. */
+static struct folder *most_urgent(struct prefetch *prefetch)
+{
+	if (prefetch->catching_up > 0)
+		LIST_EACH (link, &prefetch->unlisted)
+			if (is_idle(folder_at(link)) && folder_at(link)->is_catching_up)
+				return folder_at(link);
+	return folder_at(prefetch->unlisted.next);
+}
+
 void prefetch_wait(struct prefetch *prefetch)
 {
-	struct folder *first = folder_at(prefetch->unlisted.next);
+	struct folder *first;
 	bool must_step;
 
 	pthread_mutex_lock(&prefetch->lock);
+	first = most_urgent(prefetch);
 	first->is_awaited = is_sorted(prefetch) && prefetch->catching_up == 0;
-	if (!prefetch->has_news && prefetch->catching_up == 0 && needs_threads(prefetch))
+	if (prefetch->catching_up == 0 && needs_threads(prefetch))
 		launch(prefetch, JOBS_MAX + JOBS_WHEN_FULL,
 		       prefetch->held >= HELD_MAX ? JOBS_WHEN_FULL : 1);
 	/* Nothing runs if there is no thread to be had, or no need for one. */
-	must_step = !prefetch->has_news && prefetch->running == 0;
-	while (!prefetch->has_news && !must_step)
-		pthread_cond_wait(&prefetch->changed, &prefetch->lock);
+	must_step = prefetch->running == 0 && event_count(&prefetch->news) == prefetch->news_seen;
 	pthread_mutex_unlock(&prefetch->lock);
 	if (must_step)
 		prefetch_step(first);
+	else
+		event_wait(&prefetch->news, prefetch->news_seen);
+}
+
+bool prefetch_has_news(struct prefetch *prefetch)
+{
+	uint64_t count = event_count(&prefetch->news);
+
+	if (count == prefetch->news_seen)
+		return false;
+	prefetch->news_seen = count;
+	LIST_EACH (link, &prefetch->asking) {
+		struct folder *folder = CONTAINER_OF(link, struct folder, asking_link);
+
+		if (!lister_page_has_come(&folder->lister))
+			continue;
+		list_remove(link);
+		end_turn(folder, list_page(folder, false));
+	}
+	return true;
 }
 
 int prefetch_take(struct prefetch *prefetch, struct batch **batch, nfsc_error *error)
@@ -298,8 +336,6 @@ int prefetch_take(struct prefetch *prefetch, struct batch **batch, nfsc_error *e
 		result = fail_again(error, &prefetch->end);
 	else if ((link = list_take(&prefetch->arrivals)))
 		*batch = CONTAINER_OF(link, struct batch, link);
-	else
-		prefetch->has_news = false;
 	pthread_mutex_unlock(&prefetch->lock);
 	return link ? 1 : result;
 }

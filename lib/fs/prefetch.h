@@ -1,6 +1,7 @@
 /*
- * The part of a walk that runs ahead: folders are listed by jobs on the session's pool, the ones
- * that will be needed soonest first, while what is waiting to be read stays within a bound.
+ * The part of a walk that runs ahead: the folders that will be needed soonest are listed first,
+ * while what is waiting to be read stays within a bound. The reader asks for each first page
+ * itself, since most folders need no more; the rest is for jobs on the session's pool.
  */
 #ifndef FS_PREFETCH_H
 #define FS_PREFETCH_H
@@ -19,7 +20,7 @@ struct batch {
 
 struct folder {
 	struct list link; /* among those not yet listed whole, in depth-first order */
-	struct list all_link;
+	struct list all_link, asking_link;
 	struct job job;
 	struct prefetch *prefetch;
 	struct folder *parent;
@@ -43,12 +44,13 @@ struct prefetch {
 	nfsc *client; /* a scope of its own */
 	uint32_t flags;
 	struct list unlisted, all;
+	struct list asking; /* the folders whose first page is on its way */
 	atomic_size_t held; /* entries */
 	atomic_uint catching_up;
-	atomic_bool has_news;
+	struct event news;
+	uint64_t news_seen;
 
 	pthread_mutex_t lock;
-	pthread_cond_t changed;
 	struct list arrivals;
 	unsigned running;
 	nfsc_error end; /* a failure that ends the walk */
@@ -71,6 +73,8 @@ void prefetch_step(struct folder *folder);
 void prefetch_launch(struct prefetch *prefetch);
 /* Gets the earliest folder going whatever the bounds, and waits for any news. */
 void prefetch_wait(struct prefetch *prefetch);
+/* Takes in the pages that have come, and says whether anything has happened. */
+bool prefetch_has_news(struct prefetch *prefetch);
 /* Returns 1 with the next batch that has arrived, or 0. */
 int prefetch_take(struct prefetch *prefetch, struct batch **batch, nfsc_error *error);
 

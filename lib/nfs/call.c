@@ -101,17 +101,30 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
 		rpc_call_start(&call->rpc, &rpc, procedure->arguments, request->arguments);
 }
 
+static bool has_status(const struct nfs_call *call, uint32_t wanted)
+{
+	uint32_t status;
+	XDR xdr;
+
+	if (call->rpc.outcome.result < 0)
+		return false;
+	nfs_decode_results(&xdr, &call->rpc);
+	return xdr_u_int(&xdr, &status) && status == wanted;
+}
+
+bool nfs_has_succeeded(const struct nfs_call *call)
+{
+	return !call->refused_here && has_status(call, NFS3_OK);
+}
+
 /* Ganesha refuses an unprivileged port with AUTH_TOOWEAK; Linux with PERM, whatever the call. */
 static bool may_be_about_port(const struct nfs_call *call)
 {
 	const struct rpc_outcome *outcome = &call->rpc.outcome;
-	XDR xdr;
-	uint32_t status;
 
 	if (outcome->result < 0)
 		return nfs_error_is_too_weak(&outcome->error);
-	nfs_decode_results(&xdr, &call->rpc);
-	return xdr_u_int(&xdr, &status) && status == NFS3ERR_PERM &&
+	return has_status(call, NFS3ERR_PERM) &&
 	       (procedures[call->procedure].replay == CHANGES_NOTHING ||
 	        !call->server->has_accepted);
 }

@@ -57,6 +57,8 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
                const struct nfs_request *request);
 /* Whether nfs_finish would not block. */
 bool nfs_is_done(struct nfs_call *call);
+/* For a call that is done: whether its status is NFS3_OK. */
+bool nfs_has_succeeded(const struct nfs_call *call);
 /*
  * Waits, and decodes the result, which may point into the call. After a failure status, only the
  * attributes that come with one are set. `result` may be NULL.
