@@ -15,7 +15,7 @@ enum {
 int place_attrs(nfsc *client, const struct place *place, nfsc_attrs *attrs, nfsc_error *error)
 {
 	const nfsc_node *node = place->node;
-	int flushed = node->mount ? files_flush(client, &node->handle, error) : 0;
+	int flushed = node->mount ? files_await(client, &node->handle, error) : 0;
 
 	if (flushed < 0)
 		return flushed;

@@ -1,6 +1,7 @@
 #include "fs/client.h"
 
 #include "base/error.h"
+#include "fs/file.h"
 #include "fs/location.h"
 #include "fs/node.h"
 #include "rpc/gss.h"
@@ -179,8 +180,10 @@ void nfsc_free(nfsc *client)
 
 void nfsc_cancel(nfsc *client)
 {
-	if (client && !session_is_inherited(client->session))
-		rpc_caller_cancel(client->session->server.engine, &client->caller);
+	if (!client || session_is_inherited(client->session))
+		return;
+	rpc_caller_cancel(client->session->server.engine, &client->caller);
+	files_wake(client->session);
 }
 
 void nfsc_resume(nfsc *client)

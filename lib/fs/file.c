@@ -208,7 +208,7 @@ int nfsc_fsync(nfsc_file *file, nfsc_error *error)
 	int result = file ? session_check(file->client->session, error) : FAIL_MISUSE(error);
 	nfsc_error failure;
 
-	if (result < 0 || writer_flush(file, &failure) >= 0)
+	if (result < 0 || writer_flush(file, file->client, &failure) >= 0)
 		return result;
 	error_prefix(&failure, "cannot write");
 	return fail_again(error, &failure);
@@ -279,11 +279,28 @@ int files_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 
 	for (size_t i = 0; i < found.count; i++) {
 		nfsc_file *file = ((nfsc_file **)found.items)[i];
-		int flushed = result < 0 ? result : writer_flush(file, error);
+		int flushed = result < 0 ? result : writer_flush(file, client, error);
 
 		result = flushed < 0 ? flushed : GREATER(result, flushed);
 		file_unref(file);
 	}
 	free(found.items);
 	return result;
+}
+
+int files_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
+{
+	int result = files_flush(client, handle, error);
+
+	if (result >= 0 || result == -ENOMEM)
+		return result;
+	return (result = client_check(client, error)) < 0 ? result : 1;
+}
+
+void files_wake(struct session *session)
+{
+	pthread_mutex_lock(&session->writers_lock);
+	LIST_EACH (link, &session->writers)
+		event_raise(&CONTAINER_OF(link, nfsc_file, writers_link)->event);
+	pthread_mutex_unlock(&session->writers_lock);
 }

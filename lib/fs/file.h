@@ -56,5 +56,9 @@ int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *e
 
 /* Makes stable what any file of the session has written to a handle. 1 if there was any. */
 int files_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
+/* The same for one who only looks, and whom a writer's failure does not concern. */
+int files_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
+/* Has all who wait for a writer look at their own cancel state. */
+void files_wake(struct session *session);
 
 #endif

@@ -151,7 +151,7 @@ static int empty(nfsc_file *file, nfsc_error *error)
 
 static int open_existing(nfsc_file *file, bool is_fresh, nfsc_error *error)
 {
-	int flushed = files_flush(file->client, &file->handle, error), result;
+	int flushed = files_await(file->client, &file->handle, error), result;
 
 	if (flushed < 0)
 		return flushed;

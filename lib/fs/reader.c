@@ -140,7 +140,8 @@ int reader_read(nfsc_file *file, struct read_request *request, uint64_t offset, 
 
 	if (request->size == 0)
 		return 0;
-	if (writer_affects(file, offset, request->size) && (result = writer_flush(file, error)) < 0)
+	if (writer_affects(file, offset, request->size) &&
+	    (result = writer_flush(file, file->client, error)) < 0)
 		return result;
 	if (take_window(file, offset, request->size))
 		return read_shared(file, request, offset, error);

@@ -263,7 +263,7 @@ int writer_write(nfsc_file *file, struct write_request *request, nfsc_error *err
 	return result;
 }
 
-int writer_flush(nfsc_file *file, nfsc_error *error)
+int writer_flush(nfsc_file *file, const nfsc *waiter, nfsc_error *error)
 {
 	uint64_t serial = 0, seen;
 	int result;
@@ -271,6 +271,9 @@ int writer_flush(nfsc_file *file, nfsc_error *error)
 	do {
 		seen = event_count(&file->event);
 		result = writer_advance_flush(file, &serial, error);
+		if (result > PROGRESS_DONE && waiter != file->client &&
+		    rpc_caller_is_cancelled(&waiter->caller))
+			return fail_errno(error, ECANCELED);
 	} while (await_step(file, result, seen));
 	return result < 0 ? result : serial > 0;
 }

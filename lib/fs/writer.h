@@ -54,7 +54,7 @@ void writer_recover(nfsc_file *file);
 
 int writer_write(nfsc_file *file, struct write_request *request, nfsc_error *error);
 /* Returns 1 if there was anything to make stable. */
-int writer_flush(nfsc_file *file, nfsc_error *error);
+int writer_flush(nfsc_file *file, const nfsc *waiter, nfsc_error *error);
 
 /* write_pump.c, under the file's lock: takes in replies, and sends what is due. */
 void writer_pump(nfsc_file *file);
