@@ -10,8 +10,9 @@ class Unused(Case):
         os.mkfifo(self.work / "fifo")
         env = dict.fromkeys(["OPENSSL_CONF", "KRB5_CONFIG"], str(self.work / "fifo"))
         data = self.put("file", 10)
-        done = self.tool("nfscat", self.url("file"), env=env, fault="MNT flavors=1:390003", seconds=20)
-        self.assertEqual(done.stdout, data)
+        for sec, offered in (None, "1:390003"), ("sys", "390003:1"):
+            done = self.tool("nfscat", self.url("file", sec=sec), env=env, fault=f"MNT flavors={offered}", seconds=20)
+            self.assertEqual(done.stdout, data)
 
     def without_a_ticket(self) -> dict[str, str]:
         return {"KRB5_CONFIG": os.devnull, "KRB5CCNAME": f"FILE:{self.work}/absent",
