@@ -12,3 +12,4 @@ EXTRA_DIST += tests/interop/make-tls-guest tests/interop/tls-init tests/interop/
 	tests/interop/with-tls tests/security/certificates.py tests/security/checks.py \
 	tests/security/relay.py tests/security/test_kerberos.py tests/security/test_kernel_tls.py \
 	tests/security/test_tls.py tests/security/test_unused.py
+EXTRA_DIST += docs/security.md
