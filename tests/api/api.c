@@ -4,7 +4,9 @@
 
 _Thread_local nfsc_error why;
 
-static nfsc *clients[64];
+enum { CLIENTS_MAX = 64 };
+
+static nfsc *clients[CLIENTS_MAX];
 static size_t client_count;
 
 int64_t api_number(int64_t result)
@@ -54,7 +56,7 @@ static void free_clients(void)
 
 static nfsc *keep(nfsc *client)
 {
-	ck_assert_uint_lt(client_count, COUNT_OF(clients));
+	ck_assert_uint_lt(client_count, CLIENTS_MAX);
 	if (client_count == 0)
 		ck_assert_int_eq(atexit(free_clients), 0);
 	return clients[client_count++] = client;

@@ -83,12 +83,12 @@ START_TEST(a_host_without_a_good_address_is_unreachable)
 	HOLDS(step.detail, "127.0.0.4");
 }
 
-static void assert_fails_over(const char *action)
+static void assert_fails_over(const char *action, const char *options)
 {
 	const uint8_t *bytes = fixture_bytes(64 * KIB, 1);
 	char rule[64];
 	FIXTURE_SERVE("--listen=127.0.0.2", "--listen=127.0.0.3");
-	nfsc *client = client_at("at-2-3", "wsize=8K&timeout=3");
+	nfsc *client = client_at("at-2-3", options);
 	nfsc_file *file = create_file(client, "file", NFSC_TRUNCATE | NFSC_DIRECT);
 	GIVES(nfsc_write(file, bytes, 64 * KIB, &why), 64 * KIB);
 	unsigned first = addresses_used("WRITE", NULL);
@@ -104,12 +104,13 @@ static void assert_fails_over(const char *action)
 
 START_TEST(a_silent_address_is_left_and_uncommitted_data_is_sent_again)
 {
-	assert_fails_over("drop=call");
+	assert_fails_over("drop=call", "wsize=8K&timeout=3");
 }
 
 START_TEST(an_address_that_resets_each_connection_is_left)
 {
-	assert_fails_over("cut=before");
+	assert_fails_over("cut=before", "wsize=8K");
+	assert_fails_over("cut=before", "wsize=8K&spread");
 }
 
 static unsigned write_files(const char *options)

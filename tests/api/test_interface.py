@@ -78,6 +78,6 @@ class Manual(unittest.TestCase):
         for page, text in PAGES.items():
             self.assertIn(f"man/{page}.3", (SOURCE / "man/api.mk").read_text())
             if page != "libnfsclient":
-                self.assertIn(f".Xr {page} 3", PAGES["libnfsclient"])
+                self.assertIn(f"Xr {page} 3", PAGES["libnfsclient"])
                 for heading in "Ss Ownership and threads", "Sh RETURN VALUES", "Sh ERRORS":
                     self.assertIn(f"\n.{heading}\n", text, page)

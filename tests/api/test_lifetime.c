@@ -111,6 +111,46 @@ START_TEST(views_are_cancelled_one_by_one)
 	OK(nfsc_close(file, &why));
 }
 
+static void *stat_through(void *view)
+{
+	return nfsc_stat(view, NULL, "file", 0, &(nfsc_attrs){0}, &why) == 0 ? view : NULL;
+}
+
+START_TEST(views_that_wait_for_one_mount_are_cancelled_apart)
+{
+	pthread_t thread;
+	void *result;
+	fixture_put("file", "f", 1);
+	nfsc *other = client_with("timeout=0");
+	client = view_with(other, "");
+	fixture_fault("MNT delay=300");
+	ck_assert_int_eq(pthread_create(&thread, NULL, stat_through, other), 0);
+	assert_cancels((struct blocked){"LOOKUP delay=300", "MNT", .call = stat_a_file});
+	ck_assert(pthread_join(thread, &result) == 0 && result == other);
+}
+
+START_TEST(a_view_that_waits_for_anothers_writes_can_be_cancelled)
+{
+	nfsc *writer = client_with("timeout=0");
+	client = view_with(writer, "");
+	file = create_file(writer, "file", 0);
+	GIVES(nfsc_write(file, "x", 1, &why), 1);
+	assert_cancels((struct blocked){"WRITE drop=call", "WRITE", .call = stat_a_file});
+	nfsc_abandon(file);
+}
+
+START_TEST(a_cancelled_writer_fails_no_other_views_stat)
+{
+	nfsc *writer = client_with(NULL);
+	client = view_with(writer, "");
+	file = create_file(writer, "file", 0);
+	GIVES(nfsc_write(file, "x", 1, &why), 1);
+	nfsc_cancel(writer);
+	OK(stat_a_file());
+	OK(nfsc_close(open_file(client, "file", NFSC_READ), &why));
+	FAILS(nfsc_close(file, &why), ECANCELED);
+}
+
 /* Check's assertions belong to this process, so the child answers with its status. */
 static void assert_in_child(bool (*check)(void))
 {
@@ -321,7 +361,9 @@ int main(void)
 {
 	return FIXTURE_RUN_SCRIPTED(
 		another_thread_cancels_a_blocked_call, views_are_cancelled_one_by_one,
-		an_unused_client_survives_a_fork,
+		views_that_wait_for_one_mount_are_cancelled_apart,
+		a_view_that_waits_for_anothers_writes_can_be_cancelled,
+		a_cancelled_writer_fails_no_other_views_stat, an_unused_client_survives_a_fork,
 		a_used_client_fails_in_the_child_and_sends_nothing,
 		any_order_of_release_leaves_nothing, files_and_listings_outlive_their_client,
 		any_thread_may_exit_with_calls_in_flight,

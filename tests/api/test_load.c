@@ -10,9 +10,8 @@ enum { THREADS = 32, ROUNDS = 6, FILE_MAX = 150000, RECORD = 1000, RECORDS = 20 
 
 struct worker {
 	pthread_t thread;
-	unsigned number;
 	bool (*step)(struct worker *worker, unsigned round);
-	unsigned rounds, done;
+	unsigned number, rounds, done;
 	nfsc_error error;
 	uint8_t buffer[FILE_MAX + 1];
 };

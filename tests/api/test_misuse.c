@@ -30,6 +30,7 @@ START_TEST(what_releases_or_only_lends_takes_null)
 	ck_assert(!nfsc_matches_get(NULL, 0) && !nfsc_walk_judge(NULL, "name", NULL));
 	ck_assert_int_eq(nfsc_loop_fd(NULL), -EINVAL);
 	ck_assert_uint_eq(nfsc_escape(NULL, 0, NULL), 0);
+	ck_assert_str_eq(nfsc_version(), PACKAGE_VERSION);
 	ck_assert_int_eq(nfsc_error_set(NULL, EDOM, NULL), -EDOM);
 }
 
