@@ -58,7 +58,7 @@ class Headers(unittest.TestCase):
 
 class Manual(unittest.TestCase):
     def test_each_function_has_its_prototype_in_a_page_that_names_it(self):
-        documented = {}
+        documented: dict[str, list[str]] = {}
         for page, text in PAGES.items():
             names = set(re.findall(r"^\.Nm (nfsc_\w+)", text, re.M)) - {page}
             found = re.findall(r"^\.Ft (?!typedef)(.*)\n\.Fn (nfsc_\w+) (.*)", text, re.M)
