@@ -141,7 +141,8 @@ static uint32_t take_header(struct input *call, struct message *reply)
 	message_add_word(reply, REPLY);
 	while (reply->size < HEADER_SIZE)
 		message_add_word(reply, 0);
-	REQUIRE(take_word(call) == CALL && take_word(call) == RPC_MSG_VERSION);
+	REQUIRE(take_word(call) == CALL);
+	REQUIRE(take_word(call) == RPC_MSG_VERSION);
 	program = take_word(call);
 	REQUIRE(take_word(call) == 3);
 	procedure = take_word(call);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <regex.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { BOTH = NFSC_REPORT | NFSC_ENTER };
@@ -13,9 +14,9 @@ enum { BOTH = NFSC_REPORT | NFSC_ENTER };
 static int judge(const nfsc_walk *walk, const char *path)
 {
 	bool is_folder = path[strlen(path) - 1] == '/';
-	char bare[64] = "";
+	char bare[64];
 
-	memcpy(bare, path, strlen(path) - is_folder);
+	snprintf(bare, sizeof bare, "%.*s", (int)strlen(path) - is_folder, path);
 	return nfsc_walk_judge(
 		walk, bare,
 		&(nfsc_attrs){is_folder ? NFSC_TYPE_DIRECTORY : NFSC_TYPE_FILE, .mtime = {100, 5}});

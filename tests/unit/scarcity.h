@@ -20,7 +20,7 @@ struct balance {
 	long blocks, threads, descriptors; /* taken and not given back */
 };
 
-void scarcity_begin(struct shortage shortage);
+void scarcity_begin(struct shortage wanted);
 struct balance scarcity_end(void);
 
 #endif

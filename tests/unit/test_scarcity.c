@@ -105,7 +105,7 @@ static int glob(nfsc *client, nfsc_error *error)
 static int write_contents(nfsc_file *file, nfsc_error *error)
 {
 	if (nfsc_write(file, contents, WRITE_SIZE, error) < 0 ||
-	    nfsc_write(file, contents, WRITE_SIZE, error) < 0 ||
+	    nfsc_write(file, contents + 1, WRITE_SIZE, error) < 0 ||
 	    nfsc_write(file, contents + WRITE_SIZE + WRITE_SIZE, SIZE - 2 * WRITE_SIZE, error) < 0)
 		return -1;
 	return nfsc_pwrite(file, contents + WRITE_SIZE, WRITE_SIZE, WRITE_SIZE, error) < 0 ? -1 : 0;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static uint32_t stream[2 * XDR_PATH_MAX / sizeof(uint32_t)];
+static uint32_t stream[XDR_PATH_MAX];
 
 union field {
 	struct xdr_text text;
