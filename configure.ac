@@ -11,6 +11,7 @@ AC_USE_SYSTEM_EXTENSIONS
 AC_DEFINE([_FILE_OFFSET_BITS], [64], [Large files, also in a 32-bit program.])
 AC_DEFINE([_TIME_BITS], [64], [NFS times run to 2106, also in a 32-bit program.])
 AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 LT_INIT
 
 AC_CHECK_PROG([RPCGEN], [rpcgen], [rpcgen])
@@ -38,6 +39,7 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 dnl What Linux has beyond POSIX, each with a plainer way to go without.
 AC_CHECK_HEADERS([linux/sockios.h])
 AC_CHECK_DECLS([SO_BINDTODEVICE], [], [], [[#include <sys/socket.h>]])
+AC_CHECK_DECLS([MADV_WIPEONFORK], [], [], [[#include <sys/mman.h>]])
 AC_CHECK_FUNCS([renameat2 posix_fadvise])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

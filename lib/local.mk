@@ -61,7 +61,10 @@ $(RPC_CODECS): lib/xdr/%_x.c: lib/xdr/%.x
 lib_LTLIBRARIES = libnfsclient.la
 libnfsclient_la_SOURCES =
 libnfsclient_la_LIBADD = lib/libcore.la
-libnfsclient_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
+libnfsclient_la_LINK = $(AM_V_CCLD)CC='$(CC)' AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
+	$(srcdir)/build-aux/seal-archive .libs/libnfsclient.a \
+	$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
+	-version-info 1:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/libnfsclient.map
 EXTRA_libnfsclient_la_DEPENDENCIES = lib/libnfsclient.map
 
@@ -70,4 +73,4 @@ protocolincludedir = $(includedir)/nfsclient
 protocolinclude_HEADERS = include/nfsclient/nfs3.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = libnfsclient.pc
-EXTRA_DIST += $(RPC_DEFINITIONS) lib/libnfsclient.map
+EXTRA_DIST += $(RPC_DEFINITIONS) lib/libnfsclient.map build-aux/seal-archive

@@ -6,7 +6,7 @@
 
 void owner_claim(struct owner *owner)
 {
-#ifdef MADV_WIPEONFORK
+#if HAVE_DECL_MADV_WIPEONFORK
 	bool *mark = mmap(NULL, sizeof *mark, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 	                  -1, 0);
 

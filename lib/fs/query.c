@@ -45,7 +45,7 @@ nfsc_node *nfsc_lookup(nfsc *client, nfsc_node *at, const char *path, uint32_t f
 
 	ask(
 		(struct operation){
-			client, {at, path, flags}, "cannot find", act_lookup, .output = &found},
+			client, {at, path, flags}, "cannot access", act_lookup, .output = &found},
 		error);
 	return found.node;
 }
