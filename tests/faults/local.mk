@@ -3,7 +3,7 @@ FAULT_TESTS = tests/faults/test_retries.py tests/faults/test_chaos.py tests/faul
 	tests/faults/test_paths.py tests/faults/test_scarcity.py tests/faults/test_servers.py
 
 TESTS += $(FAULT_TESTS)
-EXTRA_DIST += $(FAULT_TESTS) tests/faults/faulty.py tests/faults/trial.py
+EXTRA_DIST += docs/reliability.md $(FAULT_TESTS) tests/faults/faulty.py tests/faults/trial.py
 
 if HAVE_CHECK
 check_PROGRAMS += tests/faults/test_files tests/faults/test_waits

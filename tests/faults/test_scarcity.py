@@ -37,7 +37,7 @@ class Disk(FaultCase):
     @isolated
     def test_a_full_disk_keeps_the_old_file_and_no_partial_one(self):
         subprocess.run(["mount", "-t", "tmpfs", "-o", "size=256k", "tmpfs", self.local], check=True)
-        self.addCleanup(subprocess.run, ["umount", self.local], check=True)
+        self.addCleanup(subprocess.check_call, ["umount", self.local])
         self.put("d/large", MIB)
         old = self.put_local("large", b"yesterday")
         self.assertIn("No space", self.fails(8, "nfscp", "-rT", self.url("d"), "."))
