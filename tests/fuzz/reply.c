@@ -8,30 +8,34 @@
 
 #include "rpc/engine.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum { MNT = 22, EXPORT, RPCBIND, CALLS };
 
 static struct input record;
 
+void __real_rpc_call_start(struct rpc_call *call, const struct rpc_request *request,
+                           xdrproc_t encode, const void *arguments);
 void __wrap_rpc_call_start(struct rpc_call *call, const struct rpc_request *request,
                            xdrproc_t encode, const void *arguments);
 void __wrap_rpc_call_detached(const struct rpc_request *request, xdrproc_t encode,
                               const void *arguments);
 int __wrap_engine_start(struct rpc_engine *engine, nfsc_error *error);
 
+/* A cancelled call ends at once; its outcome is then replaced. */
 void __wrap_rpc_call_start(struct rpc_call *call, const struct rpc_request *request,
                            xdrproc_t encode, const void *arguments)
 {
+	static const struct rpc_caller cancelled = {.cancelled = true};
 	struct rpc_outcome *outcome = &call->outcome;
+	struct rpc_request unsent = *request;
 	struct reply_header header;
 
-	(void)encode, (void)arguments;
-	*call = (struct rpc_call){
-		*request, {.state = CALL_DONE, .done = PTHREAD_COND_INITIALIZER}, {.sent = true}};
-	call->request.payload = (struct slice){0};
-	rpc_auth_ref(request->auth);
-	list_init(&call->tracking.engine_link);
+	unsent.caller = &cancelled;
+	__real_rpc_call_start(call, &unsent, encode, arguments);
+	REQUIRE(rpc_call_wait(call, NULL) == -ECANCELED);
+	*outcome = (struct rpc_outcome){.sent = true};
 	REQUIRE(slice_allocate(&outcome->results, &engine_of(call)->buffers, record.size) == 0);
 	memcpy(outcome->results.bytes, record.bytes, record.size);
 	if ((outcome->result = message_decode_reply(outcome->results, &header, &outcome->error)) <
