@@ -40,7 +40,6 @@ dnl What Linux has beyond POSIX, each with a plainer way to go without.
 AC_CHECK_HEADERS([linux/sockios.h])
 AC_CHECK_DECLS([SO_BINDTODEVICE], [], [], [[#include <sys/socket.h>]])
 AC_CHECK_DECLS([MADV_WIPEONFORK], [], [], [[#include <sys/mman.h>]])
-AC_CHECK_FUNCS([renameat2 posix_fadvise])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla"
