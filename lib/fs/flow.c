@@ -13,6 +13,7 @@
 #define PIECE_SECONDS 0.25
 /* The window is this many times what the path holds, so it can grow as fast each round trip. */
 #define GAIN 3.0
+#define SERVER_GAIN 1.5
 
 void flow_init(struct flow *flow, size_t budget)
 {
@@ -59,9 +60,12 @@ struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_m
 
 	pthread_mutex_lock(&flow->lock);
 	if (flow->rate > 0) {
-		double seconds = clock_seconds(GREATER(flow->least_latency, round_trip));
+		/* On a short path, more than covers the server's own time only spills the caches.
+		 */
+		double seconds = GREATER(GAIN * clock_seconds(round_trip),
+		                         SERVER_GAIN * clock_seconds(flow->least_latency));
 
-		plan.window = at_most(GAIN * flow->rate * seconds, WINDOW_MAX);
+		plan.window = at_most(flow->rate * seconds, WINDOW_MAX);
 		plan.piece = PIECE_MIN;
 		while (plan.piece < piece_max &&
 		       (double)plan.piece * 2 <= flow->rate * PIECE_SECONDS)

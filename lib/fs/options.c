@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { VALUE_MAX = 4096, RPCBIND_PORT = 111, ENTRIES_MAX = 1 << 23 };
+enum { VALUE_MAX = 4096, ENTRIES_MAX = 1 << 22 };
 #define TIMEOUT (60 * SECOND)
 
 struct nfsc_options {

@@ -4,7 +4,8 @@
 
 #include <errno.h>
 
-enum { NFS_PORT = 2049 };
+/* As IANA assigns them. Only some servers keep to the one for mountd. */
+enum { NFS_PORT = 2049, MOUNT_PORT = 20048 };
 
 const struct rpc_program nfs_program = {"NFS", 100003, 3};
 const struct rpc_program mount_program = {"mountd", MOUNT3_PROGRAM, MOUNT3_VERSION};
@@ -15,10 +16,15 @@ int nfs_server_open(struct nfs_server *server, const struct rpc_settings *settin
 	/* MOUNT stays in clear, so under TLS it needs a connection of its own. */
 	bool one_port =
 		nfs_port != 0 && nfs_port == mount_port && settings->tls.mode == XPRTSEC_NONE;
-	struct rpc_service_settings nfs = {&nfs_program, nfs_port, NFS_PORT, true, one_port};
+	struct rpc_service_settings nfs = {&nfs_program, nfs_port, NFS_PORT, .carries_data = true,
+	                                   .shared = one_port};
 	/* A server without rpcbind has both programs on one port. */
 	struct rpc_service_settings mount = {&mount_program, mount_port,
 	                                     .fallback_port = nfs_port ? nfs_port : NFS_PORT};
+
+	/* Where any port is given, the server is no usual one. */
+	if (nfs_port == 0 && settings->rpcbind_port == RPCBIND_PORT)
+		mount.usual_port = MOUNT_PORT;
 
 	*server = (struct nfs_server){.settings = settings, .engine = rpc_engine_new(settings)};
 	if (!server->engine)

@@ -36,6 +36,7 @@ struct rpc_service_settings {
 	uint16_t fallback_port; /* for when rpcbind is absent, or does not know the program */
 	bool carries_data;      /* it keeps its connections, may have several, and gets TLS */
 	bool shared;            /* other programs are called through it too */
+	uint16_t usual_port; /* connected to while rpcbind is asked, in case it is right; 0: none */
 };
 
 /* On whose behalf calls are made. Cancelling a parent cancels its children. */

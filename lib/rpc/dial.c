@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What one attempt goes by, copied under the lock. */
 struct attempt {
@@ -117,15 +118,38 @@ static unsigned first_address(const struct channel *channel)
 	return first;
 }
 
+/* Saves a round trip where the guess is right, and costs the server one refusal where it is not. */
+static void guess_port(struct attempt *attempt)
+{
+	const struct rpc_service_settings *settings = &attempt->service->settings;
+	struct socket_plan plan = attempt->plan;
+
+	if (settings->port != 0 || settings->usual_port == 0 || attempt->is_reconnect)
+		return;
+	plan.port = settings->usual_port;
+	plan.first = attempt->plan.first = first_address(attempt->channel);
+	attempt->plan.early_fd = socket_begin(&plan);
+}
+
+static void drop_guess(struct attempt *attempt)
+{
+	if (attempt->plan.early_fd >= 0)
+		close(attempt->plan.early_fd);
+	attempt->plan.early_fd = -1;
+}
+
 static int connect_stream(struct attempt *attempt, struct stream *stream, unsigned *winner,
                           nfsc_error *error)
 {
 	struct rpc_service *service = attempt->service;
+	/* Only now, since rpcbind's connection may just have shown which address works. */
+	unsigned first = first_address(attempt->channel);
 	int result;
 
 	enter_phase(attempt, "connecting");
-	/* Only now, since rpcbind's connection may just have shown which address works. */
-	attempt->plan.first = first_address(attempt->channel);
+	if (first != attempt->plan.first || attempt->plan.port != service->settings.usual_port)
+		drop_guess(attempt);
+	attempt->plan.first = first;
 	attempt->plan.deadline.at =
 		clock_now() + (attempt->patience << LESSER(attempt->failures, 1));
 	result = socket_connect(&attempt->plan, winner, error);
@@ -159,7 +183,8 @@ static void plan_attempt(struct attempt *attempt, struct channel *channel)
 	                                     .port = service->port,
 	                                     .reserved = channel->reserved,
 	                                     .source_port = channel->source_port,
-	                                     .deadline.stop_fd = engine->stop.listen_fd};
+	                                     .deadline.stop_fd = engine->stop.listen_fd,
+	                                     .early_fd = -1};
 	attempt->patience = retry_patience(channel->timeout);
 	/* With a port to fall back on, a silent rpcbind must not use up all the time. */
 	if (attempt->is_reconnect)
@@ -190,9 +215,13 @@ void dial_run(struct job *job)
 	int result;
 
 	plan_attempt(&attempt, channel);
-	if ((result = find_addresses(&attempt, &error)) == 0 &&
-	    (result = find_port(&attempt, &error)) == 0)
-		result = connect_stream(&attempt, &stream, &winner, &error);
+	if ((result = find_addresses(&attempt, &error)) == 0) {
+		guess_port(&attempt);
+		if ((result = find_port(&attempt, &error)) == 0)
+			result = connect_stream(&attempt, &stream, &winner, &error);
+		else
+			drop_guess(&attempt);
+	}
 	pthread_mutex_lock(&engine->lock);
 	channel->phase = NULL;
 	if (result == 0) {

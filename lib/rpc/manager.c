@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* More than this on one connection, and another is worth its set-up. */
-#define LOAD_PER_CONNECTION (6 * MIB)
+/* More than this on one connection, and another pays: servers work on each with its own threads. */
+#define LOAD_PER_CONNECTION (512 * KIB)
 enum { TUNED_CONNECTIONS = 2 };
 
 struct rpc_service *rpc_service_new(struct rpc_engine *engine,

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 
-enum { RPC_CONNECTIONS_MAX = 16, RPC_ADDRESSES_MAX = 32 };
+enum { RPCBIND_PORT = 111, RPC_CONNECTIONS_MAX = 16, RPC_ADDRESSES_MAX = 32 };
 
 enum rpc_resvport { RESVPORT_NO, RESVPORT_YES, RESVPORT_AUTO };
 enum rpc_xprtsec { XPRTSEC_NONE, XPRTSEC_TLS, XPRTSEC_MTLS };

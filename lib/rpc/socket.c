@@ -161,7 +161,8 @@ static void note_failure(struct race *race, const nfsc_error *failure)
 static void start_attempt(struct race *race)
 {
 	nfsc_error failure;
-	int fd = open_socket(race, &failure);
+	int fd = race->started == 0 && race->plan->early_fd >= 0 ? race->plan->early_fd
+	                                                         : open_socket(race, &failure);
 
 	race->polls[++race->started] = (struct pollfd){.fd = GREATER(fd, -1), .events = POLLOUT};
 	race->next_start = clock_now() + HEAD_START;
@@ -232,6 +233,16 @@ static int run_race(struct race *race, unsigned *winner, nfsc_error *error)
 		fd = settle_attempts(race, winner);
 	}
 	return fd;
+}
+
+int socket_begin(const struct socket_plan *plan)
+{
+	nfsc_error ignored;
+	int fd = plan->settings->source_address
+	                 ? -1
+	                 : open_socket(&(struct race){.plan = plan}, &ignored);
+
+	return GREATER(fd, -1);
 }
 
 int socket_connect(const struct socket_plan *plan, unsigned *winner, nfsc_error *error)

@@ -20,8 +20,12 @@ struct socket_plan {
 	bool reserved;
 	uint16_t source_port; /* to use again if it is free; 0: any */
 	struct deadline deadline;
+	int early_fd; /* from socket_begin, for the first address; -1: none. Connecting takes it
+	                 over */
 };
 
+/* Starts to connect to the first address, and returns the descriptor or -1. */
+int socket_begin(const struct socket_plan *plan);
 /* Returns a connected, non-blocking descriptor, and which address it reached. */
 int socket_connect(const struct socket_plan *plan, unsigned *winner, nfsc_error *error);
 /* Waits for poll's `events`. Fails with ETIMEDOUT or ECANCELED. */
