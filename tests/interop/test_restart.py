@@ -1,7 +1,7 @@
 """Outages in the middle of a job: nfs-ganesha is killed, and the link to the kernel's server is cut.
 
 A firewall quota stops the traffic after so many bytes, so the outage never comes too late.
-RESTART_SCALE=N makes the data N times as large, and gives each job up to three outages.
+RESTART_SCALE=N makes the data N times as large, and kills up to three times in each job.
 """
 import filecmp
 import os
@@ -52,15 +52,17 @@ class Outages(RealCase):
 
     def survives(self, traffic: int, tool: str, *args: object) -> list[str]:
         """Runs a job that moves at least `traffic` bytes, and gives the lines that it prints."""
-        outages, kills = min(SCALE, 3), self.kind == "ganesha"
+        kills = self.kind == "ganesha"
+        # Cuts in a row would run together into one that outlasts the timeout.
+        outages = min(SCALE, 3) if kills else 1
         cut = partial(cut_after, traffic // (outages + 1), "accept" if kills else "drop")
         cut()
         with open(self.work / "out", "wb") as out, open(self.work / "err", "wb") as err:
-            process = self.start(tool, *args, "--stats", "--timeout", 15 if kills else 6, stdout=out, stderr=err)
+            process = self.start(tool, *args, "--stats", "--timeout", 15 if kills else 12, stdout=out, stderr=err)
         for left in reversed(range(outages)):
             self.await_cut(process)
             with subprocess.Popen([os.environ["NFS_RESTART"], "0.3"] if kills else ["true"]) as restart:
-                time.sleep(0.2 if kills else 2.5)
+                time.sleep(0.2 if kills else 4.5)
                 cut() if left else mend()
             self.assertEqual(restart.returncode, 0)
         status, said = process.wait(120), (self.work / "err").read_text()
