@@ -61,7 +61,7 @@ $(RPC_CODECS): lib/xdr/%_x.c: lib/xdr/%.x
 lib_LTLIBRARIES = libnfsclient.la
 libnfsclient_la_SOURCES =
 libnfsclient_la_LIBADD = lib/libcore.la
-libnfsclient_la_LINK = $(AM_V_CCLD)CC='$(CC)' AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
+libnfsclient_la_LINK = CC='$(CC)' AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
 	$(srcdir)/build-aux/seal-archive .libs/libnfsclient.a \
 	$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
 	-version-info 1:0:0 -no-undefined \
