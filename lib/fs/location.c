@@ -54,7 +54,8 @@ static int split_host(nfsc_location *location, char *host, char **rest, nfsc_err
 	if (length == 0 && (!*host || *host == ':'))
 		return FAIL_USAGE(error, "the host is missing: " FORMS);
 	if (length == 0 || length > HOST_MAX || (is_bracketed && host[length] != ']') ||
-	    (**rest && **rest != ':'))
+	    (**rest && **rest != ':') || strchr(host, '%') != strrchr(host, '%') ||
+	    host[length - 1] == '%')
 		return FAIL_USAGE(error, "'%.100s' is not a host name or address",
 		                  host - is_bracketed);
 	if (!(location->host = keep(location, host, length)))

@@ -93,6 +93,7 @@ def location() -> Iterable[bytes]:
         "nfs://filer/x?version=3&timeo=600&readdir-buffer=8192,65536&debug", "smb://filer/x", "nfs://filer/%00",
         "sec=krb5p,xprtsec=mtls, cafile=a,cert=b,key=c,servername=d", "nconnect=16,spread=1,resvport=auto",
         "port=1,mountport=65535,rpcbindport=111,rsize=64K,wsize=1MiB,maxentries=9,srcaddr=::1,if=lo",
+        "nfs://[::1%]/x", "nfs://[fe80::1%:1%25e]/x",
         "4096", "1.5G", " 10 MiB\r\n", "8191.999999P", "9223372036854775807",
     ])
 
