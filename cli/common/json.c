@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-/* Guarded by stdout's lock. */
-static bool first_field;
+static _Thread_local bool first_field;
 
 void json_begin(void)
 {

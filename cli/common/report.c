@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +11,8 @@ enum { PART_MAX = 8192 };
 static const char *tool_name = "";
 static const char *command_name;
 
-/* Guarded by stderr's lock. */
+/* Guards standard error, and these three. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int exit_status;
 static void (*hook)(void *context);
 static void *hook_context;
@@ -26,12 +28,22 @@ const char *report_tool(void)
 	return tool_name;
 }
 
+void report_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void report_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
 void report_set_hook(void (*clear)(void *context), void *context)
 {
-	flockfile(stderr);
+	report_lock();
 	hook = clear;
 	hook_context = context;
-	funlockfile(stderr);
+	report_unlock();
 }
 
 /* Those that running again may cure come last. */
@@ -50,17 +62,17 @@ void report_status(int status)
 {
 	if (status < 0 || status > NFSC_KIND_NO_SPACE)
 		status = NFSC_KIND_FAILED;
-	flockfile(stderr);
+	report_lock();
 	if (gravity(status) > gravity(exit_status))
 		exit_status = status;
-	funlockfile(stderr);
+	report_unlock();
 }
 
 int report_exit_status(void)
 {
-	flockfile(stderr);
+	report_lock();
 	int status = exit_status;
-	funlockfile(stderr);
+	report_unlock();
 	return status;
 }
 
@@ -71,13 +83,13 @@ static void print(const char *location, const char *text, const char *hint)
 
 	nfsc_escape(safe_location, sizeof safe_location, location ? location : "");
 	nfsc_escape(safe_text, sizeof safe_text, text);
-	flockfile(stderr);
+	report_lock();
 	if (hook)
 		hook(hook_context);
 	fprintf(stderr, "%s: %s%s%s\n", tool_name, safe_location, location ? ": " : "", safe_text);
 	if (*hint)
 		fprintf(stderr, "hint: %s\n", hint);
-	funlockfile(stderr);
+	report_unlock();
 }
 
 __attribute__((format(printf, 2, 0))) static void

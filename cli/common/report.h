@@ -31,9 +31,11 @@ void report_status(int status);
 int report_exit_status(void);
 
 /*
- * Has `clear` called before each message, with stderr locked, to wipe a progress bar. Draw the
- * bar under flockfile(stderr). NULL removes the hook.
+ * Has `clear` called before each message, under the lock, to wipe a progress bar. Draw the
+ * bar under that lock too. NULL removes the hook.
  */
 void report_set_hook(void (*clear)(void *context), void *context);
+void report_lock(void);
+void report_unlock(void);
 
 #endif

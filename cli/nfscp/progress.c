@@ -131,10 +131,10 @@ static void paint(uint64_t done, double rate)
 		snprintf(bar, sizeof bar, "[%*s] ", (int)cells, "");
 		memset(bar + 1, '#', (size_t)((double)done / (double)due * (double)cells));
 	}
-	flockfile(stderr);
+	report_lock();
 	fprintf(stderr, "\r%s%s\033[J\r", bar, figures);
 	on_screen = true;
-	funlockfile(stderr);
+	report_unlock();
 }
 
 static bool wait_for_tick(void)

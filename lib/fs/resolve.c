@@ -273,7 +273,7 @@ static int step(struct resolver *resolver, struct component name)
 
 static int walk_path(struct resolver *resolver, const char *path, uint32_t how)
 {
-	int result = path[0] == '/' ? jump_to_root(resolver) : settle(resolver);
+	int result = path[0] == '/' || !resolver->node ? jump_to_root(resolver) : settle(resolver);
 
 	resolver->rest = path;
 	resolver->how = how;
@@ -315,7 +315,6 @@ static int walk_all(struct resolver *resolver, struct origin origin)
 	nfsc_node *at = origin.at ? origin.at : resolver->client->base;
 	int result;
 
-	location = location[0] ? location : "/";
 	if (strnlen(origin.path, PATH_LIMIT + 1) > PATH_LIMIT || strlen(location) > PATH_LIMIT)
 		return path_fail_too_long(resolver->error);
 	if (origin.path[0] == '/')

@@ -122,7 +122,7 @@ class Reconnecting(TlsCase):
         data = self.put("file", MIB)
         relay = Relay(self.server.ports["nfsport"], damage_piece=8)
         self.addCleanup(relay.close)
-        done = self.tool("nfscat", "-v", self.tls("file", {"nfsport": relay.port}))
+        done = self.tool("nfscat", "-v", self.tls("file", {"nfsport": relay.port, "nconnect": 1}))
         self.assertIn(b"TLS failed", done.stderr)
         self.assertTrue(done.stdout == data)
 
