@@ -77,7 +77,8 @@ class Outages(RealCase):
                 file.write(dice.randbytes(MIB))
 
     def upload_tree(self) -> list[str]:
-        folders = [str(number) for number in range(FOLDERS)]
+        # Ten deep, or a walk would have sent all of its calls before the outage.
+        folders = [f"{number // 10}" + "/d" * (number % 10) for number in range(FOLDERS)]
         files = [f"{folder}/{number}" for folder in folders for number in range(FILES)]
         for name in files:
             self.put_local(f"tree/{name}")
