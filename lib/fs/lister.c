@@ -261,18 +261,34 @@ static void mark_present(const struct lister *lister, struct listing *listing,
 			entry->has_vanished = false;
 }
 
+/* Reads names from `*cookie` on. Returns 1 while the latest page has more of them. */
+static int reread_some(struct lister *lister, struct listing *listing, uint64_t *cookie,
+                       nfsc_error *error)
+{
+	struct nfs_call *call = send_for(lister, *cookie, lister->page_verifier, false, NULL);
+	int result = call ? nfs_finish(call, NULL, error) : fail_memory(error);
+	bool eof = false, has_reached_end = false;
+	entryplus3 wire;
+
+	while (result >= 0 && (result = nfs_next_entry(call, &wire, &eof, error)) > 0) {
+		mark_present(lister, listing, &wire.entry.name);
+		*cookie = wire.entry.cookie;
+		has_reached_end |= *cookie == lister->cookie;
+	}
+	end_call(call);
+	return result < 0 ? result : !eof && !has_reached_end;
+}
+
 /* A name that cannot be looked up has gone, unless its page still has it; then it is an error. */
 static int confirm_vanished(struct lister *lister, struct listing *listing, nfsc_error *error)
 {
-	struct nfs_call *call =
-		send_for(lister, lister->page_cookie, lister->page_verifier, false, NULL);
-	entryplus3 wire;
-	bool eof;
-	int result = call ? nfs_finish(call, NULL, error) : fail_memory(error);
+	/* READDIR's pages may be smaller than READDIRPLUS's, but each has a name, "." perhaps. */
+	size_t calls_left = listing->entries.count - lister->page_first + 3;
+	uint64_t cookie = lister->page_cookie;
+	int result = 1;
 
-	while (result >= 0 && (result = nfs_next_entry(call, &wire, &eof, error)) > 0)
-		mark_present(lister, listing, &wire.entry.name);
-	end_call(call);
+	while (result > 0 && calls_left-- > 0)
+		result = reread_some(lister, listing, &cookie, error);
 	/* A cookie that has gone bad shows that the folder did change. */
 	if (result < 0 && !nfs_error_is(error, NFS3ERR_BAD_COOKIE))
 		mark_present(lister, listing, NULL);

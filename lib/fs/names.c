@@ -136,7 +136,7 @@ static int act_move(struct operation *operation, nfsc_error *error)
 
 	if (result < 0 || (result = files_flush(client, &operation->place.node->handle, error)) < 0)
 		return result;
-	*(nfsc_handle *)operation->output = operation->place.node->handle;
+	node_replace(operation->output, nfsc_node_ref(operation->place.node));
 	if ((result = resolve(client, origin, &to, error)) == 0) {
 		if (to.folder && to.folder->mount != operation->place.node->mount &&
 		    to.folder->mount->path && nfsc_node_export(operation->place.node))
@@ -155,9 +155,11 @@ static int settle_replay(const struct operation *operation, nfsc_error *error)
 	nfsc_node *found =
 		nfsc_lookup(operation->client, move->to.at, move->to.path,
 	                    (operation->origin.how & NFSC_BENEATH) | NFSC_NOFOLLOW, NULL, NULL);
-	bool has_arrived = found && handle_equals(&found->handle, operation->output);
-	/* A name that another file has cannot have been ours, unless handles have changed. */
-	bool is_taken = found && error->code == EEXIST && !(operation->origin.how & RESOLVE_AFRESH);
+	const nfsc_node *source = *(nfsc_node **)operation->output;
+	bool has_arrived = found && handle_equals(&found->handle, &source->handle);
+	/* A name that another file has cannot have been ours; but one file may have two handles. */
+	bool is_taken = found && found->attrs.fileid != source->attrs.fileid &&
+	                error->code == EEXIST && !(operation->origin.how & RESOLVE_AFRESH);
 
 	nfsc_node_unref(found);
 	if (has_arrived || is_taken)
@@ -170,7 +172,7 @@ static int settle_replay(const struct operation *operation, nfsc_error *error)
 static int on_two_names(nfsc *client, struct origin from, const struct move *move, const char *what,
                         nfsc_error *error)
 {
-	nfsc_handle source;
+	nfsc_node *source = NULL;
 	struct operation operation = {client,   from,          what,
 	                              act_move, .input = move, .output = &source};
 	nfsc_error failure;
@@ -182,8 +184,9 @@ static int on_two_names(nfsc *client, struct origin from, const struct move *mov
 		return result;
 	operation.origin.how |= RESOLVE_NAME;
 	result = operation_run(&operation, &failure);
-	if ((result == -ENOENT || result == -EEXIST) && operation.replayed)
+	if ((result == -ENOENT || result == -EEXIST) && operation.replayed && source)
 		result = settle_replay(&operation, &failure);
+	nfsc_node_unref(source);
 	return error_report(result, &failure, error);
 }
 

@@ -63,6 +63,11 @@ static int create_exclusive(struct operation *operation, nfsc_error *error)
 	change.set |= NFSC_SET_ATIME_NOW | NFSC_SET_MTIME_NOW;
 	result =
 		attrs_change(operation->client, node->mount, &node->handle, &change, &after, error);
+	/* A server need not be able to set times. */
+	change.set = NFSC_SET_MODE;
+	if (result == -EINVAL || result == -ENOTSUP)
+		result = attrs_change(operation->client, node->mount, &node->handle, &change,
+		                      &after, error);
 	if (result == 0 && after.type == 0)
 		result = node_getattr(operation->client, node->mount, &node->handle, &after, error);
 	if (result == 0)

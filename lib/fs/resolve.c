@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SYMLINKS_MAX = 40 };
+enum { SYMLINKS_MAX = 40, USUAL_NAME_MAX = 255 };
 
 struct resolver {
 	nfsc *client;
@@ -206,13 +206,26 @@ static int end_at_name(struct resolver *resolver, struct component name)
 	return 0;
 }
 
+/* A server may cut a long name short, and so act on another file. */
+static bool is_too_long(const struct resolver *resolver, struct component name)
+{
+	PATHCONF3resok rules;
+	nfsc_error ignored;
+
+	if (name.length <= USUAL_NAME_MAX || name.length > XDR_NAME_MAX)
+		return name.length > XDR_NAME_MAX;
+	return node_run(resolver->client, resolver->node, NFS_PATHCONF, &resolver->node->handle,
+	                &rules, NULL, &ignored) == 0 &&
+	       !rules.no_trunc && rules.name_max > 0 && name.length > rules.name_max;
+}
+
 static int go_down(struct resolver *resolver, struct component name)
 {
 	bool is_last = path_is_spent(resolver->rest) && !(resolver->how & RESOLVE_AS_FOLDER);
 	char path[XDR_MOUNT_PATH_MAX + 2];
 	int result;
 
-	if (name.length > XDR_NAME_MAX)
+	if (is_too_long(resolver, name))
 		return fail_errno(resolver->error, ENAMETOOLONG);
 	if (leads_into_export(resolver, name, path))
 		return jump_to(resolver, path);

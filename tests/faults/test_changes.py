@@ -75,6 +75,9 @@ class Publishing(FaultCase):
             self.writes_whole(f"LINK {refusal}", flags="-n")
             self.assertEqual([call.how for call in self.server.calls("CREATE") if call.name == "file"], ["exclusive"])
 
+    def test_an_exclusive_create_where_times_cannot_be_set(self):
+        self.writes_whole("SETATTR nth=1 status=INVAL", flags="--inplace")
+
     def test_attributes_survive_data_that_is_sent_again(self):
         self.put_local("file", SIZE)
         (self.local / "file").chmod(0o4755)

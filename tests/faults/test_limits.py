@@ -39,6 +39,11 @@ class Limits(FaultCase):
         self.assertIn("too long", self.fails(1, "nfscat", self.url("n" * 1025)))
         self.assertEqual(self.names("LOOKUP"), [])
 
+    def test_a_name_that_the_server_would_cut_short(self):
+        cuts_at_255 = "PATHCONF results=" + "".join(f"{word:08x}" for word in (0, 0, 8, 255, 0, 1, 0, 1))
+        self.assertIn("too long", self.fails(1, "nfscat", self.url("n" * 256), fault=cuts_at_255))
+        self.assertEqual(self.names("LOOKUP"), [])
+
     def test_the_target_of_a_link(self):
         (self.remote / "link").symlink_to("x")
         at, past = (f"READLINK results={(bytes(8) + opaque(size)).hex()}" for size in (4096, 4097))

@@ -1,4 +1,6 @@
 """Listings that start over, and folders that change under them."""
+import os
+
 from faulty import FaultCase
 from harness import snapshot
 
@@ -36,6 +38,14 @@ class Restarts(FaultCase):
     def test_a_listed_name_that_cannot_be_found_is_no_success(self):
         self.put_many()
         self.fails(3, "nfscp", "-r", self.url("d"), "copy", fault=["LIST bare", "LOOKUP name=007 status=NOENT"])
+
+    def test_nor_is_one_that_a_smaller_page_would_hide(self):
+        names = [f"{number:03}" for number in range(12)]
+        for name in names:
+            self.put(f"d/{name}")
+        faults = ["READDIRPLUS bare", "READDIR page=3", "LOOKUP name=0* status=NOENT"]
+        said = os.fsdecode(self.tool("nfsls", "-l", self.url("d"), fault=faults, status=3).stderr)
+        self.assertEqual([name for name in names if f"/d/{name}" not in said], [])
 
     def test_a_mirror_keeps_what_a_broken_listing_left_out(self):
         self.put_many()
