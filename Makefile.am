@@ -11,7 +11,7 @@ check_LTLIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE docs/architecture.md
+EXTRA_DIST = LICENSE docs/architecture.md docs/performance.md docs/performance.svg
 TESTS =
 
 include lib/local.mk
