@@ -10,7 +10,7 @@ static _Thread_local bool first_field;
 
 void json_begin(void)
 {
-	flockfile(stdout);
+	output_lock();
 	putchar('{');
 	first_field = true;
 }
@@ -18,7 +18,7 @@ void json_begin(void)
 bool json_end(void)
 {
 	fputs("}\n", stdout);
-	funlockfile(stdout);
+	output_unlock();
 	return output_ok();
 }
 

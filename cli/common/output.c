@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 
 static bool terminal;
 static atomic_bool failed;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void fail(int code)
 {
@@ -105,4 +107,17 @@ const char *human_size(char text[HUMAN_SIZE_MAX], uint64_t bytes)
 uint64_t kibibytes(uint64_t bytes)
 {
 	return bytes / 1024 + (bytes % 1024 > 0);
+}
+
+/* Beside stdio's own lock, which ThreadSanitizer cannot see. */
+void output_lock(void)
+{
+	pthread_mutex_lock(&lock);
+	flockfile(stdout);
+}
+
+void output_unlock(void)
+{
+	funlockfile(stdout);
+	pthread_mutex_unlock(&lock);
 }

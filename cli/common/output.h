@@ -9,6 +9,9 @@
 /* For tool_start and tool_finish. */
 void output_open(void);
 void output_close(void);
+/* Keeps a line whole where several threads print. */
+void output_lock(void);
+void output_unlock(void);
 
 bool output_is_terminal(void);
 /* False once a write has failed, which is reported once: stop printing then. */

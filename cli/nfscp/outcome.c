@@ -84,11 +84,11 @@ void outcome_done(const struct source *source, const char *path, enum action act
 		begin_record(verbs[action], shown_path(source, below), bytes);
 		check_output(json_end());
 	} else {
-		flockfile(stdout);
+		output_lock();
 		printf("%s ", verbs[action]);
 		output_text(shown_path(source, below));
 		putchar('\n');
-		funlockfile(stdout);
+		output_unlock();
 		check_output(output_ok());
 	}
 	free(below);
