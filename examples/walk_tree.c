@@ -11,7 +11,7 @@ static nfsc_dir *open_tree(const char *location, nfsc_error *error)
 
 	if (client && walk && nfsc_walk_type(walk, NFSC_TYPE_FILE, error) == 0 &&
 	    nfsc_walk_exclude(walk, ".git/", error) == 0)
-		dir = nfsc_opendir(client, NULL, "", walk, error);
+		dir = nfsc_opendir(client, NULL, "", 0, walk, error);
 	/* The listing has copied the rules, and keeps the client alive. */
 	nfsc_walk_free(walk);
 	nfsc_free(client);

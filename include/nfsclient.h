@@ -172,7 +172,7 @@ typedef struct nfsc_step {
  * Tries step `index`, counted from 0, and changes nothing on the server. Returns 1 if it works
  * and 0 past the last step. The step's name is set on failure too.
  */
-int nfsc_diagnose(nfsc *client, uint32_t index, nfsc_step *step, nfsc_error *error);
+int nfsc_diagnose(nfsc *client, size_t index, nfsc_step *step, nfsc_error *error);
 
 /* ---- Attributes ---- */
 
@@ -434,7 +434,7 @@ int64_t nfsc_pread_to(nfsc_file *file, nfsc_sink_fn *sink, void *context, uint64
 int64_t nfsc_pwrite_from(nfsc_file *file, nfsc_source_fn *source, void *context, uint64_t size,
                          uint64_t offset, nfsc_error *error);
 
-int64_t nfsc_seek(nfsc_file *file, int64_t offset, int whence, nfsc_error *error);
+int64_t nfsc_seek(nfsc_file *file, int64_t offset, uint32_t whence, nfsc_error *error);
 int nfsc_fsync(nfsc_file *file, nfsc_error *error);
 /* These first make the file's writes stable. */
 int nfsc_ftruncate(nfsc_file *file, uint64_t size, nfsc_error *error);
@@ -506,9 +506,12 @@ int nfsc_walk_filter(nfsc_walk *walk, nfsc_filter_fn *filter, void *context, nfs
 /* The verdict on a relative path, so that another tree can be walked by the same rules. */
 int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *attrs);
 
-/* `walk` is copied; NULL lists one folder, unsorted. "." and ".." are never given. */
-nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, const nfsc_walk *walk,
-                       nfsc_error *error);
+/*
+ * `walk` is copied; NULL lists one folder, unsorted. "." and ".." are never given. NFSC_BENEATH
+ * cannot go with NFSC_WALK_FOLLOW.
+ */
+nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                       const nfsc_walk *walk, nfsc_error *error);
 /*
  * Lends the next entry until the next call. Returns 1, or 0 at the end. It fails, for good, if the
  * listed folder itself cannot be read whole, the server is lost or the client is cancelled.

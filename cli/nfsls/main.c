@@ -129,7 +129,7 @@ static bool read_folder(const struct folder *folder, const nfsc_walk *walk)
 	const struct remote *remote = folder->item.origin;
 	const nfsc_entry *entry;
 	nfsc_error error;
-	nfsc_dir *dir = nfsc_opendir(remote->client, folder->node, "", walk, &error);
+	nfsc_dir *dir = nfsc_opendir(remote->client, folder->node, "", 0, walk, &error);
 	int result = dir ? 1 : -1;
 
 	while (dir && !sheet_full() && (result = nfsc_readdir(dir, &entry, &error)) > 0) {

@@ -65,7 +65,7 @@ static int list(struct task *folder, nfsc_error *error)
 	if (strlen(folder->path) >= PATH_MAX)
 		return nfsc_error_set(error, ENAMETOOLONG, "cannot go deeper");
 
-	nfsc_dir *dir = nfsc_opendir(folder->remote->client, folder->node, "", NULL, error);
+	nfsc_dir *dir = nfsc_opendir(folder->remote->client, folder->node, "", 0, NULL, error);
 	const nfsc_entry *entry;
 	int result;
 

@@ -62,7 +62,7 @@ int command_diagnose(int argc, char **argv)
 	/* The client of the only operand has that operand as its location. */
 	nfsc *client = remote_parse(argv[optind], WILDCARDS_LITERAL)->client;
 
-	for (uint32_t index = 0; output_ok(); index++) {
+	for (size_t index = 0; output_ok(); index++) {
 		double began = stopwatch();
 		nfsc_step step = {0};
 		nfsc_error error;

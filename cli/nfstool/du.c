@@ -177,7 +177,7 @@ static bool count_tree(struct du *du, nfsc_node *top)
 	uint32_t walk_flags = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
 	nfsc_walk *walk = walk_new(walk_flags | (du->follow ? NFSC_WALK_FOLLOW : 0), PARTIALS_KEEP);
 	nfsc_error error;
-	nfsc_dir *dir = nfsc_opendir(du->remote->client, top, "", walk, &error);
+	nfsc_dir *dir = nfsc_opendir(du->remote->client, top, "", 0, walk, &error);
 	int result = dir ? 0 : -1;
 	const nfsc_entry *entry;
 	char *skipped = NULL;

@@ -195,7 +195,7 @@ static void run_pass(struct pass *pass, struct victim model, const nfsc_walk *wa
 {
 	const nfsc_entry *entry;
 	nfsc_error error;
-	nfsc_dir *dir = nfsc_opendir(model.remote->client, model.node, "", walk, &error);
+	nfsc_dir *dir = nfsc_opendir(model.remote->client, model.node, "", 0, walk, &error);
 	int result = dir ? 0 : -1;
 
 	model.pass = pass;

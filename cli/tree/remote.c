@@ -78,7 +78,7 @@ static struct tree_walk *remote_walk(struct place place, uint32_t flags, nfsc_fi
 	nfsc_dir *dir = NULL;
 
 	if (how && (!filter || nfsc_walk_filter(how, filter, context, error) == 0))
-		dir = nfsc_opendir(ON(place), how, error);
+		dir = nfsc_opendir(ON(place), 0, how, error);
 	nfsc_walk_free(how);
 	if (!dir)
 		return NULL;

@@ -31,7 +31,8 @@ typedef struct nfsc_nfs3_head {
 
 /* Weak cache consistency data. Here and below, attributes that were left out have type 0. */
 typedef struct nfsc_nfs3_wcc {
-	uint64_t has_before;
+	uint32_t has_before;
+	uint32_t reserved;
 	uint64_t size_before;
 	nfsc_time mtime_before;
 	nfsc_time ctime_before;
@@ -149,32 +150,31 @@ typedef struct nfsc_nfs3_pathconf_reply {
 int nfsc_nfs3_null(nfsc *client, uint32_t flags, nfsc_nfs3_head *reply, nfsc_error *error);
 int nfsc_nfs3_getattr(nfsc *client, const nfsc_handle *file, uint32_t flags,
                       nfsc_nfs3_attrs_reply *reply, nfsc_error *error);
-int nfsc_nfs3_setattr(nfsc *client, const nfsc_handle *file, const nfsc_change *change,
-                      uint32_t flags, nfsc_nfs3_change_reply *reply, nfsc_error *error);
+int nfsc_nfs3_setattr(nfsc *client, const nfsc_handle *file, uint32_t flags,
+                      const nfsc_change *change, nfsc_nfs3_change_reply *reply, nfsc_error *error);
 int nfsc_nfs3_lookup(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
                      nfsc_nfs3_lookup_reply *reply, nfsc_error *error);
-int nfsc_nfs3_access(nfsc *client, const nfsc_handle *file, uint32_t rights, uint32_t flags,
+int nfsc_nfs3_access(nfsc *client, const nfsc_handle *file, uint32_t flags, uint32_t rights,
                      nfsc_nfs3_access_reply *reply, nfsc_error *error);
 int nfsc_nfs3_readlink(nfsc *client, const nfsc_handle *file, uint32_t flags,
                        nfsc_nfs3_readlink_reply *reply, nfsc_error *error);
 /* READ and WRITE move at most 1 MiB. */
-int nfsc_nfs3_read(nfsc *client, const nfsc_handle *file, void *buffer, uint32_t count,
-                   uint64_t offset, uint32_t flags, nfsc_nfs3_read_reply *reply, nfsc_error *error);
-int nfsc_nfs3_write(nfsc *client, const nfsc_handle *file, const void *buffer, uint32_t count,
-                    uint64_t offset, uint32_t stability, uint32_t flags,
+int nfsc_nfs3_read(nfsc *client, const nfsc_handle *file, uint32_t flags, void *buffer,
+                   uint32_t count, uint64_t offset, nfsc_nfs3_read_reply *reply, nfsc_error *error);
+int nfsc_nfs3_write(nfsc *client, const nfsc_handle *file, uint32_t flags, const void *buffer,
+                    uint32_t count, uint64_t offset, uint32_t stability,
                     nfsc_nfs3_write_reply *reply, nfsc_error *error);
 /* NFSC_NFS3_EXCLUSIVE sends `verifier`; the other two modes send `initial`, which may be NULL. */
-int nfsc_nfs3_create(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t how,
-                     const nfsc_change *initial, uint64_t verifier, uint32_t flags,
+int nfsc_nfs3_create(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                     uint32_t how, const nfsc_change *initial, uint64_t verifier,
                      nfsc_nfs3_create_reply *reply, nfsc_error *error);
-int nfsc_nfs3_mkdir(nfsc *client, const nfsc_handle *dir, const char *name,
-                    const nfsc_change *initial, uint32_t flags, nfsc_nfs3_create_reply *reply,
-                    nfsc_error *error);
-int nfsc_nfs3_symlink(nfsc *client, const nfsc_handle *dir, const char *name, const char *target,
-                      const nfsc_change *initial, uint32_t flags, nfsc_nfs3_create_reply *reply,
+int nfsc_nfs3_mkdir(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                    const nfsc_change *initial, nfsc_nfs3_create_reply *reply, nfsc_error *error);
+int nfsc_nfs3_symlink(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                      const char *target, const nfsc_change *initial, nfsc_nfs3_create_reply *reply,
                       nfsc_error *error);
-int nfsc_nfs3_mknod(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t type,
-                    uint32_t major, uint32_t minor, const nfsc_change *initial, uint32_t flags,
+int nfsc_nfs3_mknod(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                    uint32_t type, uint32_t major, uint32_t minor, const nfsc_change *initial,
                     nfsc_nfs3_create_reply *reply, nfsc_error *error);
 int nfsc_nfs3_remove(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
                      nfsc_nfs3_change_reply *reply, nfsc_error *error);
@@ -186,11 +186,11 @@ int nfsc_nfs3_rename(nfsc *client, const nfsc_handle *dir, const char *name,
 int nfsc_nfs3_link(nfsc *client, const nfsc_handle *file, const nfsc_handle *new_dir,
                    const char *new_name, uint32_t flags, nfsc_nfs3_link_reply *reply,
                    nfsc_error *error);
-int nfsc_nfs3_readdir(nfsc *client, const nfsc_handle *dir, const nfsc_nfs3_page *page,
-                      nfsc_nfs3_entry_fn *each, void *context, uint32_t flags,
+int nfsc_nfs3_readdir(nfsc *client, const nfsc_handle *dir, uint32_t flags,
+                      const nfsc_nfs3_page *page, nfsc_nfs3_entry_fn *each, void *context,
                       nfsc_nfs3_readdir_reply *reply, nfsc_error *error);
-int nfsc_nfs3_readdirplus(nfsc *client, const nfsc_handle *dir, const nfsc_nfs3_page *page,
-                          nfsc_nfs3_entry_fn *each, void *context, uint32_t flags,
+int nfsc_nfs3_readdirplus(nfsc *client, const nfsc_handle *dir, uint32_t flags,
+                          const nfsc_nfs3_page *page, nfsc_nfs3_entry_fn *each, void *context,
                           nfsc_nfs3_readdir_reply *reply, nfsc_error *error);
 int nfsc_nfs3_fsstat(nfsc *client, const nfsc_handle *file, uint32_t flags,
                      nfsc_nfs3_fsstat_reply *reply, nfsc_error *error);
@@ -198,8 +198,8 @@ int nfsc_nfs3_fsinfo(nfsc *client, const nfsc_handle *file, uint32_t flags,
                      nfsc_nfs3_fsinfo_reply *reply, nfsc_error *error);
 int nfsc_nfs3_pathconf(nfsc *client, const nfsc_handle *file, uint32_t flags,
                        nfsc_nfs3_pathconf_reply *reply, nfsc_error *error);
-int nfsc_nfs3_commit(nfsc *client, const nfsc_handle *file, uint32_t count, uint64_t offset,
-                     uint32_t flags, nfsc_nfs3_write_reply *reply, nfsc_error *error);
+int nfsc_nfs3_commit(nfsc *client, const nfsc_handle *file, uint32_t flags, uint32_t count,
+                     uint64_t offset, nfsc_nfs3_write_reply *reply, nfsc_error *error);
 
 #ifdef __cplusplus
 }

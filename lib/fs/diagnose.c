@@ -190,7 +190,7 @@ static const struct {
              {"path", try_path},
              {"access", try_access}};
 
-int nfsc_diagnose(nfsc *client, uint32_t index, nfsc_step *step, nfsc_error *error)
+int nfsc_diagnose(nfsc *client, size_t index, nfsc_step *step, nfsc_error *error)
 {
 	char detail[DETAIL_SIZE] = "";
 	nfsc_error failure;

@@ -316,15 +316,19 @@ static int act_find_folder(struct operation *operation, nfsc_error *error)
 	return 0;
 }
 
-nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, const nfsc_walk *walk,
-                       nfsc_error *error)
+nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                       const nfsc_walk *walk, nfsc_error *error)
 {
 	nfsc_node *node = NULL;
 	struct operation find = {
-		client, {at, path, 0}, "cannot list", act_find_folder, .output = &node};
+		client, {at, path, flags}, "cannot list", act_find_folder, .output = &node};
 	nfsc_dir *dir;
 
-	if (operation_check(client, at, path, 0, 0, error) < 0 || operation_run(&find, error) < 0)
+	if (walk && (walk->flags & NFSC_WALK_FOLLOW) && (flags & NFSC_BENEATH))
+		return NULL_AFTER(FAIL_USAGE(
+			error, "a walk that follows symlinks cannot stay beneath its start"));
+	if (operation_check(client, at, path, flags, PATH_FLAGS, error) < 0 ||
+	    operation_run(&find, error) < 0)
 		return NULL;
 	if ((dir = dir_new(client, walk, error)) && begin(dir, node, error) < 0) {
 		nfsc_closedir(dir);

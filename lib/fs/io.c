@@ -149,11 +149,9 @@ static int64_t add_offset(int64_t base, int64_t offset, nfsc_error *error)
 	                         : base + offset;
 }
 
-int64_t nfsc_seek(nfsc_file *file, int64_t offset, int whence, nfsc_error *error)
+int64_t nfsc_seek(nfsc_file *file, int64_t offset, uint32_t whence, nfsc_error *error)
 {
-	int64_t base = whence >= NFSC_SEEK_SET && whence <= NFSC_SEEK_END
-	                       ? take_position(file, 0, error)
-	                       : FAIL_MISUSE(error);
+	int64_t base = whence <= NFSC_SEEK_END ? take_position(file, 0, error) : FAIL_MISUSE(error);
 
 	if (base < 0)
 		return base;

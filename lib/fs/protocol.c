@@ -133,8 +133,8 @@ int nfsc_nfs3_getattr(nfsc *client, const nfsc_handle *file, uint32_t flags,
 	return end(&x, error);
 }
 
-int nfsc_nfs3_setattr(nfsc *client, const nfsc_handle *file, const nfsc_change *change,
-                      uint32_t flags, nfsc_nfs3_change_reply *reply, nfsc_error *error)
+int nfsc_nfs3_setattr(nfsc *client, const nfsc_handle *file, uint32_t flags,
+                      const nfsc_change *change, nfsc_nfs3_change_reply *reply, nfsc_error *error)
 {
 	SETATTR3args arguments;
 	struct exchange x;
@@ -166,7 +166,7 @@ int nfsc_nfs3_lookup(nfsc *client, const nfsc_handle *dir, const char *name, uin
 	return end(&x, error);
 }
 
-int nfsc_nfs3_access(nfsc *client, const nfsc_handle *file, uint32_t rights, uint32_t flags,
+int nfsc_nfs3_access(nfsc *client, const nfsc_handle *file, uint32_t flags, uint32_t rights,
                      nfsc_nfs3_access_reply *reply, nfsc_error *error)
 {
 	struct exchange x;
@@ -196,8 +196,8 @@ int nfsc_nfs3_readlink(nfsc *client, const nfsc_handle *file, uint32_t flags,
 	return end(&x, error);
 }
 
-int nfsc_nfs3_read(nfsc *client, const nfsc_handle *file, void *buffer, uint32_t count,
-                   uint64_t offset, uint32_t flags, nfsc_nfs3_read_reply *reply, nfsc_error *error)
+int nfsc_nfs3_read(nfsc *client, const nfsc_handle *file, uint32_t flags, void *buffer,
+                   uint32_t count, uint64_t offset, nfsc_nfs3_read_reply *reply, nfsc_error *error)
 {
 	struct slice payload;
 	struct exchange x;
@@ -219,8 +219,8 @@ int nfsc_nfs3_read(nfsc *client, const nfsc_handle *file, void *buffer, uint32_t
 	return end(&x, error);
 }
 
-int nfsc_nfs3_write(nfsc *client, const nfsc_handle *file, const void *buffer, uint32_t count,
-                    uint64_t offset, uint32_t stability, uint32_t flags,
+int nfsc_nfs3_write(nfsc *client, const nfsc_handle *file, uint32_t flags, const void *buffer,
+                    uint32_t count, uint64_t offset, uint32_t stability,
                     nfsc_nfs3_write_reply *reply, nfsc_error *error)
 {
 	WRITE3args arguments = {.offset = offset, count, stability, count};
@@ -261,8 +261,8 @@ static int end_creation(struct exchange *x, enum nfs_procedure procedure, const 
 	return end(x, error);
 }
 
-int nfsc_nfs3_create(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t how,
-                     const nfsc_change *initial, uint64_t verifier, uint32_t flags,
+int nfsc_nfs3_create(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                     uint32_t how, const nfsc_change *initial, uint64_t verifier,
                      nfsc_nfs3_create_reply *reply, nfsc_error *error)
 {
 	CREATE3args arguments = {.how.mode = (createmode3)how};
@@ -278,9 +278,8 @@ int nfsc_nfs3_create(nfsc *client, const nfsc_handle *dir, const char *name, uin
 	return end_creation(&x, NFS_CREATE, &arguments, reply, error);
 }
 
-int nfsc_nfs3_mkdir(nfsc *client, const nfsc_handle *dir, const char *name,
-                    const nfsc_change *initial, uint32_t flags, nfsc_nfs3_create_reply *reply,
-                    nfsc_error *error)
+int nfsc_nfs3_mkdir(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                    const nfsc_change *initial, nfsc_nfs3_create_reply *reply, nfsc_error *error)
 {
 	struct exchange x;
 
@@ -290,8 +289,8 @@ int nfsc_nfs3_mkdir(nfsc *client, const nfsc_handle *dir, const char *name,
 	                    reply, error);
 }
 
-int nfsc_nfs3_symlink(nfsc *client, const nfsc_handle *dir, const char *name, const char *target,
-                      const nfsc_change *initial, uint32_t flags, nfsc_nfs3_create_reply *reply,
+int nfsc_nfs3_symlink(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                      const char *target, const nfsc_change *initial, nfsc_nfs3_create_reply *reply,
                       nfsc_error *error)
 {
 	SYMLINK3args arguments = {.target = xdr_text_of(target ? target : "")};
@@ -304,8 +303,8 @@ int nfsc_nfs3_symlink(nfsc *client, const nfsc_handle *dir, const char *name, co
 	return end_creation(&x, NFS_SYMLINK, &arguments, reply, error);
 }
 
-int nfsc_nfs3_mknod(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t type,
-                    uint32_t major, uint32_t minor, const nfsc_change *initial, uint32_t flags,
+int nfsc_nfs3_mknod(nfsc *client, const nfsc_handle *dir, const char *name, uint32_t flags,
+                    uint32_t type, uint32_t major, uint32_t minor, const nfsc_change *initial,
                     nfsc_nfs3_create_reply *reply, nfsc_error *error)
 {
 	MKNOD3args arguments;
@@ -426,15 +425,15 @@ static int list(nfsc *client, enum nfs_procedure procedure, const nfsc_handle *d
 	return end(&x, error);
 }
 
-int nfsc_nfs3_readdir(nfsc *client, const nfsc_handle *dir, const nfsc_nfs3_page *page,
-                      nfsc_nfs3_entry_fn *each, void *context, uint32_t flags,
+int nfsc_nfs3_readdir(nfsc *client, const nfsc_handle *dir, uint32_t flags,
+                      const nfsc_nfs3_page *page, nfsc_nfs3_entry_fn *each, void *context,
                       nfsc_nfs3_readdir_reply *reply, nfsc_error *error)
 {
 	return list(client, NFS_READDIR, dir, page, each, context, flags, reply, error);
 }
 
-int nfsc_nfs3_readdirplus(nfsc *client, const nfsc_handle *dir, const nfsc_nfs3_page *page,
-                          nfsc_nfs3_entry_fn *each, void *context, uint32_t flags,
+int nfsc_nfs3_readdirplus(nfsc *client, const nfsc_handle *dir, uint32_t flags,
+                          const nfsc_nfs3_page *page, nfsc_nfs3_entry_fn *each, void *context,
                           nfsc_nfs3_readdir_reply *reply, nfsc_error *error)
 {
 	return list(client, NFS_READDIRPLUS, dir, page, each, context, flags, reply, error);
@@ -482,8 +481,8 @@ int nfsc_nfs3_pathconf(nfsc *client, const nfsc_handle *file, uint32_t flags,
 	return end(&x, error);
 }
 
-int nfsc_nfs3_commit(nfsc *client, const nfsc_handle *file, uint32_t count, uint64_t offset,
-                     uint32_t flags, nfsc_nfs3_write_reply *reply, nfsc_error *error)
+int nfsc_nfs3_commit(nfsc *client, const nfsc_handle *file, uint32_t flags, uint32_t count,
+                     uint64_t offset, nfsc_nfs3_write_reply *reply, nfsc_error *error)
 {
 	struct exchange x;
 	COMMIT3resok wire;

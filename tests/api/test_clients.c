@@ -199,16 +199,16 @@ START_TEST(the_protocol_api_tells_of_replays_and_can_try_once)
 	nfsc_nfs3_attrs_reply got;
 	fixture_fault("MKDIR times=2 cut=after");
 	ck_assert_int_lt(
-		nfsc_nfs3_mkdir(client, &root, "a", NULL, NFSC_NFS3_SINGLE_TRY, &made, &why), 0);
+		nfsc_nfs3_mkdir(client, &root, "a", NFSC_NFS3_SINGLE_TRY, NULL, &made, &why), 0);
 	ck_assert(!made.head.answered && why.outcome_unknown && fixture_calls("MKDIR", NULL) == 1);
-	FAILS(nfsc_nfs3_mkdir(client, &root, "b", NULL, 0, &made, &why), EEXIST);
+	FAILS(nfsc_nfs3_mkdir(client, &root, "b", 0, NULL, &made, &why), EEXIST);
 	ck_assert(made.head.answered && made.head.replayed);
 	fixture_fault("GETATTR times=2 status=JUKEBOX");
 	FAILS(nfsc_nfs3_getattr(client, &root, NFSC_NFS3_SINGLE_TRY, &got, &why), EAGAIN);
 	ck_assert(got.head.answered && got.head.status == 10008);
 	OK(nfsc_nfs3_getattr(client, &root, 0, &got, &why));
 	fixture_fault("MKDIR bare");
-	OK(nfsc_nfs3_mkdir(client, &root, "c", NULL, 0, &made, &why));
+	OK(nfsc_nfs3_mkdir(client, &root, "c", 0, NULL, &made, &why));
 	ck_assert(made.handle.size == 0 && made.attrs.type == 0 && !made.dir_wcc.has_before);
 }
 
@@ -218,7 +218,7 @@ static const char *diagnosis(const char *path, const char *options)
 	nfsc *client = client_of(fixture_url_at("127.0.0.1", path, options));
 	static nfsc_step step;
 	int result;
-	for (uint32_t i = 0; (result = nfsc_diagnose(client, i, &step, &why)) > 0; i++)
+	for (size_t i = 0; (result = nfsc_diagnose(client, i, &step, &why)) > 0; i++)
 		ck_assert(step.name[0] && step.detail[0]);
 	fixture_command("clear");
 	return result < 0 ? step.name : "";

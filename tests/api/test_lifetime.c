@@ -45,7 +45,7 @@ static int64_t walk_all(void)
 static nfsc_dir *open_tree(nfsc *owner)
 {
 	nfsc_walk *walk = MUST(nfsc_walk_new(NFSC_WALK_RECURSIVE, &why));
-	nfsc_dir *tree = MUST(nfsc_opendir(owner, NULL, "", walk, &why));
+	nfsc_dir *tree = MUST(nfsc_opendir(owner, NULL, "", 0, walk, &why));
 	nfsc_walk_free(walk);
 	return tree;
 }

@@ -104,8 +104,7 @@ static void misuse_path(nfsc *client, nfsc_node *at, const char *path, uint32_t 
 	MISUSE(nfsc_get_pathconf(client, at, path, flags, &(nfsc_pathconf){0}, &why));
 	MISUSE(nfsc_open(client, at, path, flags | NFSC_READ, 0, &why));
 	MISUSE(nfsc_glob(client, at, path, flags, &why));
-	if (!flags)
-		MISUSE(nfsc_opendir(client, at, path, NULL, &why));
+	MISUSE(nfsc_opendir(client, at, path, flags, NULL, &why));
 }
 
 START_TEST(paths)
@@ -230,7 +229,7 @@ static int64_t idle_job(void *context, nfsc_error *error)
 START_TEST(walks_and_loops)
 {
 	nfsc_walk *walk = MUST(nfsc_walk_new(0, &why));
-	nfsc_dir *dir = MUST(nfsc_opendir(client_with(NULL), NULL, "", NULL, &why));
+	nfsc_dir *dir = MUST(nfsc_opendir(client_with(NULL), NULL, "", 0, NULL, &why));
 	nfsc_loop *loop = MUST(nfsc_loop_new(0, &why));
 	const nfsc_entry *entry;
 	MISUSE(nfsc_walk_new(UNKNOWN_FLAG, &why));
@@ -271,27 +270,27 @@ static void misuse_handle(nfsc *client, const nfsc_handle *handle, uint32_t flag
 {
 	const nfsc_nfs3_page page = {.maxcount = 4096};
 	MISUSE(nfsc_nfs3_getattr(client, handle, flags, reply, &why));
-	MISUSE(nfsc_nfs3_setattr(client, handle, &(nfsc_change){0}, flags, reply, &why));
+	MISUSE(nfsc_nfs3_setattr(client, handle, flags, &(nfsc_change){0}, reply, &why));
 	MISUSE(nfsc_nfs3_lookup(client, handle, "n", flags, reply, &why));
-	MISUSE(nfsc_nfs3_access(client, handle, 0, flags, reply, &why));
+	MISUSE(nfsc_nfs3_access(client, handle, flags, 0, reply, &why));
 	MISUSE(nfsc_nfs3_readlink(client, handle, flags, reply, &why));
-	MISUSE(nfsc_nfs3_read(client, handle, &byte, 1, 0, flags, reply, &why));
-	MISUSE(nfsc_nfs3_write(client, handle, &byte, 1, 0, 0, flags, reply, &why));
-	MISUSE(nfsc_nfs3_create(client, handle, "n", 0, NULL, 0, flags, reply, &why));
-	MISUSE(nfsc_nfs3_mkdir(client, handle, "n", NULL, flags, reply, &why));
-	MISUSE(nfsc_nfs3_symlink(client, handle, "n", "t", NULL, flags, reply, &why));
-	MISUSE(nfsc_nfs3_mknod(client, handle, "n", NFSC_TYPE_FIFO, 0, 0, NULL, flags, reply,
+	MISUSE(nfsc_nfs3_read(client, handle, flags, &byte, 1, 0, reply, &why));
+	MISUSE(nfsc_nfs3_write(client, handle, flags, &byte, 1, 0, 0, reply, &why));
+	MISUSE(nfsc_nfs3_create(client, handle, "n", flags, 0, NULL, 0, reply, &why));
+	MISUSE(nfsc_nfs3_mkdir(client, handle, "n", flags, NULL, reply, &why));
+	MISUSE(nfsc_nfs3_symlink(client, handle, "n", flags, "t", NULL, reply, &why));
+	MISUSE(nfsc_nfs3_mknod(client, handle, "n", flags, NFSC_TYPE_FIFO, 0, 0, NULL, reply,
 	                       &why));
 	MISUSE(nfsc_nfs3_remove(client, handle, "n", flags, reply, &why));
 	MISUSE(nfsc_nfs3_rmdir(client, handle, "n", flags, reply, &why));
 	MISUSE(nfsc_nfs3_rename(client, handle, "n", handle, "m", flags, reply, &why));
 	MISUSE(nfsc_nfs3_link(client, handle, handle, "n", flags, reply, &why));
-	MISUSE(nfsc_nfs3_readdir(client, handle, &page, skip_entry, NULL, flags, reply, &why));
-	MISUSE(nfsc_nfs3_readdirplus(client, handle, &page, skip_entry, NULL, flags, reply, &why));
+	MISUSE(nfsc_nfs3_readdir(client, handle, flags, &page, skip_entry, NULL, reply, &why));
+	MISUSE(nfsc_nfs3_readdirplus(client, handle, flags, &page, skip_entry, NULL, reply, &why));
 	MISUSE(nfsc_nfs3_fsstat(client, handle, flags, reply, &why));
 	MISUSE(nfsc_nfs3_fsinfo(client, handle, flags, reply, &why));
 	MISUSE(nfsc_nfs3_pathconf(client, handle, flags, reply, &why));
-	MISUSE(nfsc_nfs3_commit(client, handle, 0, 0, flags, reply, &why));
+	MISUSE(nfsc_nfs3_commit(client, handle, flags, 0, 0, reply, &why));
 }
 
 START_TEST(procedures)
@@ -305,20 +304,20 @@ START_TEST(procedures)
 	misuse_handle(client, &good, UNKNOWN_FLAG, reply);
 	misuse_handle(client, &good, 0, NULL);
 	MISUSE(nfsc_nfs3_null(NULL, 0, reply, &why));
-	MISUSE(nfsc_nfs3_setattr(client, &good, NULL, 0, reply, &why));
+	MISUSE(nfsc_nfs3_setattr(client, &good, 0, NULL, reply, &why));
 	MISUSE(nfsc_nfs3_lookup(client, &good, NULL, 0, reply, &why));
-	MISUSE(nfsc_nfs3_access(client, &good, UNKNOWN_FLAG, 0, reply, &why));
-	MISUSE(nfsc_nfs3_read(client, &good, NULL, 1, 0, 0, reply, &why));
-	MISUSE(nfsc_nfs3_read(client, &good, &byte, MIB + 1, 0, 0, reply, &why));
-	MISUSE(nfsc_nfs3_write(client, &good, &byte, MIB + 1, 0, 0, 0, reply, &why));
-	MISUSE(nfsc_nfs3_write(client, &good, &byte, 1, 0, 3, 0, reply, &why));
-	MISUSE(nfsc_nfs3_create(client, &good, "n", 3, NULL, 0, 0, reply, &why));
-	MISUSE(nfsc_nfs3_mkdir(client, &good, "n", &(nfsc_change){.set = NFSC_SET_IF_CTIME}, 0,
+	MISUSE(nfsc_nfs3_access(client, &good, 0, UNKNOWN_FLAG, reply, &why));
+	MISUSE(nfsc_nfs3_read(client, &good, 0, NULL, 1, 0, reply, &why));
+	MISUSE(nfsc_nfs3_read(client, &good, 0, &byte, MIB + 1, 0, reply, &why));
+	MISUSE(nfsc_nfs3_write(client, &good, 0, &byte, MIB + 1, 0, 0, reply, &why));
+	MISUSE(nfsc_nfs3_write(client, &good, 0, &byte, 1, 0, 3, reply, &why));
+	MISUSE(nfsc_nfs3_create(client, &good, "n", 0, 3, NULL, 0, reply, &why));
+	MISUSE(nfsc_nfs3_mkdir(client, &good, "n", 0, &(nfsc_change){.set = NFSC_SET_IF_CTIME},
 	                       reply, &why));
-	MISUSE(nfsc_nfs3_symlink(client, &good, "n", NULL, NULL, 0, reply, &why));
-	MISUSE(nfsc_nfs3_mknod(client, &good, "n", NFSC_TYPE_FILE, 0, 0, NULL, 0, reply, &why));
-	MISUSE(nfsc_nfs3_readdir(client, &good, NULL, skip_entry, NULL, 0, reply, &why));
-	MISUSE(nfsc_nfs3_readdir(client, &good, &(nfsc_nfs3_page){0}, NULL, NULL, 0, reply, &why));
+	MISUSE(nfsc_nfs3_symlink(client, &good, "n", 0, NULL, NULL, reply, &why));
+	MISUSE(nfsc_nfs3_mknod(client, &good, "n", 0, NFSC_TYPE_FILE, 0, 0, NULL, reply, &why));
+	MISUSE(nfsc_nfs3_readdir(client, &good, 0, NULL, skip_entry, NULL, reply, &why));
+	MISUSE(nfsc_nfs3_readdir(client, &good, 0, &(nfsc_nfs3_page){0}, NULL, NULL, reply, &why));
 	free(reply);
 	ck_assert_uint_eq(fixture_calls(NULL, NULL), 0);
 }
@@ -333,7 +332,7 @@ START_TEST(the_error_may_be_null)
 	ck_assert_int_eq(nfsc_mkdir(client, NULL, "a/b", NFSC_PARENTS, 0, NULL), -EROFS);
 	ck_assert_int_eq(nfsc_rename(client, NULL, "a", NULL, "b", 0, NULL), -ENOENT);
 	fixture_fault("LIST status=IO");
-	ck_assert(!nfsc_opendir(client, NULL, "", NULL, NULL));
+	ck_assert(!nfsc_opendir(client, NULL, "", 0, NULL, NULL));
 }
 
 int main(void)

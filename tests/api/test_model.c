@@ -130,7 +130,8 @@ static void use_slot(struct slot *slot, const uint8_t *bytes)
 	size_t size = below(below(2) ? TRANSFER_MAX : 100);
 	uint32_t at = below(OFFSET_MAX), kind = below(20);
 	nfsc_file *file = slot->file;
-	int whence = (int)below(3), fd = slot->fd;
+	uint32_t whence = (uint32_t)below(3);
+	int fd = slot->fd;
 	int64_t distance = (int64_t)at / 2 - OFFSET_MAX / 8;
 	struct stat stat;
 	nfsc_attrs attrs;
@@ -145,7 +146,7 @@ static void use_slot(struct slot *slot, const uint8_t *bytes)
 	} else if (kind < 14) {
 		agree_on_read(slot, size, at);
 	} else if (kind < 16) {
-		agree("seek", local(lseek(fd, distance, whence)),
+		agree("seek", local(lseek(fd, distance, (int)whence)),
 		      nfsc_seek(file, distance, whence, &why));
 	} else if (kind == 16) {
 		agree("ftruncate", ftruncate(fd, at), nfsc_ftruncate(file, at, &why));
@@ -214,7 +215,7 @@ static void agree_on_entry(const nfsc_entry *entry)
 static size_t compare_trees(void)
 {
 	nfsc_walk *walk = MUST(nfsc_walk_new(NFSC_WALK_RECURSIVE | NFSC_WALK_TARGETS, &why));
-	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "", walk, &why));
+	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "", 0, walk, &why));
 	const nfsc_entry *entry;
 	size_t count = 0;
 	for (; nfsc_readdir(dir, &entry, &why) > 0; count++)

@@ -59,13 +59,13 @@ START_TEST(setattr_and_its_guard)
 	nfsc_change change = {NFSC_SET_SIZE | NFSC_SET_IF_CTIME, .size = 2, .if_ctime = {1, 0}};
 	nfsc_nfs3_change_reply reply;
 	begin();
-	FAILS(nfsc_nfs3_setattr(client, &file, &change, 0, &reply, &why), EAGAIN);
+	FAILS(nfsc_nfs3_setattr(client, &file, 0, &change, &reply, &why), EAGAIN);
 	assert_refusal(reply.head, NOT_SYNC);
 	change.if_ctime = attrs_of(client, "file").ctime;
-	OK(nfsc_nfs3_setattr(client, &file, &change, 0, &reply, &why));
+	OK(nfsc_nfs3_setattr(client, &file, 0, &change, &reply, &why));
 	assert_wcc(&reply.wcc, "file");
 	ck_assert(reply.wcc.has_before && reply.wcc.size_before == 4 && reply.wcc.after.size == 2);
-	FAILS(nfsc_nfs3_setattr(stranger(), &file, &private, 0, &reply, &why), EPERM);
+	FAILS(nfsc_nfs3_setattr(stranger(), &file, 0, &private, &reply, &why), EPERM);
 }
 
 START_TEST(lookup)
@@ -91,9 +91,9 @@ START_TEST(access_and_readlink)
 	nfsc_nfs3_readlink_reply link;
 	nfsc_nfs3_access_reply reply;
 	begin();
-	OK(nfsc_nfs3_access(client, &file, rights, 0, &reply, &why));
+	OK(nfsc_nfs3_access(client, &file, 0, rights, &reply, &why));
 	ck_assert_uint_eq(reply.rights, rights);
-	OK(nfsc_nfs3_access(stranger(), &file, rights, 0, &reply, &why));
+	OK(nfsc_nfs3_access(stranger(), &file, 0, rights, &reply, &why));
 	ck_assert(reply.rights == NFSC_MAY_READ && reply.attrs.size == 4);
 	OK(nfsc_nfs3_readlink(client, &symbolic, 0, &link, &why));
 	ck_assert_str_eq(link.target, "file");
@@ -105,16 +105,16 @@ START_TEST(reading)
 	nfsc_nfs3_read_reply reply;
 	char bytes[8];
 	begin();
-	OK(nfsc_nfs3_read(client, &file, bytes, 2, 0, 0, &reply, &why));
+	OK(nfsc_nfs3_read(client, &file, 0, bytes, 2, 0, &reply, &why));
 	ck_assert(reply.count == 2 && !reply.eof);
-	OK(nfsc_nfs3_read(client, &file, bytes + 2, 6, 2, 0, &reply, &why));
+	OK(nfsc_nfs3_read(client, &file, 0, bytes + 2, 6, 2, &reply, &why));
 	ck_assert(reply.count == 2 && reply.eof);
 	ck_assert_mem_eq(bytes, "file", 4);
-	OK(nfsc_nfs3_read(client, &file, bytes, 8, UINT64_C(1) << 33, 0, &reply, &why));
+	OK(nfsc_nfs3_read(client, &file, 0, bytes, 8, UINT64_C(1) << 33, &reply, &why));
 	ck_assert(reply.count == 0 && reply.eof);
-	FAILS(nfsc_nfs3_read(client, &folder, bytes, 8, 0, 0, &reply, &why), EISDIR);
+	FAILS(nfsc_nfs3_read(client, &folder, 0, bytes, 8, 0, &reply, &why), EISDIR);
 	set_mode(client, "file", 0600);
-	FAILS(nfsc_nfs3_read(stranger(), &file, bytes, 8, 0, 0, &reply, &why), EACCES);
+	FAILS(nfsc_nfs3_read(stranger(), &file, 0, bytes, 8, 0, &reply, &why), EACCES);
 }
 
 START_TEST(writing_and_commit)
@@ -122,7 +122,7 @@ START_TEST(writing_and_commit)
 	nfsc_nfs3_write_reply reply, commit;
 	begin();
 	for (uint32_t level = NFSC_NFS3_UNSTABLE; level <= NFSC_NFS3_FILE_SYNC; level++) {
-		OK(nfsc_nfs3_write(client, &file, &"abc"[level], 1, 4 + level, level, 0, &reply,
+		OK(nfsc_nfs3_write(client, &file, 0, &"abc"[level], 1, 4 + level, level, &reply,
 		                   &why));
 		ck_assert(reply.count == 1 && reply.stability >= level);
 		ck_assert_uint_eq(reply.wcc.after.size, 5 + level);
@@ -130,8 +130,8 @@ START_TEST(writing_and_commit)
 	OK(nfsc_nfs3_commit(client, &file, 0, 0, 0, &commit, &why));
 	ck_assert_uint_eq(commit.verifier, reply.verifier);
 	fixture_assert_holds("file", "fileabc", 7);
-	FAILS(nfsc_nfs3_write(client, &folder, "x", 1, 0, 0, 0, &reply, &why), EISDIR);
-	FAILS(nfsc_nfs3_write(stranger(), &file, "x", 1, 0, 0, 0, &reply, &why), EACCES);
+	FAILS(nfsc_nfs3_write(client, &folder, 0, "x", 1, 0, 0, &reply, &why), EISDIR);
+	FAILS(nfsc_nfs3_write(stranger(), &file, 0, "x", 1, 0, 0, &reply, &why), EACCES);
 }
 
 START_TEST(create_in_three_modes)
@@ -139,22 +139,22 @@ START_TEST(create_in_three_modes)
 	const nfsc_change emptied = {.set = NFSC_SET_SIZE};
 	nfsc_nfs3_create_reply reply;
 	begin();
-	OK(nfsc_nfs3_create(client, &root, "new", NFSC_NFS3_GUARDED, &private, 0, 0, &reply, &why));
+	OK(nfsc_nfs3_create(client, &root, "new", 0, NFSC_NFS3_GUARDED, &private, 0, &reply, &why));
 	ck_assert(reply.handle.size > 0 && reply.attrs.mode == 0700);
 	assert_wcc(&reply.dir_wcc, "");
-	FAILS(nfsc_nfs3_create(client, &root, "new", NFSC_NFS3_GUARDED, NULL, 0, 0, &reply, &why),
+	FAILS(nfsc_nfs3_create(client, &root, "new", 0, NFSC_NFS3_GUARDED, NULL, 0, &reply, &why),
 	      EEXIST);
 	assert_refusal(reply.head, EXIST);
-	OK(nfsc_nfs3_create(client, &root, "file", NFSC_NFS3_UNCHECKED, &emptied, 0, 0, &reply,
+	OK(nfsc_nfs3_create(client, &root, "file", 0, NFSC_NFS3_UNCHECKED, &emptied, 0, &reply,
 	                    &why));
 	ck_assert_uint_eq(attrs_of(client, "file").size, 0);
 	for (int i = 0; i < 2; i++)
-		OK(nfsc_nfs3_create(client, &root, "lock", NFSC_NFS3_EXCLUSIVE, NULL,
-		                    0x0102030405060708, 0, &reply, &why));
-	FAILS(nfsc_nfs3_create(client, &root, "lock", NFSC_NFS3_EXCLUSIVE, NULL, 9, 0, &reply,
+		OK(nfsc_nfs3_create(client, &root, "lock", 0, NFSC_NFS3_EXCLUSIVE, NULL,
+		                    0x0102030405060708, &reply, &why));
+	FAILS(nfsc_nfs3_create(client, &root, "lock", 0, NFSC_NFS3_EXCLUSIVE, NULL, 9, &reply,
 	                       &why),
 	      EEXIST);
-	FAILS(nfsc_nfs3_create(stranger(), &folder, "new", NFSC_NFS3_GUARDED, &private, 0, 0,
+	FAILS(nfsc_nfs3_create(stranger(), &folder, "new", 0, NFSC_NFS3_GUARDED, &private, 0,
 	                       &reply, &why),
 	      EACCES);
 }
@@ -163,18 +163,18 @@ START_TEST(mkdir_symlink_and_mknod)
 {
 	nfsc_nfs3_create_reply reply;
 	begin();
-	OK(nfsc_nfs3_mkdir(client, &root, "d", &private, 0, &reply, &why));
+	OK(nfsc_nfs3_mkdir(client, &root, "d", 0, &private, &reply, &why));
 	ck_assert(reply.attrs.type == NFSC_TYPE_DIRECTORY && reply.attrs.mode == 0700);
 	assert_wcc(&reply.dir_wcc, "");
-	FAILS(nfsc_nfs3_mkdir(client, &root, "d", &private, 0, &reply, &why), EEXIST);
-	FAILS(nfsc_nfs3_mkdir(client, &file, "d", &private, 0, &reply, &why), ENOTDIR);
-	OK(nfsc_nfs3_symlink(client, &root, "l", "../a b", NULL, 0, &reply, &why));
+	FAILS(nfsc_nfs3_mkdir(client, &root, "d", 0, &private, &reply, &why), EEXIST);
+	FAILS(nfsc_nfs3_mkdir(client, &file, "d", 0, &private, &reply, &why), ENOTDIR);
+	OK(nfsc_nfs3_symlink(client, &root, "l", 0, "../a b", NULL, &reply, &why));
 	ck_assert_uint_eq(reply.attrs.type, NFSC_TYPE_SYMLINK);
 	GIVES_TEXT(nfsc_readlink(client, NULL, "l", 0, &why), "../a b");
-	FAILS(nfsc_nfs3_symlink(client, &root, "l", "other", NULL, 0, &reply, &why), EEXIST);
-	OK(nfsc_nfs3_mknod(client, &root, "p", NFSC_TYPE_FIFO, 0, 0, &private, 0, &reply, &why));
+	FAILS(nfsc_nfs3_symlink(client, &root, "l", 0, "other", NULL, &reply, &why), EEXIST);
+	OK(nfsc_nfs3_mknod(client, &root, "p", 0, NFSC_TYPE_FIFO, 0, 0, &private, &reply, &why));
 	ck_assert(reply.attrs.type == NFSC_TYPE_FIFO && reply.attrs.mode == 0700);
-	FAILS(nfsc_nfs3_mknod(client, &root, "p", NFSC_TYPE_SOCKET, 0, 0, &private, 0, &reply,
+	FAILS(nfsc_nfs3_mknod(client, &root, "p", 0, NFSC_TYPE_SOCKET, 0, 0, &private, &reply,
 	                      &why),
 	      EEXIST);
 }
@@ -249,12 +249,12 @@ START_TEST(both_listings_come_in_pages)
 		__typeof__(nfsc_nfs3_readdir) *list =
 			plus ? nfsc_nfs3_readdirplus : nfsc_nfs3_readdir;
 		struct tally tally = {.page = {.dircount = 4096, .maxcount = 4096}};
-		FAILS(list(client, &file, &tally.page, tally_entry, &tally, 0, &reply, &why),
+		FAILS(list(client, &file, 0, &tally.page, tally_entry, &tally, &reply, &why),
 		      ENOTDIR);
-		FAILS(list(client, &folder, &tally.page, refuse_entry, NULL, 0, &reply, &why),
+		FAILS(list(client, &folder, 0, &tally.page, refuse_entry, NULL, &reply, &why),
 		      EDOM);
 		for (reply.eof = 0; !reply.eof; pages++) {
-			OK(list(client, &folder, &tally.page, tally_entry, &tally, 0, &reply,
+			OK(list(client, &folder, 0, &tally.page, tally_entry, &tally, &reply,
 			        &why));
 			tally.page.verifier = reply.verifier;
 		}
@@ -287,7 +287,7 @@ START_TEST(a_removed_file_is_stale)
 	nfsc_nfs3_write_reply commit;
 	begin();
 	OK(nfsc_rmdir(client, NULL, "folder", 0, &why));
-	FAILS(nfsc_nfs3_access(client, &folder, NFSC_MAY_READ, 0, &rights, &why), ESTALE);
+	FAILS(nfsc_nfs3_access(client, &folder, 0, NFSC_MAY_READ, &rights, &why), ESTALE);
 	FAILS(nfsc_nfs3_readlink(client, &folder, 0, &link, &why), ESTALE);
 	FAILS(nfsc_nfs3_fsstat(client, &folder, 0, &usage, &why), ESTALE);
 	FAILS(nfsc_nfs3_fsinfo(client, &folder, 0, &info, &why), ESTALE);
@@ -303,12 +303,12 @@ static void assert_refuses_changes(nfsc *reader)
 	nfsc_nfs3_rename_reply moved;
 	nfsc_nfs3_write_reply written;
 	nfsc_nfs3_link_reply linked;
-	FAILS(nfsc_nfs3_setattr(reader, &one, &private, 0, &changed, &why), EROFS);
-	FAILS(nfsc_nfs3_write(reader, &one, "x", 1, 0, 0, 0, &written, &why), EROFS);
-	FAILS(nfsc_nfs3_create(reader, &top, "n", 0, &private, 0, 0, &made, &why), EROFS);
-	FAILS(nfsc_nfs3_mkdir(reader, &top, "n", &private, 0, &made, &why), EROFS);
-	FAILS(nfsc_nfs3_symlink(reader, &top, "n", "t", NULL, 0, &made, &why), EROFS);
-	FAILS(nfsc_nfs3_mknod(reader, &top, "n", NFSC_TYPE_FIFO, 0, 0, NULL, 0, &made, &why),
+	FAILS(nfsc_nfs3_setattr(reader, &one, 0, &private, &changed, &why), EROFS);
+	FAILS(nfsc_nfs3_write(reader, &one, 0, "x", 1, 0, 0, &written, &why), EROFS);
+	FAILS(nfsc_nfs3_create(reader, &top, "n", 0, 0, &private, 0, &made, &why), EROFS);
+	FAILS(nfsc_nfs3_mkdir(reader, &top, "n", 0, &private, &made, &why), EROFS);
+	FAILS(nfsc_nfs3_symlink(reader, &top, "n", 0, "t", NULL, &made, &why), EROFS);
+	FAILS(nfsc_nfs3_mknod(reader, &top, "n", 0, NFSC_TYPE_FIFO, 0, 0, NULL, &made, &why),
 	      EROFS);
 	FAILS(nfsc_nfs3_remove(reader, &top, "file", 0, &changed, &why), EROFS);
 	FAILS(nfsc_nfs3_rmdir(reader, &top, "folder", 0, &changed, &why), EROFS);

@@ -36,7 +36,7 @@ static void note(const nfsc_entry *entry)
 
 static const char *walked(const char *path)
 {
-	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, path, walk, &why));
+	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, path, 0, walk, &why));
 	const nfsc_entry *entry;
 	listed[0] = '\0';
 	while (nfsc_readdir(dir, &entry, &why) > 0)
@@ -61,7 +61,7 @@ START_TEST(an_entry_describes_itself_and_its_node_can_be_kept)
 	const nfsc_entry *entry;
 	begin("a/ a/sub/ a/sub/file");
 	plan(NFSC_WALK_RECURSIVE);
-	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "a", walk, &why));
+	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "a", 0, walk, &why));
 	plan(0); /* the listing has its own copy */
 	GIVES(nfsc_readdir(dir, &entry, &why), 1);
 	ck_assert(entry->depth == 1 && entry->attrs->type == NFSC_TYPE_DIRECTORY);
@@ -82,10 +82,20 @@ START_TEST(opendir_names_what_is_wrong)
 	begin("file shut/ empty/");
 	set_mode(client, "shut", 0700);
 	ck_assert_str_eq(walked("empty"), "");
-	FAILS(nfsc_opendir(client, NULL, "absent", NULL, &why), ENOENT);
-	FAILS(nfsc_opendir(client, NULL, "file", NULL, &why), ENOTDIR);
-	FAILS(nfsc_opendir(view_with(client, "uid=4242,gid=4242"), NULL, "shut", NULL, &why),
+	FAILS(nfsc_opendir(client, NULL, "absent", 0, NULL, &why), ENOENT);
+	FAILS(nfsc_opendir(client, NULL, "file", 0, NULL, &why), ENOTDIR);
+	FAILS(nfsc_opendir(view_with(client, "uid=4242,gid=4242"), NULL, "shut", 0, NULL, &why),
 	      EACCES);
+}
+
+START_TEST(opendir_takes_the_flags_of_a_path)
+{
+	begin("a/ link>a");
+	FAILS(nfsc_opendir(client, NULL, "link", NFSC_NOFOLLOW, NULL, &why), ENOTDIR);
+	FAILS(nfsc_opendir(client, NULL, "a/../..", NFSC_BENEATH, NULL, &why), EXDEV);
+	nfsc_closedir(MUST(nfsc_opendir(client, NULL, "link", NFSC_BENEATH, NULL, &why)));
+	plan(NFSC_WALK_FOLLOW);
+	FAILS(nfsc_opendir(client, NULL, "a", NFSC_BENEATH, walk, &why), EINVAL);
 }
 
 START_TEST(each_flag)
@@ -113,7 +123,7 @@ START_TEST(names_only_yields_to_a_rule_that_needs_more)
 	const nfsc_entry *entry;
 	begin("file folder/");
 	plan(NFSC_WALK_NAMES_ONLY);
-	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "", walk, &why));
+	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "", 0, walk, &why));
 	GIVES(nfsc_readdir(dir, &entry, &why), 1);
 	ck_assert(strcmp(entry->name, "file") == 0 && !entry->attrs && !entry->node);
 	nfsc_closedir(dir);
@@ -223,7 +233,7 @@ START_TEST(unsorted_entries_come_between_their_folders_two_events)
 	const nfsc_entry *entry;
 	make_numbered_folders();
 	walk = MUST(nfsc_walk_new(NFSC_WALK_RECURSIVE | NFSC_WALK_LEAVE, &why));
-	nfsc_dir *dir = MUST(nfsc_opendir(client_with(NULL), NULL, "", walk, &why));
+	nfsc_dir *dir = MUST(nfsc_opendir(client_with(NULL), NULL, "", 0, walk, &why));
 	for (; nfsc_readdir(dir, &entry, &why) > 0; events++) {
 		long number = strtol(entry->name, NULL, 10);
 		ck_assert_uint_eq(state[(number - 1) / FANOUT], NFSC_ENTRY_FOUND);
@@ -243,13 +253,13 @@ START_TEST(a_long_listing_gives_each_name_once)
 		fixture_mkdir(name);
 	}
 	nfsc_dir *dir =
-		MUST(nfsc_opendir(client_with("readdir-buffer=4096"), NULL, "", NULL, &why));
+		MUST(nfsc_opendir(client_with("readdir-buffer=4096"), NULL, "", 0, NULL, &why));
 	while (nfsc_readdir(dir, &entry, &why) > 0)
 		seen[strtoul(entry->name, NULL, 10)]++;
 	nfsc_closedir(dir);
 	for (size_t i = 0; i < COUNT_OF(seen); i++)
 		ck_assert_uint_eq(seen[i], 1);
-	FAILS(nfsc_opendir(client_with("maxentries=10"), NULL, "", NULL, &why), EOVERFLOW);
+	FAILS(nfsc_opendir(client_with("maxentries=10"), NULL, "", 0, NULL, &why), EOVERFLOW);
 }
 
 START_TEST(globs_expand_as_a_shell_does)
@@ -276,12 +286,13 @@ START_TEST(globs_expand_as_a_shell_does)
 
 int main(void)
 {
-	return FIXTURE_RUN(
-		an_entry_describes_itself_and_its_node_can_be_kept, opendir_names_what_is_wrong,
-		each_flag, names_only_yields_to_a_rule_that_needs_more,
-		following_reports_loops_and_broken_links,
-		an_unreadable_folder_is_an_entry_and_the_walk_goes_on, include_and_exclude,
-		types_depths_and_ages, a_filter_narrows_on_the_callers_thread,
-		unsorted_entries_come_between_their_folders_two_events,
-		a_long_listing_gives_each_name_once, globs_expand_as_a_shell_does);
+	return FIXTURE_RUN(an_entry_describes_itself_and_its_node_can_be_kept,
+	                   opendir_names_what_is_wrong, opendir_takes_the_flags_of_a_path,
+	                   each_flag, names_only_yields_to_a_rule_that_needs_more,
+	                   following_reports_loops_and_broken_links,
+	                   an_unreadable_folder_is_an_entry_and_the_walk_goes_on,
+	                   include_and_exclude, types_depths_and_ages,
+	                   a_filter_narrows_on_the_callers_thread,
+	                   unsorted_entries_come_between_their_folders_two_events,
+	                   a_long_listing_gives_each_name_once, globs_expand_as_a_shell_does);
 }

@@ -84,7 +84,7 @@ static void walk_tree(nfsc *client, uint32_t flags)
 	int result = 1;
 
 	REQUIRE(nfsc_walk_max_depth(walk, DEPTH_MAX, NULL) == 0);
-	dir = nfsc_opendir(client, NULL, "", walk, &error);
+	dir = nfsc_opendir(client, NULL, "", 0, walk, &error);
 	nfsc_walk_free(walk);
 	if (!was_made(dir, &error))
 		return;

@@ -168,18 +168,18 @@ static int call_to_change(nfsc *client, uint32_t procedure, union reply *reply, 
 {
 	switch (procedure) {
 	case NFS_SETATTR:
-		return nfsc_nfs3_setattr(client, &file, &(nfsc_change){0}, 0, &reply->change,
+		return nfsc_nfs3_setattr(client, &file, 0, &(nfsc_change){0}, &reply->change,
 		                         error);
 	case NFS_WRITE:
-		return nfsc_nfs3_write(client, &file, "data", 4, 0, 0, 0, &reply->write, error);
+		return nfsc_nfs3_write(client, &file, 0, "data", 4, 0, 0, &reply->write, error);
 	case NFS_CREATE:
-		return nfsc_nfs3_create(client, &file, "a", 0, NULL, 0, 0, &reply->create, error);
+		return nfsc_nfs3_create(client, &file, "a", 0, 0, NULL, 0, &reply->create, error);
 	case NFS_MKDIR:
-		return nfsc_nfs3_mkdir(client, &file, "a", NULL, 0, &reply->create, error);
+		return nfsc_nfs3_mkdir(client, &file, "a", 0, NULL, &reply->create, error);
 	case NFS_SYMLINK:
-		return nfsc_nfs3_symlink(client, &file, "a", "b", NULL, 0, &reply->create, error);
+		return nfsc_nfs3_symlink(client, &file, "a", 0, "b", NULL, &reply->create, error);
 	case NFS_MKNOD:
-		return nfsc_nfs3_mknod(client, &file, "a", NFSC_TYPE_FIFO, 0, 0, NULL, 0,
+		return nfsc_nfs3_mknod(client, &file, "a", 0, NFSC_TYPE_FIFO, 0, 0, NULL,
 		                       &reply->create, error);
 	case NFS_REMOVE:
 		return nfsc_nfs3_remove(client, &file, "a", 0, &reply->change, error);
@@ -208,16 +208,16 @@ static int call(nfsc *client, uint32_t procedure, struct answer *answer)
 	case NFS_LOOKUP:
 		return nfsc_nfs3_lookup(client, &file, "a", 0, &reply->lookup, error);
 	case NFS_ACCESS:
-		return nfsc_nfs3_access(client, &file, NFSC_MAY_READ, 0, &reply->access, error);
+		return nfsc_nfs3_access(client, &file, 0, NFSC_MAY_READ, &reply->access, error);
 	case NFS_READLINK:
 		return nfsc_nfs3_readlink(client, &file, 0, &reply->readlink, error);
 	case NFS_READ:
-		return nfsc_nfs3_read(client, &file, answer->data, READ_SIZE, 0, 0, &reply->read,
+		return nfsc_nfs3_read(client, &file, 0, answer->data, READ_SIZE, 0, &reply->read,
 		                      error);
 	case NFS_READDIR:
 	case NFS_READDIRPLUS:
 		return (procedure == NFS_READDIR ? nfsc_nfs3_readdir : nfsc_nfs3_readdirplus)(
-			client, &file, &page, note_entry, &answer->digest, 0, &reply->readdir,
+			client, &file, 0, &page, note_entry, &answer->digest, &reply->readdir,
 			error);
 	case NFS_FSSTAT:
 		return nfsc_nfs3_fsstat(client, &file, 0, &reply->fsstat, error);

@@ -65,7 +65,7 @@ static int walk_with(nfsc *client, uint32_t flags, const char *all_paths, nfsc_e
 	int weight = -1;
 
 	if (walk && nfsc_walk_exclude(walk, "*.o", error) == 0 &&
-	    (dir = nfsc_opendir(client, NULL, "", walk, error)))
+	    (dir = nfsc_opendir(client, NULL, "", 0, walk, error)))
 		weight = weigh_entries(dir, error);
 	nfsc_closedir(dir);
 	nfsc_walk_free(walk);
