@@ -76,7 +76,7 @@ class Manual(unittest.TestCase):
 
     def test_the_overview_leads_to_each_page_and_each_is_installed(self):
         for page, text in PAGES.items():
-            self.assertIn(f"man/{page}.3", (SOURCE / "man/api.mk").read_text())
+            self.assertIn(f"man/{page}.3", (SOURCE / "man/local.mk").read_text())
             if page != "libnfsclient":
                 self.assertIn(f"Xr {page} 3", PAGES["libnfsclient"])
                 for heading in "Ss Ownership and threads", "Sh RETURN VALUES", "Sh ERRORS":
