@@ -99,9 +99,19 @@ struct nfs_route file_route(const nfsc_file *file, nfsc *client)
 	return client_route(client, file->node->mount);
 }
 
-int64_t file_round_trip(const nfsc_file *file)
+static int64_t round_trip_of(const nfsc_file *file)
 {
 	return rpc_service_round_trip(file->client->session->server.nfs);
+}
+
+struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piece_max)
+{
+	return flow_plan(flow, round_trip_of(file), piece_max);
+}
+
+struct flow_times file_times(const nfsc_file *file, const struct nfs_call *call)
+{
+	return (struct flow_times){clock_now(), call->rpc.outcome.latency, round_trip_of(file)};
 }
 
 void file_wait(nfsc_file *file, uint64_t seen)

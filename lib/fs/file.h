@@ -43,7 +43,9 @@ void file_unref(nfsc_file *file);
 int file_check(const nfsc_file *file, uint32_t needed, uint64_t offset, nfsc_error *error);
 nfsc_handle file_handle(nfsc_file *file);
 struct nfs_route file_route(const nfsc_file *file, nfsc *client);
-int64_t file_round_trip(const nfsc_file *file);
+struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piece_max);
+/* Of a READ or WRITE that has just been used. */
+struct flow_times file_times(const nfsc_file *file, const struct nfs_call *call);
 /* Waits, with the lock held before and after, for the event to pass `seen`. */
 void file_wait(nfsc_file *file, uint64_t seen);
 

@@ -27,6 +27,12 @@ struct flow_mark {
 	uint64_t delivered;
 };
 
+struct flow_times {
+	int64_t now;
+	int64_t latency; /* the server's and the network's part of a piece's time */
+	int64_t round_trip;
+};
+
 struct flow_plan {
 	size_t window, piece;
 };
@@ -34,8 +40,8 @@ struct flow_plan {
 void flow_init(struct flow *flow, size_t budget);
 bool flow_has_room(const struct flow *flow);
 struct flow_mark flow_mark(const struct flow *flow, int64_t now);
-/* A piece has been used, `latency` of its time having been the server's and the network's. */
-void flow_note(struct flow *flow, struct flow_mark mark, size_t size, int64_t latency, int64_t now);
+/* A piece has been used. */
+void flow_note(struct flow *flow, struct flow_mark mark, size_t size, struct flow_times times);
 struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max);
 
 #endif

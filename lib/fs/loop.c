@@ -179,9 +179,10 @@ static int advance_read(struct transfer *transfer, nfsc_error *error)
 		    (result = writer_advance_flush(file, &transfer->flush_serial, error)) !=
 		            PROGRESS_DONE)
 			return result;
-		reader_open_window(file, &transfer->window, transfer->offset);
+		reader_open_window(file, &transfer->window, WINDOW_ONE_POLLED_READ,
+		                   transfer->offset);
 		transfer->window.client = transfer->scope;
-		transfer->window.is_polled = transfer->has_window = true;
+		transfer->has_window = true;
 	}
 	return window_read(&transfer->window, &transfer->read, false, error);
 }

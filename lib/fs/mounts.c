@@ -10,8 +10,6 @@
 
 /* For a server that states no limit: every one of them takes this much. */
 #define TRANSFER_SAFE (32 * KIB)
-/* Two calls of this size overlap better than one of twice the size. */
-#define TRANSFER_TUNED (512 * KIB)
 
 void mounts_init(struct mounts *mounts)
 {
@@ -325,7 +323,7 @@ int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_err
 static uint32_t usable_size(uint32_t most, uint32_t wanted)
 {
 	uint32_t size =
-		(uint32_t)LESSER(most ? most : TRANSFER_SAFE, wanted ? wanted : TRANSFER_TUNED);
+		(uint32_t)LESSER(most ? most : TRANSFER_SAFE, wanted ? wanted : NFS_TRANSFER_MAX);
 
 	return wanted || size < 4 * KIB ? size : size - size % (uint32_t)(4 * KIB);
 }

@@ -7,8 +7,7 @@
 
 void reader_init(nfsc_file *file)
 {
-	window_init(&file->reader.window, file, file->client);
-	file->reader.window.reads_ahead = true;
+	window_init(&file->reader.window, file, file->client, WINDOW_AHEAD);
 }
 
 void reader_destroy(nfsc_file *file)
@@ -58,9 +57,10 @@ int reader_begin(nfsc_file *file, bool attrs_are_fresh, nfsc_error *error)
 	return start_first(file, error);
 }
 
-void reader_open_window(nfsc_file *file, struct window *window, uint64_t offset)
+void reader_open_window(nfsc_file *file, struct window *window, enum window_kind kind,
+                        uint64_t offset)
 {
-	window_init(window, file, file->client);
+	window_init(window, file, file->client, kind);
 	window_seek(window, offset);
 	pthread_mutex_lock(&file->lock);
 	window->end = file->size;
@@ -145,7 +145,7 @@ int reader_read(nfsc_file *file, struct read_request *request, uint64_t offset, 
 		return result;
 	if (take_window(file, offset, request->size))
 		return read_shared(file, request, offset, error);
-	reader_open_window(file, &own, offset);
+	reader_open_window(file, &own, WINDOW_ONE_READ, offset);
 	result = window_read(&own, request, true, error);
 	window_seek(&own, 0);
 	return result;

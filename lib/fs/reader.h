@@ -23,7 +23,8 @@ void reader_invalidate(nfsc_file *file);
 /* Opens with the first READ, whose attributes serve as the fresh ones if the node's are not. */
 int reader_begin(nfsc_file *file, bool attrs_are_fresh, nfsc_error *error);
 /* Makes a window for one read. */
-void reader_open_window(nfsc_file *file, struct window *window, uint64_t offset);
+void reader_open_window(nfsc_file *file, struct window *window, enum window_kind kind,
+                        uint64_t offset);
 int reader_read(nfsc_file *file, struct read_request *request, uint64_t offset, nfsc_error *error);
 
 #endif

@@ -56,9 +56,10 @@ static void drop_all(struct window *window)
 	window->requested = window->position;
 }
 
-void window_init(struct window *window, nfsc_file *file, nfsc *client)
+void window_init(struct window *window, nfsc_file *file, nfsc *client, enum window_kind kind)
 {
-	*window = (struct window){.file = file, .client = client, .piece_max = UINT32_MAX};
+	*window = (struct window){
+		.file = file, .client = client, .kind = kind, .piece_max = UINT32_MAX};
 	list_init(&window->chunks);
 }
 
@@ -109,7 +110,8 @@ static int start_chunk(struct window *window, uint64_t offset, uint32_t size, st
 	list_insert_after(after, &chunk->link);
 	nfs_start(&chunk->call, &route,
 	          &(struct nfs_request){NFS_READ, &arguments, .expected = size,
-	                                .event = window->is_polled ? &file->event : NULL});
+	                                .event = window->kind == WINDOW_ONE_READ ? NULL
+	                                                                         : &file->event});
 	return 0;
 }
 
@@ -124,20 +126,39 @@ static int extend(struct window *window, uint32_t size, nfsc_error *error)
 
 static struct flow_plan plan_of(const struct window *window)
 {
-	return flow_plan(flow_of(window), file_round_trip(window->file),
+	return file_plan(window->file, flow_of(window),
 	                 LESSER(window->file->sizes.read, window->piece_max));
+}
+
+/* The bytes that have overtaken the first chunk. They have left the wire, so more may enter it. */
+static uint64_t overtakers(const struct window *window)
+{
+	uint64_t size = 0;
+
+	LIST_EACH (link, &window->chunks) {
+		const struct chunk *chunk = CONTAINER_OF(link, struct chunk, link);
+
+		if (!rpc_call_is_done(&chunk->call.rpc))
+			continue;
+		if (link == window->chunks.next)
+			break;
+		size += chunk->size;
+	}
+	return size;
 }
 
 /* Asks for what the request still needs and for what is read ahead, as far as the flow allows. */
 static int top_up(struct window *window, uint64_t needed, nfsc_error *error)
 {
 	struct flow_plan plan = plan_of(window);
-	uint64_t ahead = window->reads_ahead ? plan.window : 0, wanted;
+	uint64_t ahead = window->kind == WINDOW_AHEAD ? plan.window : 0, wanted;
 	int result = 0;
 
 	if (!(window->file->flags & NFSC_SEQUENTIAL))
 		ahead = LESSER(ahead, RAMP_FIRST + RAMP * window->run);
 	wanted = window->position + LESSER(GREATER(needed, ahead), plan.window);
+	if (ahead == plan.window)
+		wanted += overtakers(window);
 	plan.piece = (size_t)LESSER(plan.piece, GREATER(needed, ahead / 2));
 	while (result == 0 && window->requested < LESSER(wanted, window->end) &&
 	       (list_is_empty(&window->chunks) || flow_has_room(flow_of(window)))) {
@@ -197,8 +218,7 @@ static int make_up_for_shortness(struct window *window, struct chunk *chunk, nfs
 	return result;
 }
 
-/* Keeps what nfsc_check_unchanged goes by. An early end is a change, whatever the attributes say.
- */
+/* For nfsc_check_unchanged. An early end is a change, whatever the attributes say. */
 static void note_evidence(nfsc_file *file, const struct chunk *chunk)
 {
 	pthread_mutex_lock(&file->lock);
@@ -223,8 +243,8 @@ static int open_chunk(struct window *window, struct chunk *chunk, nfsc_error *er
 		return FAIL(error, ENODATA, "the server gave no bytes before the end of the file");
 	chunk->is_open = true;
 	window->was_stale = false;
-	flow_note(flow_of(window), chunk->mark, chunk->data.size, chunk->call.rpc.outcome.latency,
-	          clock_now());
+	flow_note(flow_of(window), chunk->mark, chunk->data.size,
+	          file_times(window->file, &chunk->call));
 	return make_up_for_shortness(window, chunk, error);
 }
 
@@ -280,8 +300,7 @@ static int deliver(struct window *window, struct chunk *chunk, struct read_reque
 	request->done += size;
 	if (window->position < stop)
 		return GO_ON;
-	/* An end that was seen while reading ahead is still news to the first request to reach it.
-	 */
+	/* An end that read-ahead saw is still news to the first request to reach it. */
 	request->end_is_fresh = chunk->eof || chunk->attrs.type != 0;
 	if (window->position >= window->end || chunk->data.size < chunk->size)
 		drop_all(window);
@@ -293,6 +312,7 @@ static int deliver(struct window *window, struct chunk *chunk, struct read_reque
 static int step(struct window *window, struct read_request *request, bool may_block,
                 nfsc_error *error)
 {
+	uint64_t seen = event_count(&window->file->event);
 	int result = top_up(window, request->size - request->done, error);
 	struct chunk *chunk = first_chunk(window);
 
@@ -302,8 +322,13 @@ static int step(struct window *window, struct read_request *request, bool may_bl
 		return PROGRESS_DONE;
 	if (!chunk)
 		return may_block ? refresh_end(window, request, error) : PROGRESS_NEED_THREAD;
-	if (!chunk->is_open && !may_block && !nfs_is_done(&chunk->call))
-		return PROGRESS_WAIT;
+	if (window->kind != WINDOW_ONE_READ && !chunk->is_open && !nfs_is_done(&chunk->call)) {
+		if (!may_block)
+			return PROGRESS_WAIT;
+		/* For any reply, since each makes room for a call. */
+		event_wait(&window->file->event, seen);
+		return GO_ON;
+	}
 	if (chunk->is_open || (result = open_chunk(window, chunk, error)) == 0)
 		return deliver(window, chunk, request, error);
 	if (may_block)

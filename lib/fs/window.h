@@ -4,6 +4,9 @@
 
 #include "nfs/call.h"
 
+/* The calls of the last two raise the file's event. */
+enum window_kind { WINDOW_ONE_READ, WINDOW_ONE_POLLED_READ, WINDOW_AHEAD };
+
 struct window {
 	nfsc_file *file;
 	nfsc *client;
@@ -13,8 +16,7 @@ struct window {
 	uint64_t end;       /* of the file, as last reported */
 	uint64_t run;       /* the bytes delivered since the last seek */
 	uint32_t piece_max; /* lower than the server's limit after a short READ */
-	bool reads_ahead;
-	bool is_polled; /* its calls raise the file's event */
+	enum window_kind kind;
 	bool was_stale; /* and no READ has worked since */
 };
 
@@ -25,7 +27,7 @@ struct read_request {
 	bool end_is_fresh; /* the server has said where the file ends, during this request */
 };
 
-void window_init(struct window *window, nfsc_file *file, nfsc *client);
+void window_init(struct window *window, nfsc_file *file, nfsc *client, enum window_kind kind);
 /* Drops all chunks, and goes on from `position`. */
 void window_seek(struct window *window, uint64_t position);
 /* Moves to `position`, and keeps what has been read ahead of it. */

@@ -82,7 +82,7 @@ static int finish_write(nfsc_file *file, struct piece *piece, nfsc_error *error)
 	struct writer *writer = &file->writer;
 	WRITE3resok reply;
 	int result = nfs_finish(piece->call, &reply, error);
-	int64_t latency = piece->call->rpc.outcome.latency;
+	struct flow_times times = file_times(file, piece->call);
 
 	piece->peer = piece->call->rpc.outcome.peer;
 	end_call(&piece->call);
@@ -95,7 +95,7 @@ static int finish_write(nfsc_file *file, struct piece *piece, nfsc_error *error)
 	if (reply.count < piece->data.size && !pieces_split(&writer->pieces, piece, reply.count))
 		return fail_memory(error);
 	note_success(writer);
-	flow_note(writer->pieces.flow, piece->mark, reply.count, latency, clock_now());
+	flow_note(writer->pieces.flow, piece->mark, reply.count, times);
 	piece->verifier = reply.verifier;
 	pieces_set_state(&writer->pieces, piece, PIECE_WRITTEN);
 	if (is_stable(file, reply.committed))

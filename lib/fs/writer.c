@@ -87,7 +87,7 @@ static int await_serial(nfsc_file *file, uint64_t serial, enum piece_state last,
 
 static struct flow_plan plan_of(nfsc_file *file)
 {
-	return flow_plan(file->writer.pieces.flow, file_round_trip(file), file->sizes.write);
+	return file_plan(file, file->writer.pieces.flow, file->sizes.write);
 }
 
 /* Under the lock. A file may always have one piece, so that none starves. */

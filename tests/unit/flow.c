@@ -73,7 +73,8 @@ static struct measures run(struct link link, size_t piece_max, int64_t duration)
 		latency = flight.due - flight.mark.at;
 		transfer.now = GREATER(transfer.now, flight.due);
 		transfer.bytes_in_flight -= flight.size;
-		flow_note(&transfer.flow, flight.mark, flight.size, latency, transfer.now);
+		flow_note(&transfer.flow, flight.mark, flight.size,
+		          (struct flow_times){transfer.now, latency, link.round_trip});
 		measures.longest_wait = GREATER(measures.longest_wait, latency);
 		moved += (double)flight.size;
 	}
@@ -101,6 +102,18 @@ START_TEST(the_window_fills_each_link_within_bounded_memory)
 		              i, start.share, steady.share);
 		ck_assert_uint_le(GREATER(start.most_in_flight, steady.most_in_flight), 64 * MIB);
 	}
+}
+END_TEST
+
+START_TEST(the_first_round_trip_shows_how_much_the_path_holds)
+{
+	const struct link link = {1.2e9, 10 * MILLISECOND};
+	const double path_holds = link.rate * clock_seconds(link.round_trip);
+
+	begin();
+	run(link, MIB, link.round_trip + MILLISECOND);
+	ck_assert_double_ge((double)flow_plan(&transfer.flow, link.round_trip, MIB).window,
+	                    path_holds);
 }
 END_TEST
 
@@ -159,6 +172,7 @@ END_TEST
 void add_flow_tests(Suite *suite)
 {
 	UNIT_ADD(suite, the_window_fills_each_link_within_bounded_memory,
+	         the_first_round_trip_shows_how_much_the_path_holds,
 	         a_short_link_gets_a_small_window, no_call_waits_long_behind_our_own_on_a_slow_link,
 	         the_window_follows_a_link_that_changes,
 	         a_pause_of_the_callers_does_not_close_the_window,
