@@ -15,12 +15,7 @@ EXTRA_DIST = LICENSE docs/architecture.md docs/performance.md docs/performance.s
 TESTS =
 
 include lib/local.mk
-include cli/common/local.mk
-include cli/nfscat/local.mk
-include cli/nfsls/local.mk
-include cli/tree/local.mk
-include cli/nfscp/local.mk
-include cli/nfstool/local.mk
+include cli/local.mk
 include examples/local.mk
 include man/local.mk
 include tests/local.mk

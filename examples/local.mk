@@ -7,3 +7,4 @@ examples_publish_LDADD = libnfsclient.la
 examples_read_file_LDADD = libnfsclient.la
 examples_stdio_stream_LDADD = libnfsclient.la
 examples_walk_tree_LDADD = libnfsclient.la
+EXTRA_DIST += examples/shard/with-parallel examples/shard/with-slurm

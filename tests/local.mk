@@ -14,9 +14,7 @@ include tests/support/local.mk
 include tests/server/local.mk
 include tests/unit/local.mk
 include tests/api/local.mk
-include tests/cli/fetch.mk
-include tests/cli/copy.mk
-include tests/cli/manage.mk
+include tests/cli/local.mk
 include tests/faults/local.mk
 include tests/fuzz/local.mk
 include tests/security/local.mk

@@ -2,6 +2,7 @@
 
 #include "jobs.h"
 #include "memory.h"
+#include "remote.h"
 #include "servers.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Works on many operands at once, and hands over the results in the operands' order. */
-#ifndef CLI_AHEAD_H
-#define CLI_AHEAD_H
+#ifndef CLI_COMMON_AHEAD_H
+#define CLI_COMMON_AHEAD_H
 
 #include "remote.h"
 

@@ -28,7 +28,13 @@ static const char common_help[] =
 	"      --timeout SECONDS   stop after so long without progress (60; 0: never)\n"
 	"  -v, --verbose           say what is going on; twice, trace each call\n"
 	"      --stats             finally print calls, retries, bytes and round trips\n"
-	"      --help, --version\n";
+	"      --help, --version\n"
+	"\nKeys for -o and for a URL's query:\n"
+	"  export=PATH nfsport=PORT mountport=PORT rpcbindport=PORT timeout=SECONDS\n"
+	"  uid=N gid=N groups=N:N sec=sys|none|krb5|krb5i|krb5p readonly=yes|no\n"
+	"  xprtsec=none|tls|mtls cafile=FILE cert=FILE key=FILE servername=NAME\n"
+	"  resvport=auto|yes|no srcaddr=ADDRESS if=INTERFACE spread=yes|no\n"
+	"  nconnect=N rsize=SIZE wsize=SIZE maxentries=N\n";
 
 static const struct option walk_flags[] = {
 	{"include", required_argument, NULL, FLAG_WALK + WALK_INCLUDE},

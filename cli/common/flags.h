@@ -1,6 +1,6 @@
 /* The command line: the flags that tools share are dealt with here, and a tool sees its own. */
-#ifndef CLI_FLAGS_H
-#define CLI_FLAGS_H
+#ifndef CLI_COMMON_FLAGS_H
+#define CLI_COMMON_FLAGS_H
 
 #include <getopt.h>
 #include <stdbool.h>

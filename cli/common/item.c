@@ -3,6 +3,7 @@
 #include "json.h"
 #include "memory.h"
 #include "path.h"
+#include "remote.h"
 
 #include <grp.h>
 #include <inttypes.h>

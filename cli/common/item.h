@@ -1,6 +1,6 @@
 /* A file or folder to be shown, and the words for its attributes. */
-#ifndef CLI_ITEM_H
-#define CLI_ITEM_H
+#ifndef CLI_COMMON_ITEM_H
+#define CLI_COMMON_ITEM_H
 
 #include "remote.h"
 

@@ -1,6 +1,6 @@
 /* Many blocking jobs at once, up to a limit. One thread starts them and gets their completions. */
-#ifndef CLI_JOBS_H
-#define CLI_JOBS_H
+#ifndef CLI_COMMON_JOBS_H
+#define CLI_COMMON_JOBS_H
 
 #include <nfsclient.h>
 

@@ -2,8 +2,8 @@
  * One JSON object a line, on standard output: json_begin, its fields, json_end. Other threads'
  * printing waits meanwhile. Keys are printed as they are given.
  */
-#ifndef CLI_JSON_H
-#define CLI_JSON_H
+#ifndef CLI_COMMON_JSON_H
+#define CLI_COMMON_JSON_H
 
 #include <nfsclient.h>
 

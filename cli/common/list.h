@@ -1,6 +1,6 @@
 /* The items of a --files-from list. */
-#ifndef CLI_LIST_H
-#define CLI_LIST_H
+#ifndef CLI_COMMON_LIST_H
+#define CLI_COMMON_LIST_H
 
 #include <stdbool.h>
 #include <stddef.h>

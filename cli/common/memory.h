@@ -1,6 +1,6 @@
 /* Allocation for work that leaves nothing to clean up: a failure ends the program with status 1. */
-#ifndef CLI_MEMORY_H
-#define CLI_MEMORY_H
+#ifndef CLI_COMMON_MEMORY_H
+#define CLI_COMMON_MEMORY_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* Standard output, checked. Print with stdio, and ask output_ok after each record. */
-#ifndef CLI_OUTPUT_H
-#define CLI_OUTPUT_H
+#ifndef CLI_COMMON_OUTPUT_H
+#define CLI_COMMON_OUTPUT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Paths as text: nothing here asks a server. */
-#ifndef CLI_PATH_H
-#define CLI_PATH_H
+#ifndef CLI_COMMON_PATH_H
+#define CLI_COMMON_PATH_H
 
 #include <stdbool.h>
 

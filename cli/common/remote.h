@@ -1,6 +1,6 @@
 /* Operands that name something on a server. Parse them all, after the flags, before acting. */
-#ifndef CLI_REMOTE_H
-#define CLI_REMOTE_H
+#ifndef CLI_COMMON_REMOTE_H
+#define CLI_COMMON_REMOTE_H
 
 #include <nfsclient.h>
 

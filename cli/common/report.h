@@ -1,6 +1,6 @@
 /* Messages on standard error, and the exit status that they add up to. Any thread may report. */
-#ifndef CLI_REPORT_H
-#define CLI_REPORT_H
+#ifndef CLI_COMMON_REPORT_H
+#define CLI_COMMON_REPORT_H
 
 #include <nfsclient.h>
 

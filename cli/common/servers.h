@@ -1,6 +1,6 @@
 /* The connection options, and one shared client for each host and set of options. */
-#ifndef CLI_SERVERS_H
-#define CLI_SERVERS_H
+#ifndef CLI_COMMON_SERVERS_H
+#define CLI_COMMON_SERVERS_H
 
 #include <nfsclient.h>
 

@@ -7,8 +7,8 @@
  *	... parse every operand with remote.h, then work, and tell report.h what fails ...
  *	return tool_finish();
  */
-#ifndef CLI_TOOL_H
-#define CLI_TOOL_H
+#ifndef CLI_COMMON_TOOL_H
+#define CLI_COMMON_TOOL_H
 
 #include <stdint.h>
 

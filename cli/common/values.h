@@ -1,6 +1,6 @@
 /* The values of flags. A bad one is a usage error that names `flag`. */
-#ifndef CLI_VALUES_H
-#define CLI_VALUES_H
+#ifndef CLI_COMMON_VALUES_H
+#define CLI_COMMON_VALUES_H
 
 #include <stdint.h>
 

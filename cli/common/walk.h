@@ -1,6 +1,6 @@
 /* The flags that choose entries in a tree, which flags_next collects. */
-#ifndef CLI_WALK_H
-#define CLI_WALK_H
+#ifndef CLI_COMMON_WALK_H
+#define CLI_COMMON_WALK_H
 
 #include <nfsclient.h>
 

@@ -1,6 +1,6 @@
 /* Dates and ages, as nfsclient(7) gives them. A bad one is a usage error that names `flag`. */
-#ifndef CLI_WHEN_H
-#define CLI_WHEN_H
+#ifndef CLI_COMMON_WHEN_H
+#define CLI_COMMON_WHEN_H
 
 #include <nfsclient.h>
 

@@ -2,6 +2,7 @@
 
 #include "../common/item.h"
 #include "../common/output.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/when.h"
 

@@ -1,6 +1,6 @@
 /* --follow: prints what is added to the file under one name, as tail -F does. */
-#ifndef NFSCAT_FOLLOW_H
-#define NFSCAT_FOLLOW_H
+#ifndef CLI_NFSCAT_FOLLOW_H
+#define CLI_NFSCAT_FOLLOW_H
 
 #include "../common/remote.h"
 #include "range.h"

@@ -2,6 +2,7 @@
 #include "../common/ahead.h"
 #include "../common/flags.h"
 #include "../common/output.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/tool.h"
 #include "../common/values.h"

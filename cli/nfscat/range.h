@@ -1,6 +1,6 @@
 /* Which part of a file to print. */
-#ifndef NFSCAT_RANGE_H
-#define NFSCAT_RANGE_H
+#ifndef CLI_NFSCAT_RANGE_H
+#define CLI_NFSCAT_RANGE_H
 
 #include <nfsclient.h>
 

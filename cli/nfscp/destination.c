@@ -1,6 +1,7 @@
 #include "destination.h"
 
 #include "../common/memory.h"
+#include "../common/path.h"
 #include "../common/servers.h"
 #include "../tree/failure.h"
 #include "../tree/path.h"

@@ -2,6 +2,7 @@
 
 #include "../common/json.h"
 #include "../common/output.h"
+#include "../common/path.h"
 #include "../common/report.h"
 #include "../common/when.h"
 #include "../tree/missing.h"

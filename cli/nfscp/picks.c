@@ -3,6 +3,7 @@
 #include "../common/flags.h"
 #include "../common/list.h"
 #include "../common/memory.h"
+#include "../common/path.h"
 #include "../common/report.h"
 #include "../tree/path.h"
 #include "feed.h"

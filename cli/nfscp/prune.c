@@ -1,5 +1,6 @@
 #include "prune.h"
 
+#include "../common/path.h"
 #include "../common/report.h"
 #include "../common/walk.h"
 #include "../common/when.h"

@@ -2,6 +2,7 @@
 
 #include "../common/flags.h"
 #include "../common/memory.h"
+#include "../common/path.h"
 #include "../common/report.h"
 #include "../tree/failure.h"
 #include "../tree/path.h"

@@ -1,6 +1,6 @@
 /* Names in as many columns as the terminal holds. */
-#ifndef NFSLS_COLUMNS_H
-#define NFSLS_COLUMNS_H
+#ifndef CLI_NFSLS_COLUMNS_H
+#define CLI_NFSLS_COLUMNS_H
 
 #include "../common/item.h"
 

@@ -4,6 +4,7 @@
 #include "../common/memory.h"
 #include "../common/output.h"
 #include "../common/path.h"
+#include "../common/remote.h"
 #include "settings.h"
 #include "sheet.h"
 

@@ -1,6 +1,6 @@
 /* The list of a server's exports. */
-#ifndef NFSLS_EXPORTS_H
-#define NFSLS_EXPORTS_H
+#ifndef CLI_NFSLS_EXPORTS_H
+#define CLI_NFSLS_EXPORTS_H
 
 #include "../common/remote.h"
 

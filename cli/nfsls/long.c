@@ -1,6 +1,7 @@
 /* A tree has many lines, so the parts that every line has are put together without printf. */
 #include "long.h"
 
+#include "../common/item.h"
 #include "../common/output.h"
 #include "../common/when.h"
 #include "name.h"

@@ -1,6 +1,6 @@
 /* The lines of -l. Their columns widen as they must, and stay wide. */
-#ifndef NFSLS_LONG_H
-#define NFSLS_LONG_H
+#ifndef CLI_NFSLS_LONG_H
+#define CLI_NFSLS_LONG_H
 
 #include "../common/item.h"
 

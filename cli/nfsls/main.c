@@ -1,8 +1,9 @@
 /* nfsls: lists folders, files and exports on NFS servers. */
 #include "../common/ahead.h"
+#include "../common/item.h"
 #include "../common/memory.h"
-#include "../common/output.h"
 #include "../common/path.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/tool.h"
 #include "../common/walk.h"

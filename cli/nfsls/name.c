@@ -2,6 +2,7 @@
 
 #include "../common/memory.h"
 #include "../common/output.h"
+#include "../common/remote.h"
 #include "settings.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* An item's name, as every format but JSON shows it. */
-#ifndef NFSLS_NAME_H
-#define NFSLS_NAME_H
+#ifndef CLI_NFSLS_NAME_H
+#define CLI_NFSLS_NAME_H
 
 #include "../common/item.h"
 

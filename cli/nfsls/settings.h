@@ -1,6 +1,6 @@
 /* What the flags ask for. */
-#ifndef NFSLS_SETTINGS_H
-#define NFSLS_SETTINGS_H
+#ifndef CLI_NFSLS_SETTINGS_H
+#define CLI_NFSLS_SETTINGS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,6 @@
 #include "sheet.h"
 
+#include "../common/item.h"
 #include "../common/memory.h"
 #include "../common/output.h"
 #include "../common/when.h"

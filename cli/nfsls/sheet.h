@@ -1,6 +1,6 @@
 /* Takes items as they are found, and prints them: at once where it can, or else sorted later. */
-#ifndef NFSLS_SHEET_H
-#define NFSLS_SHEET_H
+#ifndef CLI_NFSLS_SHEET_H
+#define CLI_NFSLS_SHEET_H
 
 #include "../common/item.h"
 

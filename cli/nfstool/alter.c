@@ -8,6 +8,7 @@
 #include "../common/item.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/walk.h"
 

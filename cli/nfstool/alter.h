@@ -1,6 +1,6 @@
 /* Changes the attributes of operands, and of the trees below them, many entries at once. */
-#ifndef NFSTOOL_ALTER_H
-#define NFSTOOL_ALTER_H
+#ifndef CLI_NFSTOOL_ALTER_H
+#define CLI_NFSTOOL_ALTER_H
 
 #include "../common/remote.h"
 

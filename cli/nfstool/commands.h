@@ -1,6 +1,6 @@
 /* nfstool's commands. argv[0] is the command's name. Each returns the exit status. */
-#ifndef NFSTOOL_COMMANDS_H
-#define NFSTOOL_COMMANDS_H
+#ifndef CLI_NFSTOOL_COMMANDS_H
+#define CLI_NFSTOOL_COMMANDS_H
 
 int command_chmod(int argc, char **argv);
 int command_chown(int argc, char **argv);

@@ -1,6 +1,6 @@
 /* The last operand of mv and ln: the new name, or a folder to put the names into. */
-#ifndef NFSTOOL_DESTINATION_H
-#define NFSTOOL_DESTINATION_H
+#ifndef CLI_NFSTOOL_DESTINATION_H
+#define CLI_NFSTOOL_DESTINATION_H
 
 #include "../common/remote.h"
 

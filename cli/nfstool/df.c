@@ -5,6 +5,7 @@
 #include "../common/memory.h"
 #include "../common/output.h"
 #include "../common/path.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "commands.h"
 

@@ -2,6 +2,7 @@
 #include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/output.h"
+#include "../common/path.h"
 #include "../common/report.h"
 #include "../common/walk.h"
 #include "../tree/content.h"
@@ -32,6 +33,7 @@ static const struct syntax syntax = {
 		"modes, owners, modification times and links. Exits with 6 if anything does.\n\n"
 		"      --content           compare the files' bytes too\n"
 		"  -L, --dereference       follow symlinks\n"
+		"  -r                      changes nothing: whole trees are always compared\n"
 		"      --json              print one JSON object for each difference\n",
 	.examples = "  nfstool diff --content nfs://old/projects nfs://new/projects\n"
 		    "  nfstool diff --exclude '*.o' src nfs://filer/backup/src\n",

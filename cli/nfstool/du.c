@@ -6,6 +6,7 @@
 #include "../common/memory.h"
 #include "../common/output.h"
 #include "../common/path.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/values.h"
 #include "../common/walk.h"

@@ -1,6 +1,6 @@
 /* Modes as chmod takes them: octal, or symbolic such as "u+rwX,go-w". */
-#ifndef NFSTOOL_MODE_H
-#define NFSTOOL_MODE_H
+#ifndef CLI_NFSTOOL_MODE_H
+#define CLI_NFSTOOL_MODE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,8 @@
 /* nfstool mv: renames and moves, on one server. */
 #include "../common/flags.h"
+#include "../common/item.h"
 #include "../common/path.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "commands.h"
 #include "destination.h"

@@ -1,6 +1,6 @@
 /* Questions about nodes, and a look-up, that the commands which change names share. */
-#ifndef NFSTOOL_NODE_H
-#define NFSTOOL_NODE_H
+#ifndef CLI_NFSTOOL_NODE_H
+#define CLI_NFSTOOL_NODE_H
 
 #include "../common/item.h"
 

@@ -1,7 +1,9 @@
 #include "removal.h"
 
+#include "../common/jobs.h"
 #include "../common/memory.h"
 #include "../common/path.h"
+#include "../common/remote.h"
 #include "../common/walk.h"
 #include "node.h"
 

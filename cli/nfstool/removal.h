@@ -1,6 +1,6 @@
 /* Removes files and trees, many entries at once. Failures are reported here. */
-#ifndef NFSTOOL_REMOVAL_H
-#define NFSTOOL_REMOVAL_H
+#ifndef CLI_NFSTOOL_REMOVAL_H
+#define CLI_NFSTOOL_REMOVAL_H
 
 #include "../common/item.h"
 #include "../common/jobs.h"

@@ -1,6 +1,9 @@
 /* nfstool rm: removes files and trees. */
 #include "../common/ahead.h"
 #include "../common/flags.h"
+#include "../common/item.h"
+#include "../common/jobs.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/walk.h"
 #include "commands.h"

@@ -1,6 +1,6 @@
 /* A set of files, so that one with several names is counted once. */
-#ifndef NFSTOOL_SEEN_H
-#define NFSTOOL_SEEN_H
+#ifndef CLI_NFSTOOL_SEEN_H
+#define CLI_NFSTOOL_SEEN_H
 
 #include <nfsclient.h>
 

@@ -4,6 +4,7 @@
 #include "../common/item.h"
 #include "../common/output.h"
 #include "../common/path.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "commands.h"
 

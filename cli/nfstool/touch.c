@@ -1,6 +1,7 @@
 /* nfstool touch: changes times, and makes empty files. */
 #include "../common/ahead.h"
 #include "../common/flags.h"
+#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/tool.h"
 #include "../common/when.h"

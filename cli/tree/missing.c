@@ -1,5 +1,6 @@
 #include "missing.h"
 
+#include "../common/path.h"
 #include "failure.h"
 #include "path.h"
 #include "tree.h"

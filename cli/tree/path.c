@@ -1,5 +1,7 @@
 #include "path.h"
 
+#include "../common/path.h"
+
 #include <stdio.h>
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "rules.h"
 
+#include "../common/path.h"
 #include "path.h"
 
 #include <nfsclient.h>
