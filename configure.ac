@@ -1,4 +1,4 @@
-AC_INIT([libnfsclient], [0.9.0])
+AC_INIT([libnfsclient], [1.0.0])
 AC_CONFIG_SRCDIR([include/nfsclient.h])
 AC_CONFIG_AUX_DIR([build-aux/autotools])
 AC_CONFIG_MACRO_DIRS([build-aux/autotools])
@@ -12,14 +12,29 @@ AC_DEFINE([_FILE_OFFSET_BITS], [64], [Large files, also in a 32-bit program.])
 AC_DEFINE([_TIME_BITS], [64], [NFS times run to 2106, also in a 32-bit program.])
 AM_PROG_AR
 AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([static-tools],
+	[AS_HELP_STRING([--enable-static-tools],
+		[link the tools so that they need no other file; leaves out Kerberos])])
+AS_IF([test "$enable_static_tools" = yes],
+	[enable_shared=no enable_static=yes with_gssapi=${with_gssapi-no}
+	PKG_CONFIG=${PKG_CONFIG:+$PKG_CONFIG --static}])
+AM_CONDITIONAL([STATIC_TOOLS], [test "$enable_static_tools" = yes])
 LT_INIT
+
+dnl seal-archive can hide names only in machine code, which GCC's link-time optimiser puts off.
+AS_IF([$CC -flinker-output=nolto-rel -r -nostdlib -xc /dev/null -o conftest.o 2>&AS_MESSAGE_LOG_FD],
+	[AC_SUBST([FINISH_LTO], [-flinker-output=nolto-rel])])
 
 AC_CHECK_PROG([RPCGEN], [rpcgen], [rpcgen])
 AS_IF([test -z "$RPCGEN"], [AC_MSG_ERROR([rpcgen is needed (Debian: rpcsvc-proto)])])
-PKG_CHECK_MODULES([TIRPC], [libtirpc])
+PKG_CHECK_MODULES([TIRPC], [libtirpc], [],
+	[AC_MSG_ERROR([pkg-config must find libtirpc (Debian: pkg-config libtirpc-dev)])])
 dnl As system headers, since they do not pass our warnings.
 AC_SUBST([TIRPC_SYSTEM_CFLAGS], [$(echo " $TIRPC_CFLAGS" | sed 's/ -I/ -isystem /g')])
-PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0])
+PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0], [],
+	[AC_MSG_ERROR([pkg-config must find OpenSSL 3.0 or later (Debian: libssl-dev)])])
 
 AC_ARG_WITH([gssapi],
 	[AS_HELP_STRING([--without-gssapi], [build without Kerberos (default: with it, if found)])],
@@ -40,6 +55,24 @@ dnl What Linux has beyond POSIX, each with a plainer way to go without.
 AC_CHECK_HEADERS([linux/sockios.h])
 AC_CHECK_DECLS([SO_BINDTODEVICE], [], [], [[#include <sys/socket.h>]])
 AC_CHECK_DECLS([MADV_WIPEONFORK], [], [], [[#include <sys/mman.h>]])
+
+dnl What several systems have beyond POSIX.1-2008, and the library or the tools cannot go without.
+AC_HEADER_MAJOR
+m4_foreach_w([NEEDED], [getentropy memrchr pipe2 reallocarray SEEK_DATA tdestroy],
+	[AC_CHECK_DECL(NEEDED, [], [AC_MSG_ERROR([the C library lacks ]NEEDED)], [[
+		#include <search.h>
+		#include <stdlib.h>
+		#include <string.h>
+		#include <unistd.h>]])
+])
+
+dnl The test server, the benchmark and an example need these; only "make check" builds them.
+can_test=yes
+AC_CHECK_DECLS([O_PATH, AT_EMPTY_PATH, CLONE_NEWNET, fopencookie], [], [can_test=no], [[
+	#include <fcntl.h>
+	#include <sched.h>
+	#include <stdio.h>]])
+AM_CONDITIONAL([CAN_TEST], [test "$can_test" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla"

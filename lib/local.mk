@@ -58,13 +58,18 @@ $(RPC_CODECS): lib/xdr/%_x.c: lib/xdr/%.x
 	(cd $(srcdir)/lib/xdr && $(RPCGEN) -i 0 -c $*.x) >$@.new && \
 	sed 's|"$*\.h"|"xdr/$*_x.h"|' $@.new >$@ && rm $@.new
 
+# A release that adds functions adds one to the first and the last number, and zeroes the second.
+# Any other adds one to the second.
+VERSION_INFO = 1:0:0
+
 lib_LTLIBRARIES = libnfsclient.la
 libnfsclient_la_SOURCES =
 libnfsclient_la_LIBADD = lib/libcore.la
-libnfsclient_la_LINK = CC='$(CC)' AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
+libnfsclient_la_LINK = CC='$(CC) $(filter -m% -flto%,$(CFLAGS)) $(FINISH_LTO)' \
+	AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
 	$(srcdir)/build-aux/seal-archive .libs/libnfsclient.a \
 	$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
-	-version-info 1:0:0 -no-undefined \
+	-version-info $(VERSION_INFO) -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/libnfsclient.map
 EXTRA_libnfsclient_la_DEPENDENCIES = lib/libnfsclient.map
 
@@ -74,3 +79,8 @@ protocolinclude_HEADERS = include/nfsclient/nfs3.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = libnfsclient.pc
 EXTRA_DIST += $(RPC_DEFINITIONS) lib/libnfsclient.map build-aux/seal-archive
+
+uninstall-hook: uninstall-include-folder
+.PHONY: uninstall-include-folder
+uninstall-include-folder:
+	rmdir '$(DESTDIR)$(protocolincludedir)' 2>/dev/null || true

@@ -1,0 +1,13 @@
+EXTRA_DIST += .ci/run .clang-format .clang-tidy build-aux/debian build-aux/make-debs
+
+TARBALL = $(distdir).tar.gz
+
+# Debian packages of the tarball, in the folder "debs".
+.PHONY: deb
+deb: dist
+	$(AM_V_at)$(srcdir)/build-aux/make-debs $(TARBALL) debs
+
+clean-local: clean-debs
+.PHONY: clean-debs
+clean-debs:
+	rm -rf debs
