@@ -15,6 +15,7 @@ include tests/server/local.mk
 include tests/unit/local.mk
 include tests/api/local.mk
 include tests/cli/local.mk
+include tests/manual/local.mk
 include tests/faults/local.mk
 include tests/fuzz/local.mk
 include tests/security/local.mk

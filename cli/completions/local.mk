@@ -1,1 +1,24 @@
-# Shell completions.
+# One script finds the candidates, and a small file for each shell calls it.
+dist_pkgdata_SCRIPTS = cli/completions/complete
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+zshcompletiondir = $(datadir)/zsh/site-functions
+
+# Bash and fish look for a file with the command's name.
+bashcompletion_DATA = $(addprefix cli/completions/bash/,nfscat nfscp nfsls nfstool)
+fishcompletion_DATA = $(addsuffix .fish,$(subst /bash/,/fish/,$(bashcompletion_DATA)))
+zshcompletion_DATA = cli/completions/zsh/_nfsclient
+
+FILL_COMPLETION = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	sed -e 's|[@]complete@|$(pkgdatadir)/complete|' -e 's|[@]tool@|$(basename $(@F))|' $< >$@
+
+$(bashcompletion_DATA): cli/completions/bash.in Makefile
+	$(FILL_COMPLETION)
+$(fishcompletion_DATA): cli/completions/fish.in Makefile
+	$(FILL_COMPLETION)
+$(zshcompletion_DATA): cli/completions/zsh.in Makefile
+	$(FILL_COMPLETION)
+
+CLEANFILES += $(bashcompletion_DATA) $(fishcompletion_DATA) $(zshcompletion_DATA)
+EXTRA_DIST += cli/completions/bash.in cli/completions/fish.in cli/completions/zsh.in
