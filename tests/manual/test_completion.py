@@ -33,6 +33,15 @@ class InZsh(Case):
         self.expect("nfsls --type=d\tnext", "next")
         self.expect("nfsls -- --js\t", "--js")
 
+    def test_connection_options(self):
+        self.put_local("ca.pem")
+        self.expect("nfsls -o ui\t7,xp\tm\t", "uid=7,xprtsec=mtls")
+        self.expect("nfsls -locaf\t\t", "-locafile=ca.pem")
+        self.expect("nfsls 'nfs://filer/a?uid=7&reado\ty\t", "nfs://filer/a?uid=7&readonly=yes")
+        self.expect("nfscp --sparse=n\t", "--sparse=never")
+        self.expect("nfsls --color=al\t", "--color=always")
+        self.expect("nfsls --color n\t", "nfs://")
+
     def test_local_paths_only_where_a_tool_takes_them(self):
         self.put_local("notes and more")
         self.expect("nfscp no\t", "notes and more")
