@@ -16,26 +16,28 @@ lib_libcore_la_SOURCES = \
 	lib/base/version.c \
 	lib/xdr/fields.c lib/xdr/fields.h \
 	lib/rpc/address.c lib/rpc/address.h lib/rpc/call.c lib/rpc/call.h lib/rpc/channel.c \
-	lib/rpc/credential.c lib/rpc/credential.h lib/rpc/dial.c lib/rpc/engine.c \
-	lib/rpc/engine.h lib/rpc/gss.h lib/rpc/manager.c lib/rpc/message.c lib/rpc/message.h \
-	lib/rpc/record.c lib/rpc/record.h lib/rpc/reply.c lib/rpc/retry.c lib/rpc/rpcbind.c \
-	lib/rpc/settings.h lib/rpc/socket.c lib/rpc/socket.h lib/rpc/stream.c lib/rpc/stream.h \
-	lib/rpc/tls.c lib/rpc/tls.h lib/rpc/tls_error.c lib/rpc/tls_error.h lib/rpc/tls_probe.c \
+	lib/rpc/credential.c lib/rpc/credential.h lib/rpc/dial.c lib/rpc/engine.c lib/rpc/engine.h \
+	lib/rpc/gss.h lib/rpc/manager.c lib/rpc/message.c lib/rpc/message.h lib/rpc/record.c \
+	lib/rpc/record.h lib/rpc/reply.c lib/rpc/retry.c lib/rpc/rpcbind.c lib/rpc/settings.h \
+	lib/rpc/socket.c lib/rpc/socket.h lib/rpc/stream.c lib/rpc/stream.h lib/rpc/tls.c \
+	lib/rpc/tls.h lib/rpc/tls_error.c lib/rpc/tls_error.h lib/rpc/tls_probe.c \
 	lib/rpc/tls_probe.h lib/rpc/transfer.c \
 	lib/nfs/call.c lib/nfs/call.h lib/nfs/convert.c lib/nfs/convert.h lib/nfs/mount.c \
 	lib/nfs/mount.h lib/nfs/server.c lib/nfs/server.h lib/nfs/status.c lib/nfs/status.h \
 	lib/fs/attrs.c lib/fs/attrs.h lib/fs/cache.c lib/fs/cache.h lib/fs/client.c \
-	lib/fs/client.h lib/fs/diagnose.c lib/fs/dir.c lib/fs/exports.c lib/fs/exports.h \
-	lib/fs/file.c lib/fs/file.h lib/fs/flow.c lib/fs/flow.h lib/fs/glob.c lib/fs/io.c \
-	lib/fs/iovec.c lib/fs/iovec.h lib/fs/lister.c lib/fs/lister.h lib/fs/listing.c \
-	lib/fs/location.c lib/fs/location.h lib/fs/loop.c lib/fs/make.c lib/fs/mounts.c \
-	lib/fs/mounts.h lib/fs/names.c lib/fs/node.c lib/fs/node.h lib/fs/open.c \
-	lib/fs/operation.c lib/fs/operation.h lib/fs/option_table.c lib/fs/option_table.h \
-	lib/fs/options.c lib/fs/options.h lib/fs/path.c lib/fs/path.h lib/fs/percent.c \
-	lib/fs/percent.h lib/fs/pieces.c lib/fs/pieces.h lib/fs/prefetch.c lib/fs/prefetch.h \
-	lib/fs/protocol.c lib/fs/query.c lib/fs/reader.c lib/fs/reader.h lib/fs/resolve.c \
-	lib/fs/resolve.h lib/fs/rules.c lib/fs/rules.h lib/fs/wildcard.c lib/fs/wildcard.h \
-	lib/fs/window.c lib/fs/window.h lib/fs/write_pump.c lib/fs/writer.c lib/fs/writer.h
+	lib/fs/client.h lib/fs/diagnose.c lib/fs/dir.c lib/fs/evidence.c lib/fs/evidence.h \
+	lib/fs/exports.c lib/fs/exports.h lib/fs/file.c lib/fs/file.h lib/fs/flow.c lib/fs/flow.h \
+	lib/fs/gaps.c lib/fs/gaps.h lib/fs/glob.c lib/fs/io.c lib/fs/iovec.c lib/fs/iovec.h \
+	lib/fs/lister.c lib/fs/lister.h lib/fs/listing.c lib/fs/listing.h lib/fs/location.c \
+	lib/fs/location.h lib/fs/loop.c lib/fs/make.c lib/fs/mounts.c lib/fs/mounts.h \
+	lib/fs/names.c lib/fs/node.c lib/fs/node.h lib/fs/open.c lib/fs/operation.c \
+	lib/fs/operation.h lib/fs/option_table.c lib/fs/option_table.h lib/fs/options.c \
+	lib/fs/options.h lib/fs/path.c lib/fs/path.h lib/fs/percent.c lib/fs/percent.h \
+	lib/fs/pieces.c lib/fs/pieces.h lib/fs/prefetch.c lib/fs/prefetch.h lib/fs/procedures.c \
+	lib/fs/query.c lib/fs/reader.c lib/fs/reader.h lib/fs/resolve.c lib/fs/resolve.h \
+	lib/fs/rules.c lib/fs/rules.h lib/fs/session.c lib/fs/session.h lib/fs/sizes.c \
+	lib/fs/sizes.h lib/fs/wildcard.c lib/fs/wildcard.h lib/fs/window.c lib/fs/window.h \
+	lib/fs/write_pump.c lib/fs/writer.c lib/fs/writer.h lib/fs/written.c lib/fs/written.h
 
 include lib/rpc/gss.mk
 

@@ -1,5 +1,4 @@
-/* Tells the process that claimed something from its forked children, cheaply enough for any call.
- */
+/* Tells the process that claimed something from its forks, cheaply enough for any call. */
 #ifndef BASE_OWNER_H
 #define BASE_OWNER_H
 

@@ -1,7 +1,6 @@
 #include "fs/attrs.h"
 
 #include "base/error.h"
-#include "fs/file.h"
 #include "fs/operation.h"
 #include "nfs/convert.h"
 #include "nfs/status.h"
@@ -15,7 +14,7 @@ enum {
 int place_attrs(nfsc *client, const struct place *place, nfsc_attrs *attrs, nfsc_error *error)
 {
 	const nfsc_node *node = place->node;
-	int flushed = node->mount ? files_await(client, &node->handle, error) : 0;
+	int flushed = node->mount ? written_await(client, &node->handle, error) : 0;
 
 	if (flushed < 0)
 		return flushed;
@@ -72,7 +71,7 @@ int attrs_change(nfsc *client, const struct mount *mount, const nfsc_handle *han
 
 	if (result == 0 && !mount)
 		result = node_fail_above_exports(error);
-	if (result < 0 || (result = files_flush(client, handle, error)) < 0 ||
+	if (result < 0 || (result = written_flush(client, handle, error)) < 0 ||
 	    (result = set_once(&route, handle, *change, change->set & ~later, after, error)) < 0)
 		return result;
 	return later ? set_once(&route, handle, *change, later, after, error) : 0;

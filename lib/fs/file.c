@@ -8,11 +8,8 @@
 
 #include <stdlib.h>
 
-#define STILL_NEWS (50 * MILLISECOND)
-
 nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags)
 {
-	struct session *session = client->session;
 	nfsc_file *file = malloc(sizeof *file);
 
 	if (!file)
@@ -28,12 +25,8 @@ nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags)
 	event_init(&file->event);
 	reader_init(file);
 	writer_init(file);
-	list_init(&file->writers_link);
-	if (flags & NFSC_WRITE) {
-		pthread_mutex_lock(&session->writers_lock);
-		list_append(&session->writers, &file->writers_link);
-		pthread_mutex_unlock(&session->writers_lock);
-	}
+	if (flags & NFSC_WRITE)
+		written_add(&client->session->written, file);
 	return file;
 }
 
@@ -56,11 +49,8 @@ void nfsc_abandon(nfsc_file *file)
 
 	if (!file || session_is_inherited(session))
 		return;
-	if (file->flags & NFSC_WRITE) {
-		pthread_mutex_lock(&session->writers_lock);
-		list_remove(&file->writers_link);
-		pthread_mutex_unlock(&session->writers_lock);
-	}
+	if (file->flags & NFSC_WRITE)
+		written_remove(&session->written, file);
 	file_unref(file);
 }
 
@@ -243,10 +233,8 @@ int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 	if (result < 0)
 		return result;
 	pthread_mutex_lock(&file->lock);
-	has_changed = file->has_changed;
-	/* Attributes that came with each READ vouch for its bytes, and the last are still news. */
-	is_proven = file->agreed_at != 0 && !file->has_bare_read &&
-	            (file->reads_started == 1 || clock_now() - file->agreed_at < STILL_NEWS);
+	has_changed = file->evidence.has_changed;
+	is_proven = evidence_is_proof(&file->evidence, clock_now());
 	pthread_mutex_unlock(&file->lock);
 	if (!has_changed && !is_proven) {
 		if ((result = nfsc_fstat(file, &now, error)) < 0)
@@ -257,60 +245,4 @@ int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 		return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,
 		               "cannot read: the file changed meanwhile");
 	return 0;
-}
-
-/* Takes a reference to each writer of `handle`. */
-static int find_writers(struct session *session, const nfsc_handle *handle, struct vector *found,
-                        nfsc_error *error)
-{
-	int result = 0;
-
-	pthread_mutex_lock(&session->writers_lock);
-	LIST_EACH (link, &session->writers) {
-		nfsc_file *file = CONTAINER_OF(link, nfsc_file, writers_link), **slot;
-
-		if (!handle_equals(&file->node->handle, handle))
-			continue;
-		if (!(slot = vector_add(found, sizeof(nfsc_file *)))) {
-			result = fail_memory(error);
-			break;
-		}
-		atomic_fetch_add(&file->references, 1);
-		*slot = file;
-	}
-	pthread_mutex_unlock(&session->writers_lock);
-	return result;
-}
-
-int files_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
-{
-	struct vector found = {0};
-	int result = find_writers(client->session, handle, &found, error);
-
-	for (size_t i = 0; i < found.count; i++) {
-		nfsc_file *file = ((nfsc_file **)found.items)[i];
-		int flushed = result < 0 ? result : writer_flush(file, client, error);
-
-		result = flushed < 0 ? flushed : GREATER(result, flushed);
-		file_unref(file);
-	}
-	free(found.items);
-	return result;
-}
-
-int files_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
-{
-	int result = files_flush(client, handle, error);
-
-	if (result >= 0 || result == -ENOMEM)
-		return result;
-	return (result = client_check(client, error)) < 0 ? result : 1;
-}
-
-void files_wake(struct session *session)
-{
-	pthread_mutex_lock(&session->writers_lock);
-	LIST_EACH (link, &session->writers)
-		event_raise(&CONTAINER_OF(link, nfsc_file, writers_link)->event);
-	pthread_mutex_unlock(&session->writers_lock);
 }

@@ -2,6 +2,7 @@
 #ifndef FS_FILE_H
 #define FS_FILE_H
 
+#include "fs/evidence.h"
 #include "fs/node.h"
 #include "fs/reader.h"
 #include "fs/writer.h"
@@ -20,7 +21,7 @@ struct nfsc_file {
 	uint32_t flags;
 	struct transfer_sizes sizes;
 	nfsc_attrs opened;
-	struct list writers_link;
+	struct list written_link;
 	struct event event; /* raised when any of its calls ends, or a turn does */
 
 	pthread_mutex_t lock; /* for the rest; never held across a wait */
@@ -28,10 +29,7 @@ struct nfsc_file {
 	uint64_t size; /* the latest that the server reported */
 	uint64_t position;
 	bool position_is_taken;
-	unsigned reads_started;
-	bool has_changed;   /* a READ's attributes differed from the first ones */
-	bool has_bare_read; /* a READ came with none */
-	int64_t agreed_at;  /* when the latest READ ended whose attributes were the same */
+	struct evidence evidence;
 	struct reader reader;
 	struct writer writer;
 };
@@ -55,12 +53,5 @@ void file_wait(nfsc_file *file, uint64_t seen);
 int file_find_again(nfsc_file *file, nfsc *client, nfsc_error *error);
 /* Fetches attributes, and notes the size. */
 int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *error);
-
-/* Makes stable what any file of the session has written to a handle. 1 if there was any. */
-int files_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
-/* The same for one who only looks, and whom a writer's failure does not concern. */
-int files_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
-/* Has all who wait for a writer look at their own cancel state. */
-void files_wake(struct session *session);
 
 #endif

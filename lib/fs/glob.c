@@ -1,5 +1,4 @@
-/* Expands a pattern one component at a time, searching all the folders that match so far at once.
- */
+/* Expands a pattern one component at a time, in all the folders that match so far at once. */
 #include "base/error.h"
 #include "fs/lister.h"
 #include "fs/operation.h"

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "fs/gaps.h"
 #include "fs/resolve.h"
 #include "nfs/status.h"
 
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Larger pages gain little, and have stalled a server's other clients. */
@@ -22,22 +22,9 @@ void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t 
 	*lister = (struct lister){client, nfsc_node_ref(node), flags, .pass = 1};
 }
 
-static void end_call(struct nfs_call *call)
-{
-	if (call)
-		nfs_release(call);
-	free(call);
-}
-
-static void drop_next_page(struct lister *lister)
-{
-	end_call(lister->next_page);
-	lister->next_page = NULL;
-}
-
 void lister_destroy(struct lister *lister)
 {
-	drop_next_page(lister);
+	nfs_call_drop(&lister->next_page);
 	node_replace(&lister->node, NULL);
 	set_free(&lister->seen);
 }
@@ -45,17 +32,6 @@ void lister_destroy(struct lister *lister)
 bool lister_has_restarted(const struct lister *lister)
 {
 	return lister->pass > 1;
-}
-
-/* NULL without memory. */
-static struct listed *add(struct listing *listing, struct xdr_text name)
-{
-	const char *copy = arena_copy(&listing->arena, name.bytes, name.size);
-	struct listed *entry = copy ? vector_add(&listing->entries, sizeof *entry) : NULL;
-
-	if (entry)
-		entry->name = copy;
-	return entry;
 }
 
 /* A folder above the exports holds the way to them. */
@@ -78,7 +54,8 @@ static int list_the_way(struct lister *lister, struct listing *listing, nfsc_err
 			return fail_memory(error);
 		if ((*mark)++ > 0)
 			continue;
-		if (!(entry = add(listing, (struct xdr_text){name.name, (u_int)name.length})))
+		if (!(entry = listing_add(listing,
+		                          (struct xdr_text){name.name, (u_int)name.length})))
 			return fail_memory(error);
 		entry->attrs =
 			(fattr3){.type = NF3DIR, .mode = lister->node->attrs.mode, .nlink = 2};
@@ -91,22 +68,25 @@ static bool wants_plus(const struct lister *lister)
 	return !(lister->flags & NFSC_WALK_NAMES_ONLY) && !lister->node->mount->lacks_readdirplus;
 }
 
-/* Starts a call, for end_call. NULL without memory. */
-static struct nfs_call *send_for(struct lister *lister, uint64_t cookie, uint64_t verifier,
-                                 bool plus, struct event *event)
+static READDIR3args arguments_for(const struct lister *lister, uint64_t cookie, uint64_t verifier)
 {
 	uint32_t given = lister->client->session->settings.page_size;
-	u_int size = (u_int)(given ? GREATER(given, PAGE_SIZE_MIN) : PAGE_SIZE_TUNED);
-	READDIRPLUS3args arguments = {{lister->node->handle, cookie, verifier, size}, size};
+
+	return (READDIR3args){lister->node->handle, cookie, verifier,
+	                      (u_int)(given ? GREATER(given, PAGE_SIZE_MIN) : PAGE_SIZE_TUNED)};
+}
+
+/* NULL without memory. */
+static struct nfs_call *send_for(struct lister *lister, uint64_t cookie, struct event *event)
+{
+	READDIR3args plain = arguments_for(lister, cookie, lister->verifier);
 	struct nfs_route route = client_route(lister->client, lister->node->mount);
-	struct nfs_call *call = malloc(sizeof *call);
 
 	/* READDIR's arguments are the first part of READDIRPLUS's. */
-	if (call)
-		nfs_start(call, &route,
-		          &(struct nfs_request){plus ? NFS_READDIRPLUS : NFS_READDIR, &arguments,
-		                                .expected = size, .event = event});
-	return call;
+	return nfs_call_new(
+		&route, &(struct nfs_request){wants_plus(lister) ? NFS_READDIRPLUS : NFS_READDIR,
+	                                      &(READDIRPLUS3args){plain, plain.count},
+	                                      .expected = plain.count, .event = event});
 }
 
 bool lister_send_first(struct lister *lister, struct event *event)
@@ -116,7 +96,7 @@ bool lister_send_first(struct lister *lister, struct event *event)
 	if (lister->has_begun || !node->mount ||
 	    mounts_start_at(&node->session->mounts, node->path))
 		return false;
-	lister->next_page = send_for(lister, 0, 0, wants_plus(lister), event);
+	lister->next_page = send_for(lister, 0, event);
 	return lister->has_begun = lister->next_page != NULL;
 }
 
@@ -158,7 +138,7 @@ static int take_entry(struct lister *lister, struct listing *listing, const entr
 		error_hint(error, "the option maxentries raises the limit");
 		return -EOVERFLOW;
 	}
-	if (!(entry = add(listing, name)))
+	if (!(entry = listing_add(listing, name)))
 		return fail_memory(error);
 	if (!wire->attrs.present || !wire->object.present)
 		return 0;
@@ -186,8 +166,7 @@ static void send_ahead(struct lister *lister, struct nfs_call *call)
 	uint64_t cookie;
 
 	if (nfs_peek_cookie(call, &cookie))
-		lister->next_page =
-			send_for(lister, cookie, lister->verifier, wants_plus(lister), NULL);
+		lister->next_page = send_for(lister, cookie, NULL);
 }
 
 static int take_page(struct lister *lister, struct listing *listing, struct nfs_call *call,
@@ -248,51 +227,14 @@ static int find_again(struct lister *lister, nfsc_error *error)
 	               "the folder was removed or replaced meanwhile");
 }
 
-/* NULL stands for every name. */
-static void mark_present(const struct lister *lister, struct listing *listing,
-                         const struct xdr_text *name)
+static struct page latest_page(const struct lister *lister)
 {
-	struct listed *entry;
-
-	for (size_t i = lister->page_first; (entry = listing_get(listing, i)); i++)
-		if (entry->has_vanished &&
-		    (!name ||
-		     component_is((struct component){name->bytes, name->size}, entry->name)))
-			entry->has_vanished = false;
-}
-
-/* Reads names from `*cookie` on. Returns 1 while the latest page has more of them. */
-static int reread_some(struct lister *lister, struct listing *listing, uint64_t *cookie,
-                       nfsc_error *error)
-{
-	struct nfs_call *call = send_for(lister, *cookie, lister->page_verifier, false, NULL);
-	int result = call ? nfs_finish(call, NULL, error) : fail_memory(error);
-	bool eof = false, has_reached_end = false;
-	entryplus3 wire;
-
-	while (result >= 0 && (result = nfs_next_entry(call, &wire, &eof, error)) > 0) {
-		mark_present(lister, listing, &wire.entry.name);
-		*cookie = wire.entry.cookie;
-		has_reached_end |= *cookie == lister->cookie;
-	}
-	end_call(call);
-	return result < 0 ? result : !eof && !has_reached_end;
-}
-
-/* A name that cannot be looked up has gone, unless its page still has it; then it is an error. */
-static int confirm_vanished(struct lister *lister, struct listing *listing, nfsc_error *error)
-{
-	/* READDIR's pages may be smaller than READDIRPLUS's, but each has a name, "." perhaps. */
-	size_t calls_left = listing->entries.count - lister->page_first + 3;
-	uint64_t cookie = lister->page_cookie;
-	int result = 1;
-
-	while (result > 0 && calls_left-- > 0)
-		result = reread_some(lister, listing, &cookie, error);
-	/* A cookie that has gone bad shows that the folder did change. */
-	if (result < 0 && !nfs_error_is(error, NFS3ERR_BAD_COOKIE))
-		mark_present(lister, listing, NULL);
-	return result < 0 && error_ends_walk(error) ? result : 0;
+	return (struct page){lister->client,
+	                     lister->node,
+	                     lister->flags,
+	                     lister->page_first,
+	                     arguments_for(lister, lister->page_cookie, lister->page_verifier),
+	                     lister->cookie};
 }
 
 static int read_page(struct lister *lister, struct listing *listing, nfsc_error *error)
@@ -304,15 +246,14 @@ static int read_page(struct lister *lister, struct listing *listing, nfsc_error 
 	lister->page_first = listing->entries.count;
 	lister->page_cookie = lister->cookie;
 	lister->page_verifier = lister->verifier;
-	if (!call &&
-	    !(call = send_for(lister, lister->cookie, lister->verifier, wants_plus(lister), NULL)))
+	if (!call && !(call = send_for(lister, lister->cookie, NULL)))
 		return fail_memory(error);
 	lister->next_page = NULL;
 	plus = call->procedure == NFS_READDIRPLUS;
 	result = take_page(lister, listing, call, error);
-	end_call(call);
+	nfs_call_drop(&call);
 	if (result != 0)
-		drop_next_page(lister);
+		nfs_call_drop(&lister->next_page);
 	if (result == -ENOTSUP && plus) {
 		lister->node->mount->lacks_readdirplus = true;
 		return 0;
@@ -342,6 +283,7 @@ int lister_next_page(struct lister *lister, struct listing *listing, bool may_bl
 {
 	int result = lister->has_begun ? 0 : begin(lister, error);
 	struct listed *entry;
+	struct page page;
 
 	if (result < 0)
 		return result;
@@ -351,11 +293,12 @@ int lister_next_page(struct lister *lister, struct listing *listing, bool may_bl
 		return 1;
 	if (!lister->is_incomplete)
 		result = read_page(lister, listing, error);
-	lister->is_incomplete = result == 0 && !listing_is_complete(lister, listing);
+	page = latest_page(lister);
+	lister->is_incomplete = result == 0 && gaps_exist(&page, listing);
 	if (lister->is_incomplete && !may_block)
 		return 1;
-	if (lister->is_incomplete && (result = listing_complete(lister, listing, error)) > 0)
-		result = confirm_vanished(lister, listing, error);
+	if (lister->is_incomplete)
+		result = gaps_fill(&page, listing, error);
 	lister->is_incomplete = false;
 	/* What a failed page holds may be incomplete, so none of it is given. */
 	for (size_t i = lister->page_first; result < 0 && (entry = listing_get(listing, i)); i++)

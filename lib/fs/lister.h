@@ -3,27 +3,7 @@
 #define FS_LISTER_H
 
 #include "base/set.h"
-#include "fs/node.h"
-
-/* Compact, since a whole folder may be held. */
-struct listed {
-	const char *name;
-	const uint8_t *handle;
-	fattr3 attrs; /* the type is 0 if they are not known */
-	uint8_t handle_size;
-	uint8_t verdict;
-	bool has_vanished;
-	nfsc_node *node; /* set if it took a look-up of its own, and then it is what counts */
-	char *target;
-	nfsc_error *error;
-	struct folder *folder; /* the walk's, if it is entered */
-};
-
-/* A zeroed one is empty. */
-struct listing {
-	struct vector entries;
-	struct arena arena;
-};
+#include "fs/listing.h"
 
 struct lister {
 	nfsc *client;
@@ -54,17 +34,5 @@ bool lister_page_has_come(struct lister *lister);
 int lister_next_page(struct lister *lister, struct listing *listing, bool may_block,
                      nfsc_error *error);
 bool lister_has_restarted(const struct lister *lister);
-
-struct listed *listing_get(const struct listing *listing, size_t index);
-void listing_sort(struct listing *listing);
-void listing_free(struct listing *listing);
-nfsc_attrs listed_attrs(const struct listed *entry);
-int listed_node(const struct listed *entry, nfsc_node *folder, nfsc_node **node, nfsc_error *error);
-/* Whether a failure about one entry says that no other will fare better. */
-bool error_ends_walk(const nfsc_error *error);
-
-/* listing.c, for the latest page's entries. Completing them returns 1 if any has vanished. */
-bool listing_is_complete(const struct lister *lister, const struct listing *listing);
-int listing_complete(const struct lister *lister, struct listing *listing, nfsc_error *error);
 
 #endif

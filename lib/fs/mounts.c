@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For a server that states no limit: every one of them takes this much. */
-#define TRANSFER_SAFE (32 * KIB)
-
 void mounts_init(struct mounts *mounts)
 {
 	*mounts = (struct mounts){.lock = PTHREAD_MUTEX_INITIALIZER, .unknown.flavor = FLAVOR_SYS};
@@ -274,16 +271,7 @@ static int root_of(struct session *session, struct mount *mount, nfsc_node **roo
 	return node_new_top(session, mount, mount->path, &handle, root, error);
 }
 
-static void start_limits(nfsc *client, const nfsc_node *node, struct limits_request *limits)
-{
-	struct nfs_route route = client_route(client, node->mount);
-
-	limits->mount = node->mount;
-	nfs_start(&limits->call, &route,
-	          &(struct nfs_request){NFS_FSINFO, .arguments = &node->handle});
-}
-
-int mounts_enter(nfsc *client, const char *path, struct limits_request *limits, nfsc_node **top,
+int mounts_enter(nfsc *client, const char *path, struct sizes_request *sizes, nfsc_node **top,
                  nfsc_error *error)
 {
 	struct mount *known = find_holder(client->session, path).mount, *mount = known;
@@ -293,9 +281,9 @@ int mounts_enter(nfsc *client, const char *path, struct limits_request *limits, 
 		return result;
 	if (!mount)
 		return node_new_top(client->session, NULL, path, NULL, top, error);
-	if ((result = root_of(client->session, mount, top, error)) == 0 && !known && limits &&
-	    !limits->mount)
-		start_limits(client, *top, limits);
+	if ((result = root_of(client->session, mount, top, error)) == 0 && !known && sizes &&
+	    !sizes->mount)
+		sizes_start(client, *top, sizes);
 	return result;
 }
 
@@ -318,64 +306,4 @@ int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_err
 	mount->grant = grant;
 	pthread_mutex_unlock(&client->session->mounts.lock);
 	return root_of(client->session, mount, root, error);
-}
-
-static uint32_t usable_size(uint32_t most, uint32_t wanted)
-{
-	uint32_t size =
-		(uint32_t)LESSER(most ? most : TRANSFER_SAFE, wanted ? wanted : NFS_TRANSFER_MAX);
-
-	return wanted || size < 4 * KIB ? size : size - size % (uint32_t)(4 * KIB);
-}
-
-static int finish_limits(nfsc *client, struct limits_request *limits, nfsc_error *error)
-{
-	struct session *session = client->session;
-	FSINFO3resok info;
-	int result = nfs_finish(&limits->call, &info, error);
-
-	if (result < 0 && result != -ENOTSUP)
-		return result;
-	pthread_mutex_lock(&session->mounts.lock);
-	limits->mount->read_max = usable_size(info.rtmax, session->settings.read_size);
-	limits->mount->write_max = usable_size(info.wtmax, session->settings.write_size);
-	pthread_mutex_unlock(&session->mounts.lock);
-	return 0;
-}
-
-void mounts_finish_limits(nfsc *client, struct limits_request *limits, bool is_wanted)
-{
-	nfsc_error ignored; /* whoever needs them asks again */
-
-	if (!limits->mount)
-		return;
-	if (is_wanted || nfs_is_done(&limits->call))
-		finish_limits(client, limits, &ignored);
-	nfs_release(&limits->call);
-}
-
-static struct transfer_sizes known_sizes(struct mounts *mounts, const struct mount *mount)
-{
-	struct transfer_sizes sizes;
-
-	pthread_mutex_lock(&mounts->lock);
-	sizes = (struct transfer_sizes){mount->read_max, mount->write_max};
-	pthread_mutex_unlock(&mounts->lock);
-	return sizes;
-}
-
-int mounts_transfer_sizes(nfsc *client, const nfsc_node *node, struct transfer_sizes *sizes,
-                          nfsc_error *error)
-{
-	struct limits_request limits;
-	int result;
-
-	*sizes = known_sizes(&client->session->mounts, node->mount);
-	if (sizes->read > 0)
-		return 0;
-	start_limits(client, node, &limits);
-	result = finish_limits(client, &limits, error);
-	nfs_release(&limits.call);
-	*sizes = known_sizes(&client->session->mounts, node->mount);
-	return result;
 }

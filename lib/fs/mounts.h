@@ -3,7 +3,7 @@
 #define FS_MOUNTS_H
 
 #include "fs/exports.h"
-#include "nfs/call.h"
+#include "fs/sizes.h"
 #include "nfs/mount.h"
 
 /* It lives as long as the session. */
@@ -15,7 +15,7 @@ struct mount {
 	atomic_bool lacks_readdirplus, lacks_exclusive_create;
 	/* The rest is under the lock of `struct mounts`. */
 	struct mount_grant grant;
-	uint32_t read_max, write_max; /* 0 until FSINFO has been asked */
+	struct transfer_sizes sizes; /* 0 until FSINFO has been asked */
 };
 
 struct mounts {
@@ -38,33 +38,19 @@ struct mount_gate {
 		.opened = PTHREAD_COND_INITIALIZER                                                 \
 	}
 
-/* A new mount's FSINFO, in flight beside the look-ups that follow the mount. */
-struct limits_request {
-	struct mount *mount; /* NULL if none was started */
-	struct nfs_call call;
-};
-
-struct transfer_sizes {
-	uint32_t read, write;
-};
-
 void mounts_init(struct mounts *mounts);
 void mounts_destroy(struct mounts *mounts);
 int mounts_list(nfsc *client, const struct exports **exports, nfsc_error *error);
 
 /*
  * For a clean absolute path, gives the root of the export that holds it, or else a node for the
- * path itself if it is above the exports. `limits` may be NULL; end it with mounts_finish_limits.
+ * path itself if it is above the exports. A new mount starts `sizes`, unless that is NULL.
  */
-int mounts_enter(nfsc *client, const char *path, struct limits_request *limits, nfsc_node **top,
+int mounts_enter(nfsc *client, const char *path, struct sizes_request *sizes, nfsc_node **top,
                  nfsc_error *error);
 /* Whether a path is that of a listed export, so that reaching it means mounting it. */
 bool mounts_start_at(const struct mounts *mounts, const char *path);
 /* Mounts again if the root's handle has gone stale. */
 int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_error *error);
-void mounts_finish_limits(nfsc *client, struct limits_request *limits, bool is_wanted);
-/* The most for one READ and one WRITE of a node's export. */
-int mounts_transfer_sizes(nfsc *client, const nfsc_node *node, struct transfer_sizes *sizes,
-                          nfsc_error *error);
 
 #endif

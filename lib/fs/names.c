@@ -1,6 +1,5 @@
 /* Removing, renaming and linking, and finding out what a call did whose first reply was lost. */
 #include "base/error.h"
-#include "fs/file.h"
 #include "fs/operation.h"
 #include "nfs/convert.h"
 
@@ -134,7 +133,8 @@ static int act_move(struct operation *operation, nfsc_error *error)
 	struct place to;
 	int result = look_up_last(client, &operation->place, error);
 
-	if (result < 0 || (result = files_flush(client, &operation->place.node->handle, error)) < 0)
+	if (result < 0 ||
+	    (result = written_flush(client, &operation->place.node->handle, error)) < 0)
 		return result;
 	node_replace(operation->output, nfsc_node_ref(operation->place.node));
 	if ((result = resolve(client, origin, &to, error)) == 0) {

@@ -156,7 +156,7 @@ static int empty(nfsc_file *file, nfsc_error *error)
 
 static int open_existing(nfsc_file *file, bool is_fresh, nfsc_error *error)
 {
-	int flushed = files_await(file->client, &file->handle, error), result;
+	int flushed = written_await(file->client, &file->handle, error), result;
 
 	if (flushed < 0)
 		return flushed;
@@ -212,7 +212,7 @@ static int act_open(struct operation *operation, nfsc_error *error)
 		return result;
 	if (!(file = file_new(operation->client, node, opening->flags)))
 		return fail_memory(error);
-	result = mounts_transfer_sizes(operation->client, node, &file->sizes, error);
+	result = sizes_get(operation->client, node, &file->sizes, error);
 	if (result == 0 && !created)
 		result = open_existing(file, operation->place.is_fresh, error);
 	if (result == 0)

@@ -248,8 +248,7 @@ static bool is_idle(const struct folder *folder)
 	return !folder->is_running && !folder->is_listed;
 }
 
-/* Under the lock. Starts the earliest idle folders, among the first `reach`, up to `jobs` in all.
- */
+/* Under the lock. Starts the earliest idle folders, of the first `reach`, until `jobs` run. */
 static void launch(struct prefetch *prefetch, unsigned jobs, size_t reach)
 {
 	LIST_EACH (link, &prefetch->unlisted) {

@@ -20,7 +20,7 @@ struct resolver {
 	bool is_fresh, has_ended;
 	bool has_name; /* the last step was neither "." nor ".." */
 	struct place *place;
-	struct limits_request limits;
+	struct sizes_request sizes;
 	nfsc_error *error;
 };
 
@@ -89,7 +89,7 @@ static int enter_export(struct resolver *resolver)
 	if (!*resolver->rest && resolver->rest - below >= 2 &&
 	    strcmp(resolver->rest - 2, "/.") == 0)
 		resolver->rest -= 2;
-	result = mounts_enter(resolver->client, path, &resolver->limits, &top, resolver->error);
+	result = mounts_enter(resolver->client, path, &resolver->sizes, &top, resolver->error);
 	if (result == 0 && top->mount && (resolver->how & RESOLVE_AFRESH)) {
 		struct mount *mount = top->mount;
 
@@ -375,7 +375,7 @@ int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error 
 	place->is_fresh = false;
 	if ((result = walk_all(&resolver, origin)) == 0)
 		result = fill_place(&resolver);
-	mounts_finish_limits(client, &resolver.limits, result == 0);
+	sizes_finish(client, &resolver.sizes, result == 0);
 	nfsc_node_unref(resolver.node);
 	free(resolver.spliced);
 	return result;

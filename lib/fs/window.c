@@ -100,7 +100,7 @@ static int start_chunk(struct window *window, uint64_t offset, uint32_t size, st
 		return fail_memory(error);
 	pthread_mutex_lock(&file->lock);
 	arguments.file = file->handle;
-	file->reads_started += file->reads_started < 2;
+	evidence_note_start(&file->evidence);
 	pthread_mutex_unlock(&file->lock);
 	chunk->offset = offset;
 	chunk->size = size;
@@ -184,7 +184,7 @@ static int note_attrs(struct window *window, const nfsc_attrs *attrs, nfsc_error
 	window->end = attrs->size;
 	pthread_mutex_lock(&file->lock);
 	file->size = attrs->size;
-	file->has_changed |= !attrs_match(attrs, &file->opened);
+	file->evidence.has_changed |= !attrs_match(attrs, &file->opened);
 	pthread_mutex_unlock(&file->lock);
 	return 0;
 }
@@ -222,10 +222,10 @@ static int make_up_for_shortness(struct window *window, struct chunk *chunk, nfs
 static void note_evidence(nfsc_file *file, const struct chunk *chunk)
 {
 	pthread_mutex_lock(&file->lock);
-	file->has_changed |= chunk->eof && chunk->offset + chunk->data.size < file->opened.size;
-	file->has_bare_read |= chunk->attrs.type == 0;
-	file->agreed_at =
-		GREATER(file->agreed_at, chunk->mark.at + chunk->call.rpc.outcome.latency);
+	file->evidence.has_changed |=
+		chunk->eof && chunk->offset + chunk->data.size < file->opened.size;
+	evidence_note_read(&file->evidence, chunk->attrs.type != 0,
+	                   chunk->mark.at + chunk->call.rpc.outcome.latency);
 	pthread_mutex_unlock(&file->lock);
 }
 

@@ -6,19 +6,10 @@
 #include "fs/file.h"
 
 #include <nfsclient/nfs3.h>
-#include <stdlib.h>
 
 /* Committing as we go keeps the server's disk busy, and frees our copies before they are missed. */
 #define COMMIT_AFTER (8 * MIB)
 enum { LOSSES_BEFORE_STABLE = 3, LOSSES_MAX = 8 };
-
-static void end_call(struct nfs_call **call)
-{
-	if (*call)
-		nfs_release(*call);
-	free(*call);
-	*call = NULL;
-}
 
 void writer_fail(nfsc_file *file, const nfsc_error *failure)
 {
@@ -27,11 +18,11 @@ void writer_fail(nfsc_file *file, const nfsc_error *failure)
 	if (writer->failure.code == 0)
 		writer->failure = *failure;
 	LIST_EACH (link, &writer->pieces.list) {
-		end_call(&piece_at(link)->call);
+		nfs_call_drop(&piece_at(link)->call);
 		pieces_drop(&writer->pieces, piece_at(link));
 	}
 	for (size_t i = 0; i < COMMITS_MAX; i++)
-		end_call(&writer->commits[i].call);
+		nfs_call_drop(&writer->commits[i].call);
 	event_raise(&file->event);
 }
 
@@ -40,11 +31,8 @@ static int start_call(nfsc_file *file, struct nfs_call **call, struct nfs_reques
 {
 	struct nfs_route route = file_route(file, file->client);
 
-	if (!(*call = malloc(sizeof **call)))
-		return fail_memory(error);
 	request.event = &file->event;
-	nfs_start(*call, &route, &request);
-	return 0;
+	return (*call = nfs_call_new(&route, &request)) ? 0 : fail_memory(error);
 }
 
 /* The first stale handle is checked, once; a call that fails after that check is final. */
@@ -85,7 +73,7 @@ static int finish_write(nfsc_file *file, struct piece *piece, nfsc_error *error)
 	struct flow_times times = file_times(file, piece->call);
 
 	piece->peer = piece->call->rpc.outcome.peer;
-	end_call(&piece->call);
+	nfs_call_drop(&piece->call);
 	pieces_set_state(&writer->pieces, piece, PIECE_QUEUED);
 	if (result < 0)
 		return note_stale(writer, piece->mark.at, result);
@@ -125,7 +113,7 @@ static int finish_commit(nfsc_file *file, struct commit *commit, nfsc_error *err
 	uint64_t peer = commit->call->rpc.outcome.peer;
 	bool has_lost = false;
 
-	end_call(&commit->call);
+	nfs_call_drop(&commit->call);
 	if (result != -ENOTSUP && note_stale(writer, commit->started_at, result) < 0)
 		return result;
 	LIST_EACH (link, &writer->pieces.list) {

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "nfs/status.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Enough for any result but its data or its list. Linux overshoots a page's size a little. */
@@ -215,6 +216,23 @@ void nfs_release(struct nfs_call *call)
 {
 	if (!call->refused_here)
 		rpc_call_release(&call->rpc);
+}
+
+struct nfs_call *nfs_call_new(const struct nfs_route *route, const struct nfs_request *request)
+{
+	struct nfs_call *call = malloc(sizeof *call);
+
+	if (call)
+		nfs_start(call, route, request);
+	return call;
+}
+
+void nfs_call_drop(struct nfs_call **call)
+{
+	if (*call)
+		nfs_release(*call);
+	free(*call);
+	*call = NULL;
 }
 
 int nfs_run(const struct nfs_route *route, enum nfs_procedure procedure, const void *arguments,

@@ -66,6 +66,11 @@ bool nfs_has_succeeded(const struct nfs_call *call);
 int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error);
 void nfs_release(struct nfs_call *call);
 
+/* nfs_start for a call on the heap. NULL without memory. */
+struct nfs_call *nfs_call_new(const struct nfs_route *route, const struct nfs_request *request);
+/* Releases and frees `*call` if there is one, and leaves it NULL. */
+void nfs_call_drop(struct nfs_call **call);
+
 /* All in one, for a result that does not point into the call. `replayed` is only ever set. */
 int nfs_run(const struct nfs_route *route, enum nfs_procedure procedure, const void *arguments,
             void *result, bool *replayed, nfsc_error *error);
@@ -76,8 +81,7 @@ int nfs_finish_read(struct nfs_call *call, uint32_t asked, READ3resok *result,
 /* After nfs_finish of a listing: 1 for its next entry, or 0 at the page's end, with `eof`. */
 int nfs_next_entry(struct nfs_call *call, entryplus3 *entry, bool *eof, nfsc_error *error);
 
-/* After nfs_finish of a listing: the cookie for the next page, if there is one. Consumes nothing.
- */
+/* After nfs_finish of a listing: the next page's cookie, if there is one. Consumes nothing. */
 bool nfs_peek_cookie(struct nfs_call *call, uint64_t *cookie);
 
 int nfs_fail_readonly(nfsc_error *error);

@@ -88,8 +88,8 @@ void nfs_hint_at_client(nfsc_error *error, const struct nfs_server *server,
 	else
 		error_hint(error,
 		           "the export may require a source port below 1024: %s, or give the "
-		           "export the "
-		           "'insecure' option (ONTAP: turn off mount-rootonly); failing that, %s",
+		           "export the 'insecure' option (ONTAP: turn off mount-rootonly); failing "
+		           "that, %s",
 		           server->settings->resvport == RESVPORT_NO
 		                   ? "drop resvport=no and run as root or with CAP_NET_BIND_SERVICE"
 		                   : "run as root or with CAP_NET_BIND_SERVICE",

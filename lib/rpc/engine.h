@@ -103,8 +103,7 @@ void engine_mind_clock(struct rpc_engine *engine, int64_t now);
 /* Takes the call off its channel, if it is on one. */
 void call_unlink(struct rpc_call *call);
 void call_finish(struct rpc_call *call, int result);
-/* For the I/O thread: unlocks, and only then wakes the waiters, who would else run into the lock.
- */
+/* For the I/O thread: unlocks before it wakes the waiters, or they would run into the lock. */
 void call_unlock_and_announce(struct rpc_engine *engine);
 void call_fail(struct rpc_call *call, const nfsc_error *error);
 /* Puts the call on a channel as a new try, with a new XID. */

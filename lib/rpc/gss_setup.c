@@ -73,8 +73,7 @@ bool rpc_gss_has_credentials(const char *principal)
 	return result == 0;
 }
 
-/* A mechanism that sends the credential as it is, and keeps the verifier until it can be checked.
- */
+/* A mechanism that sends the credential as it is, and keeps the verifier to check it later. */
 
 static int admit_at_once(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
 {

@@ -1,5 +1,4 @@
-/* Finds the caller's credentials and sets up a context (RFC 2203, section 5.2). All of it blocks.
- */
+/* Finds the caller's credentials and sets up a context (RFC 2203, section 5.2). It blocks. */
 #ifndef RPC_GSS_SETUP_H
 #define RPC_GSS_SETUP_H
 
