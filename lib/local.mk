@@ -14,7 +14,7 @@ lib_libcore_la_SOURCES = \
 	lib/base/number.c lib/base/number.h lib/base/owner.c lib/base/owner.h lib/base/pool.c \
 	lib/base/pool.h lib/base/set.c lib/base/set.h lib/base/vector.c lib/base/vector.h \
 	lib/base/version.c \
-	lib/xdr/fields.c lib/xdr/fields.h \
+	lib/xdr/fattr3.c lib/xdr/fields.c lib/xdr/fields.h \
 	lib/rpc/address.c lib/rpc/address.h lib/rpc/call.c lib/rpc/call.h lib/rpc/channel.c \
 	lib/rpc/credential.c lib/rpc/credential.h lib/rpc/dial.c lib/rpc/engine.c lib/rpc/engine.h \
 	lib/rpc/gss.h lib/rpc/manager.c lib/rpc/message.c lib/rpc/message.h lib/rpc/record.c \

@@ -1,7 +1,7 @@
 #include "fs/flow.h"
 
 #include "base/clock.h"
-#include "base/macros.h"
+#include "nfs/call.h"
 
 #define PIECE_MIN (32 * KIB)
 /* Before anything is measured: small enough for a slow link, and room for a quick start. */
@@ -14,6 +14,8 @@
 /* The window is this many times what the path holds, so it can grow as fast each round trip. */
 #define GAIN 2.0
 #define SERVER_GAIN 1.5
+/* A server may stall its other clients while it makes a page, so none should take longer. */
+#define PAGE_TIME_MAX (20 * MILLISECOND)
 enum { FIRST_LEAP_MAX = 16, PIECES_MIN = 2, PIECES_MAX = 256 };
 
 void flow_init(struct flow *flow, size_t budget)
@@ -91,4 +93,13 @@ struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_m
 	pieces = (plan.window + plan.piece - 1) / plan.piece;
 	plan.window = LESSER(GREATER(pieces, PIECES_MIN), PIECES_MAX) * plan.piece;
 	return plan;
+}
+
+uint32_t flow_next_page(uint32_t asked, size_t received, int64_t busy)
+{
+	if (busy > PAGE_TIME_MAX)
+		return FLOW_PAGE_FIRST;
+	if (2 * busy > PAGE_TIME_MAX || received <= asked / 2)
+		return asked;
+	return (uint32_t)LESSER(2 * (size_t)asked, NFS_TRANSFER_MAX);
 }

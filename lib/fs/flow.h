@@ -1,10 +1,12 @@
 /*
- * How much data to keep in flight in one direction, and in what pieces: a few times what the path
- * holds, by the measured rate and round trip. It also counts memory against the session's budget.
- * It is handed the time and does no I/O.
+ * How much data to keep in flight in one direction, and in what pieces: twice what the path holds,
+ * by the measured rate and round trip. It also counts memory against the session's budget, and
+ * sizes a listing's pages. It is handed the time and does no I/O.
  */
 #ifndef FS_FLOW_H
 #define FS_FLOW_H
+
+#include "base/macros.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -43,5 +45,9 @@ struct flow_mark flow_mark(const struct flow *flow, int64_t now);
 /* A piece has been used. */
 void flow_note(struct flow *flow, struct flow_mark mark, size_t size, struct flow_times times);
 struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max);
+
+#define FLOW_PAGE_FIRST ((uint32_t)(256 * KIB))
+/* The size of a listing's next page, after one that took `busy` on top of the round trip. */
+uint32_t flow_next_page(uint32_t asked, size_t received, int64_t busy);
 
 #endif

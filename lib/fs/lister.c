@@ -9,9 +9,7 @@
 #include <poll.h>
 #include <string.h>
 
-/* Larger pages gain little, and have stalled a server's other clients. */
-#define PAGE_SIZE_TUNED (256 * KIB)
-#define PAGE_SIZE_MIN (4 * KIB)
+#define PAGE_SIZE_MIN ((uint32_t)(4 * KIB))
 enum { PASSES_MAX = 64, FRUITLESS_PASSES_MAX = 6, RESTART_PAUSE_MS = 20 };
 
 /* What reading a page comes to, beside 0 and a failure. */
@@ -19,11 +17,26 @@ enum { MUST_RESTART = 1 };
 
 void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t flags)
 {
-	*lister = (struct lister){client, nfsc_node_ref(node), flags, .pass = 1};
+	*lister = (struct lister){client, nfsc_node_ref(node), flags, .page_size = FLOW_PAGE_FIRST,
+	                          .pass = 1};
+}
+
+/* One lister of a session at a time has large pages, which bounds our memory and the server's. */
+static void set_page_size(struct lister *lister, uint32_t size)
+{
+	atomic_bool *is_taken = &lister->client->session->has_large_pages;
+	bool was_large = lister->page_size > FLOW_PAGE_FIRST, is_large = size > FLOW_PAGE_FIRST;
+
+	if (is_large && !was_large && atomic_exchange(is_taken, true))
+		return;
+	if (was_large && !is_large)
+		*is_taken = false;
+	lister->page_size = size;
 }
 
 void lister_destroy(struct lister *lister)
 {
+	set_page_size(lister, FLOW_PAGE_FIRST);
 	nfs_call_drop(&lister->next_page);
 	node_replace(&lister->node, NULL);
 	set_free(&lister->seen);
@@ -73,7 +86,7 @@ static READDIR3args arguments_for(const struct lister *lister, uint64_t cookie, 
 	uint32_t given = lister->client->session->settings.page_size;
 
 	return (READDIR3args){lister->node->handle, cookie, verifier,
-	                      (u_int)(given ? GREATER(given, PAGE_SIZE_MIN) : PAGE_SIZE_TUNED)};
+	                      given ? GREATER(given, PAGE_SIZE_MIN) : lister->page_size};
 }
 
 /* NULL without memory. */
@@ -163,10 +176,16 @@ static int check_cookie(struct lister *lister, nfsc_error *error)
 /* Sends for the next page before this one is taken apart, so that the server is never idle. */
 static void send_ahead(struct lister *lister, struct nfs_call *call)
 {
+	const struct rpc_outcome *outcome = &call->rpc.outcome;
+	int64_t round_trip;
 	uint64_t cookie;
 
-	if (nfs_peek_cookie(call, &cookie))
-		lister->next_page = send_for(lister, cookie, NULL);
+	if (!nfs_peek_cookie(call, &cookie))
+		return;
+	round_trip = rpc_service_round_trip(call->server->nfs);
+	set_page_size(lister, flow_next_page(lister->page_size, outcome->results.size,
+	                                     outcome->latency - round_trip));
+	lister->next_page = send_for(lister, cookie, NULL);
 }
 
 static int take_page(struct lister *lister, struct listing *listing, struct nfs_call *call,

@@ -10,6 +10,7 @@ struct lister {
 	nfsc_node *node;
 	uint32_t flags; /* NFSC_WALK_* */
 	bool has_begun, is_done, was_stale;
+	uint32_t page_size;
 	uint64_t cookie, verifier;
 	struct set seen; /* names and pages' last cookies, each marked with the latest pass */
 	uint16_t pass;

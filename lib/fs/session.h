@@ -23,6 +23,7 @@ struct session {
 	struct pool pool;
 	struct cache cache;
 	struct flow reading, writing;
+	atomic_bool has_large_pages; /* one of its listers */
 	struct mounts mounts;
 	struct written_files written;
 };

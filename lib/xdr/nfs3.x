@@ -53,6 +53,8 @@ struct nfstime3 {
 	unsigned nseconds;
 };
 
+/* Its decoder is in fattr3.c. */
+#ifndef RPC_XDR
 struct fattr3 {
 	unsigned type;
 	unsigned mode;
@@ -68,6 +70,7 @@ struct fattr3 {
 	nfstime3 mtime;
 	nfstime3 ctime;
 };
+#endif
 
 struct wcc_attr {
 	uint64_t size;

@@ -169,6 +169,16 @@ START_TEST(tiny_pieces_do_not_make_endless_calls)
 }
 END_TEST
 
+START_TEST(pages_grow_only_while_the_server_fills_them_quickly)
+{
+	ck_assert_uint_eq(flow_next_page(256 * KIB, 255 * KIB, 3 * MILLISECOND), 512 * KIB);
+	ck_assert_uint_eq(flow_next_page(MIB, MIB, MILLISECOND), MIB);
+	ck_assert_uint_eq(flow_next_page(256 * KIB, 64 * KIB, MILLISECOND), 256 * KIB);
+	ck_assert_uint_eq(flow_next_page(512 * KIB, 511 * KIB, 15 * MILLISECOND), 512 * KIB);
+	ck_assert_uint_eq(flow_next_page(MIB, MIB, 50 * MILLISECOND), 256 * KIB);
+}
+END_TEST
+
 void add_flow_tests(Suite *suite)
 {
 	UNIT_ADD(suite, the_window_fills_each_link_within_bounded_memory,
@@ -176,5 +186,6 @@ void add_flow_tests(Suite *suite)
 	         a_short_link_gets_a_small_window, no_call_waits_long_behind_our_own_on_a_slow_link,
 	         the_window_follows_a_link_that_changes,
 	         a_pause_of_the_callers_does_not_close_the_window,
-	         tiny_pieces_do_not_make_endless_calls);
+	         tiny_pieces_do_not_make_endless_calls,
+	         pages_grow_only_while_the_server_fills_them_quickly);
 }
