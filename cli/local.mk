@@ -10,13 +10,14 @@ cli_common_libcommon_la_SOURCES = \
 	cli/common/list.c cli/common/list.h \
 	cli/common/memory.c cli/common/memory.h \
 	cli/common/output.c cli/common/output.h \
+	cli/common/partial_name.c cli/common/partial_name.h \
 	cli/common/path.c cli/common/path.h \
 	cli/common/remote.c cli/common/remote.h \
 	cli/common/report.c cli/common/report.h \
+	cli/common/rules.c cli/common/rules.h \
 	cli/common/servers.c cli/common/servers.h \
 	cli/common/tool.c cli/common/tool.h \
 	cli/common/values.c cli/common/values.h \
-	cli/common/walk.c cli/common/walk.h \
 	cli/common/when.c cli/common/when.h
 
 # Local and remote trees behind one table of operations.
@@ -35,9 +36,7 @@ cli_tree_libtree_la_SOURCES = \
 	cli/tree/local_walk.c \
 	cli/tree/missing.c cli/tree/missing.h \
 	cli/tree/operand.c cli/tree/operand.h \
-	cli/tree/path.c cli/tree/path.h \
 	cli/tree/remote.c \
-	cli/tree/rules.c cli/tree/rules.h \
 	cli/tree/tree.h
 
 bin_PROGRAMS += nfscat nfscp nfsls nfstool
@@ -85,6 +84,7 @@ nfsls_SOURCES = \
 	cli/nfsls/long.c cli/nfsls/long.h \
 	cli/nfsls/main.c \
 	cli/nfsls/name.c cli/nfsls/name.h \
+	cli/nfsls/order.c cli/nfsls/order.h \
 	cli/nfsls/settings.c cli/nfsls/settings.h \
 	cli/nfsls/sheet.c cli/nfsls/sheet.h
 

@@ -2,15 +2,15 @@
 
 #include "memory.h"
 #include "report.h"
+#include "rules.h"
 #include "servers.h"
 #include "tool.h"
-#include "walk.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_WALK };
+enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_RULE };
 
 static const struct option common_flags[] = {
 	{"options", required_argument, NULL, 'o'},
@@ -37,12 +37,12 @@ static const char common_help[] =
 	"  nconnect=N rsize=SIZE wsize=SIZE maxentries=N\n";
 
 static const struct option walk_flags[] = {
-	{"include", required_argument, NULL, FLAG_WALK + WALK_INCLUDE},
-	{"exclude", required_argument, NULL, FLAG_WALK + WALK_EXCLUDE},
-	{"type", required_argument, NULL, FLAG_WALK + WALK_TYPE},
-	{"max-depth", required_argument, NULL, FLAG_WALK + WALK_MAX_DEPTH},
-	{"newer", required_argument, NULL, FLAG_WALK + WALK_NEWER},
-	{"older", required_argument, NULL, FLAG_WALK + WALK_OLDER},
+	{"include", required_argument, NULL, FLAG_RULE + RULE_INCLUDE},
+	{"exclude", required_argument, NULL, FLAG_RULE + RULE_EXCLUDE},
+	{"type", required_argument, NULL, FLAG_RULE + RULE_TYPE},
+	{"max-depth", required_argument, NULL, FLAG_RULE + RULE_MAX_DEPTH},
+	{"newer", required_argument, NULL, FLAG_RULE + RULE_NEWER},
+	{"older", required_argument, NULL, FLAG_RULE + RULE_OLDER},
 	{0},
 };
 static const char walk_help[] =
@@ -116,9 +116,9 @@ static bool take_shared(int flag, const struct syntax *syntax)
 		printf("%s (libnfsclient) %s\n", report_tool(), nfsc_version());
 		exit(tool_finish());
 	default:
-		if (flag < FLAG_WALK || flag >= FLAG_WALK + WALK_RULES)
+		if (flag < FLAG_RULE || flag >= FLAG_RULE + RULE_KINDS)
 			return false;
-		walk_add_rule((enum walk_rule)(flag - FLAG_WALK), optarg);
+		rules_add((enum rule_kind)(flag - FLAG_RULE), optarg);
 		return true;
 	}
 }

@@ -14,7 +14,7 @@ struct syntax {
 	const struct option *flags; /* ends with a zeroed one; may be NULL */
 	const char *help;     /* usage, summary and own flags, whose texts start in column 27 */
 	const char *examples; /* indented by two spaces */
-	bool walks;           /* takes --include and its like: see walk.h */
+	bool walks;           /* takes --include and its like: see rules.h */
 	bool lists;           /* takes --files-from and -0 */
 	bool stops_at_first_operand; /* which is a command, with flags of its own */
 };

@@ -32,7 +32,7 @@ bool same_handles(const nfsc_node *a, const nfsc_node *b);
 /* One line of nfsls --json. Returns output_ok(). */
 bool item_print_json(const struct item *item);
 
-enum { MODE_TEXT_SIZE = 11 };
+enum { MODE_TEXT_SIZE = 11, OWNER_NAME_MAX = 256 };
 
 /* Such as "drwxr-xr-x". Returns `text`. */
 const char *mode_text(char text[MODE_TEXT_SIZE], const nfsc_attrs *attrs);

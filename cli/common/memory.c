@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 void *must(void *allocation)
 {
@@ -22,16 +21,4 @@ void *must_grow(void *items, size_t count, size_t item_size)
 	if (count & (count - 1))
 		return items;
 	return must(reallocarray(items, count ? 2 * count : 1, item_size));
-}
-
-char *must_join(const char *folder, const char *name)
-{
-	size_t length = strlen(folder);
-	char *path = must(malloc(length + strlen(name) + 2));
-	char *end = stpcpy(path, folder);
-
-	if (length > 0 && *name && end[-1] != '/')
-		*end++ = '/';
-	stpcpy(end, name);
-	return path;
 }

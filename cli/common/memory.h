@@ -6,10 +6,7 @@
 
 /* Returns `allocation`, unless it is NULL. */
 void *must(void *allocation) __attribute__((returns_nonnull));
-/* Returns an array that holds `count` items, moved if need be so that there is room for one more.
- */
+/* Makes room for one more in an array that holds `count` items, and returns where it now is. */
 void *must_grow(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
-/* "FOLDER/NAME", with one slash between them; either alone if the other is empty. */
-char *must_join(const char *folder, const char *name) __attribute__((returns_nonnull));
 
 #endif

@@ -1,15 +1,40 @@
 #include "path.h"
 
-#include "memory.h"
-
 #include <stdlib.h>
 #include <string.h>
 
+char *path_join(const char *folder, const char *name)
+{
+	size_t length = strlen(folder);
+	size_t name_size = strlen(name) + 1;
+	char *path = malloc(length + 1 + name_size);
+
+	if (!path)
+		return NULL;
+	char *end = stpcpy(path, folder);
+
+	if (length > 0 && *name && end[-1] != '/')
+		*end++ = '/';
+	memcpy(end, name, name_size);
+	return path;
+}
+
+char *path_trim(const char *path)
+{
+	size_t length = strlen(path);
+
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	return strndup(path, length);
+}
+
 char *path_tidy(const char *path)
 {
-	char *tidy = must(malloc(strlen(path) + 2));
+	char *tidy = malloc(strlen(path) + 2);
 	char *end = tidy;
 
+	if (!tidy)
+		return NULL;
 	while (*(path += strspn(path, "/"))) {
 		size_t length = strcspn(path, "/");
 
@@ -32,11 +57,11 @@ const char *path_name(const char *path)
 	return slash && slash[1] ? slash + 1 : path;
 }
 
-char *path_parent(const char *path)
+char *path_folder(const char *path)
 {
 	size_t length = (size_t)(path_name(path) - path);
 
-	return must(strndup(path, length > 1 ? length - 1 : 1));
+	return strndup(path, length > 1 ? length - 1 : (size_t)(*path == '/'));
 }
 
 bool path_ends_with_slash(const char *path)
@@ -44,17 +69,9 @@ bool path_ends_with_slash(const char *path)
 	return *path && path[strlen(path) - 1] == '/';
 }
 
-bool path_ends_with_dots(const char *path)
+bool path_is_dots(const char *name)
 {
-	size_t end = strlen(path);
-
-	while (end > 0 && path[end - 1] == '/')
-		end--;
-	size_t start = end;
-
-	while (start > 0 && path[start - 1] == '.')
-		start--;
-	return end > start && end - start <= 2 && (start == 0 || path[start - 1] == '/');
+	return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
 bool path_is_below(const char *path, const char *folder)
@@ -62,4 +79,30 @@ bool path_is_below(const char *path, const char *folder)
 	size_t length = strlen(folder);
 
 	return length == 0 || (strncmp(path, folder, length) == 0 && path[length] == '/');
+}
+
+/* A slash comes after the end, and before every other byte. */
+static uint8_t rank(char byte)
+{
+	uint8_t value = (uint8_t)byte;
+
+	if (value == '/')
+		return 1;
+	return value > 0 && value < '/' ? (uint8_t)(value + 1) : value;
+}
+
+int path_compare(const char *a, const char *b)
+{
+	for (; *a && *a == *b; a++)
+		b++;
+	return rank(*a) - rank(*b);
+}
+
+uint64_t path_sort_key(const char *path)
+{
+	uint64_t key = 0;
+
+	for (size_t i = 0; i < sizeof key; i++, path += *path != '\0')
+		key = key << 8 | rank(*path);
+	return key;
 }

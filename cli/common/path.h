@@ -1,19 +1,33 @@
-/* Paths as text: nothing here asks a server. */
+/*
+ * Paths as text: nothing here asks a server. A result that is not const is for free(), and is NULL
+ * without memory.
+ */
 #ifndef CLI_COMMON_PATH_H
 #define CLI_COMMON_PATH_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* An absolute path without doubled or trailing slashes or "." names, for free(). */
+/* "FOLDER/NAME", with one slash between them; either alone if the other is empty. */
+char *path_join(const char *folder, const char *name);
+/* Without slashes at the end, but for "/" itself. */
+char *path_trim(const char *path);
+/* As an absolute path, without doubled or trailing slashes or "." names. */
 char *path_tidy(const char *path);
-/* These take a tidy path. The name and the parent of "/" are "/". The parent is for free(). */
+
+/* These take a trimmed path. Both parts of "/" are "/", and a lone name has an empty folder. */
 const char *path_name(const char *path);
-char *path_parent(const char *path);
+char *path_folder(const char *path);
 
 bool path_ends_with_slash(const char *path);
-/* Whether the last name, before any slashes, is "." or "..". */
-bool path_ends_with_dots(const char *path);
+/* Whether a name is "." or "..". */
+bool path_is_dots(const char *name);
 /* Whether one relative path lies inside another. Everything lies inside "". */
 bool path_is_below(const char *path, const char *folder);
+
+/* The order of a sorted walk, in which a folder's contents come right after it. */
+int path_compare(const char *a, const char *b);
+/* The first eight bytes as a number. Where two keys differ, their order is that of the paths. */
+uint64_t path_sort_key(const char *path);
 
 #endif

@@ -3,10 +3,10 @@
 #include "flags.h"
 #include "list.h"
 #include "memory.h"
+#include "partial_name.h"
 #include "path.h"
 #include "report.h"
 #include "servers.h"
-#include "walk.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -154,7 +154,7 @@ void remote_expand(const struct remote *remote, struct remotes *into)
 	for (size_t i = 0; (match = nfsc_matches_get(matches, i)); i++) {
 		if (match->event == NFSC_ENTRY_ERROR)
 			remote_report(new_match(remote, match), "", match->error);
-		else if (walk_is_partial(match->name) && strcmp(match->path, remote->path) != 0)
+		else if (is_partial_name(match->name) && strcmp(match->path, remote->path) != 0)
 			continue;
 		else
 			remotes_append(into, new_match(remote, match));
@@ -176,12 +176,8 @@ void remote_expand_all(struct remotes *remotes)
 
 char *remote_url(const struct remote *remote, const char *below)
 {
-	bool slash = *below && !path_ends_with_slash(remote->path);
-	char *path;
-
-	if (asprintf(&path, "%s%s%s", remote->path, slash ? "/" : "", below) < 0)
-		return NULL;
-	char *url = nfsc_location_url(remote->location, path, NULL);
+	char *path = path_join(remote->path, below);
+	char *url = path ? nfsc_location_url(remote->location, path, NULL) : NULL;
 
 	free(path);
 	return url;

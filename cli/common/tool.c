@@ -3,8 +3,8 @@
 #include "output.h"
 #include "remote.h"
 #include "report.h"
+#include "rules.h"
 #include "servers.h"
-#include "walk.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,7 +43,7 @@ int tool_finish(void)
 {
 	output_close();
 	remote_free_all();
-	walk_free_rules();
+	rules_free();
 	servers_close();
 	return report_exit_status();
 }

@@ -4,7 +4,6 @@
 #include "../common/path.h"
 #include "../common/servers.h"
 #include "../tree/failure.h"
-#include "../tree/path.h"
 #include "settings.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
 #include "feed.h"
 
-#include "../common/walk.h"
+#include "../common/partial_name.h"
+#include "../common/path.h"
+#include "../common/rules.h"
 #include "../tree/failure.h"
-#include "../tree/path.h"
-#include "../tree/rules.h"
 #include "decide.h"
 #include "destination.h"
 #include "entry.h"
@@ -26,7 +26,7 @@ static bool met_entries;
 
 void feed_open(void)
 {
-	rules = walk_new(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
+	rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
 }
 
 void feed_close(void)
@@ -84,7 +84,7 @@ static int filter(void *context, const char *path, const nfsc_attrs *attrs)
 	int verdict = feed_judge(whole ? whole : path, attrs);
 
 	free(whole);
-	if (!walk_is_partial(path) && !(attrs && rules_is_snapshot(path, attrs)))
+	if (!is_partial_name(path) && !(attrs && rules_is_snapshot(path, attrs)))
 		met_entries = true;
 	return verdict ? verdict | NFSC_REPORT : 0;
 }

@@ -1,5 +1,6 @@
 #include "file.h"
 
+#include "../common/partial_name.h"
 #include "../tree/content.h"
 #include "check.h"
 #include "destination.h"
@@ -98,7 +99,7 @@ static int open_copy(struct transfer *transfer)
 		pump->to = open_stream(&pump->error);
 	else if (way == WAY_RESUMABLE)
 		result = resume_open(pump, transfer->partial);
-	else if (way != WAY_PARTIAL || partial_name(transfer->partial, &pump->error) == 0)
+	else if (way != WAY_PARTIAL || partial_name_pick(transfer->partial, &pump->error) == 0)
 		pump->to = destination.tree->open(partial_place(pump->task, transfer->name),
 		                                  NFSC_WRITE | NFSC_NOFOLLOW | flags[way],
 		                                  metadata_first_mode(pump->task), &pump->error);

@@ -108,7 +108,6 @@ static void sweep(struct folder *folder)
 	if (settings.delete &&!folder->failed)
 		prune_collect(folder);
 	listing_free(&folder->listing);
-	folder_release(folder);
 }
 
 static void prepare(struct job *job)
@@ -127,8 +126,13 @@ static void prepare(struct job *job)
 
 	folder->ready = true;
 	pthread_mutex_unlock(&folder->lock);
-	if (closed)
+	if (closed) {
 		sweep(folder);
+		/* As folder_release, but this is a job already, and another would cost a wake-up.
+		 */
+		if (--folder->holds == 0)
+			finish(job);
+	}
 	backlog_remove();
 }
 
@@ -181,6 +185,8 @@ void folder_close(struct folder *folder)
 
 	folder->closed = true;
 	pthread_mutex_unlock(&folder->lock);
-	if (ready)
+	if (ready) {
 		sweep(folder);
+		folder_release(folder);
+	}
 }

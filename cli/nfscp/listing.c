@@ -1,6 +1,6 @@
 #include "listing.h"
 
-#include "../common/walk.h"
+#include "../common/partial_name.h"
 #include "destination.h"
 
 #include <errno.h>
@@ -28,7 +28,7 @@ static bool add(struct listing *listing, const struct tree_entry *entry)
 		free(listed);
 		return kept != NULL;
 	}
-	listing->has_partials |= walk_is_partial(listed->name);
+	listing->has_partials |= is_partial_name(listed->name);
 	if (entry->attrs)
 		listed->attrs = *entry->attrs;
 	if (listed->attrs.type == NFSC_TYPE_DIRECTORY || listed->attrs.nlink > 1)

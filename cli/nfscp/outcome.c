@@ -6,7 +6,6 @@
 #include "../common/report.h"
 #include "../common/when.h"
 #include "../tree/missing.h"
-#include "../tree/path.h"
 #include "destination.h"
 #include "halt.h"
 #include "progress.h"

@@ -1,24 +1,10 @@
 #include "partial.h"
 
 #include "../common/report.h"
-#include "../common/walk.h"
 #include "destination.h"
 #include "folder.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
-
-int partial_name(char name[PARTIAL_NAME_MAX], nfsc_error *error)
-{
-	uint64_t random;
-
-	if (getentropy(&random, sizeof random) < 0)
-		return nfsc_error_set(error, errno, "cannot pick a temporary name");
-	snprintf(name, PARTIAL_NAME_MAX, PARTIAL_PREFIX "%016" PRIx64, random);
-	return 0;
-}
 
 struct place partial_place(const struct task *task, const char *name)
 {

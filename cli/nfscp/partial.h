@@ -1,13 +1,10 @@
-/* The name that an entry has beside its destination until it is whole. */
+/* An entry that waits beside its destination, under a partial name, until it is whole. */
 #ifndef CLI_NFSCP_PARTIAL_H
 #define CLI_NFSCP_PARTIAL_H
 
+#include "../common/partial_name.h"
 #include "task.h"
 
-enum { PARTIAL_NAME_MAX = 40 };
-
-/* Picks a name that nobody can guess. */
-int partial_name(char name[PARTIAL_NAME_MAX], nfsc_error *error);
 struct place partial_place(const struct task *task, const char *name);
 /* Gives `partial` the task's name, in the place of whatever has it. */
 int partial_replace(const struct task *task, struct place partial, nfsc_error *error);

@@ -5,7 +5,6 @@
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/report.h"
-#include "../tree/path.h"
 #include "feed.h"
 #include "halt.h"
 #include "outcome.h"
@@ -39,26 +38,17 @@ static size_t pick_count;
 static bool names_top;
 static sem_t searched;
 
-/* Drops "." and extra slashes, as find and tar leave them. */
+/* Drops "." and extra slashes, as find and tar leave them. The item can only get shorter. */
 static void tidy(char *item)
 {
-	char *to = item;
+	char *absolute = must(path_tidy(item));
+	bool climbs = strstr(absolute, "/../") || strcmp(path_name(absolute), "..") == 0;
 
-	for (const char *name = item; *name; name += strspn(name, "/")) {
-		size_t length = strcspn(name, "/");
-		const char *next = name + length + (name[length] != '\0');
-
-		if (length == 2 && strncmp(name, "..", 2) == 0)
-			report_usage("%s: an item holds '..', but all must lie below SOURCE",
-			             flags_files_from());
-		if (length > 1 || (length == 1 && *name != '.')) {
-			if (to > item)
-				*to++ = '/';
-			to = (char *)memmove(to, name, length) + length;
-		}
-		name = next;
-	}
-	*to = '\0';
+	memcpy(item, absolute + 1, strlen(absolute));
+	free(absolute);
+	if (climbs)
+		report_usage("%s: an item holds '..', but all must lie below SOURCE",
+		             flags_files_from());
 }
 
 static int by_path(const void *a, const void *b)

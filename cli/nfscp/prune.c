@@ -1,12 +1,11 @@
 #include "prune.h"
 
+#include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/report.h"
-#include "../common/walk.h"
+#include "../common/rules.h"
 #include "../common/when.h"
 #include "../tree/failure.h"
-#include "../tree/path.h"
-#include "../tree/rules.h"
 #include "destination.h"
 #include "entry.h"
 #include "feed.h"
@@ -36,7 +35,7 @@ static int refusal;           /* the status that has prevented the deletions */
 
 void prune_open(void)
 {
-	rules = walk_new(NFSC_WALK_RECURSIVE, PARTIALS_KEEP);
+	rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_KEEP);
 }
 
 /* Something in it stays, so the doomed folders above do too. */
@@ -57,7 +56,7 @@ static void enlist(struct folder *folder)
 
 static int judge(const char *path, const nfsc_attrs *attrs)
 {
-	if (walk_is_partial(path_name(path)) && attrs->mtime.seconds > time_now().seconds - DAY)
+	if (is_partial_name(path_name(path)) && attrs->mtime.seconds > time_now().seconds - DAY)
 		return 0;
 	return rules_judge(rules, path, attrs);
 }

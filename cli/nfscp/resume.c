@@ -1,6 +1,5 @@
 #include "resume.h"
 
-#include "../common/walk.h"
 #include "../tree/content.h"
 #include "../tree/failure.h"
 #include "destination.h"

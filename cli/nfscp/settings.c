@@ -3,8 +3,8 @@
 #include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/report.h"
+#include "../common/rules.h"
 #include "../common/values.h"
-#include "../common/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -194,12 +194,12 @@ static void read_switch(int flag)
 /* The flag, if any, with which a run sees too little of SOURCE to say what it lacks. */
 static const char *narrowing_flag(void)
 {
-	return flags_files_from()          ? "--files-from"
-	       : settings.shards           ? "--shard"
-	       : walk_has_rule(WALK_TYPE)  ? "--type"
-	       : walk_has_rule(WALK_NEWER) ? "--newer"
-	       : walk_has_rule(WALK_OLDER) ? "--older"
-	                                   : NULL;
+	return flags_files_from()       ? "--files-from"
+	       : settings.shards        ? "--shard"
+	       : rules_have(RULE_TYPE)  ? "--type"
+	       : rules_have(RULE_NEWER) ? "--newer"
+	       : rules_have(RULE_OLDER) ? "--older"
+	                                : NULL;
 }
 
 static void check_combination(void)

@@ -5,7 +5,6 @@
 #include "../common/path.h"
 #include "../common/report.h"
 #include "../tree/failure.h"
-#include "../tree/path.h"
 #include "decide.h"
 #include "destination.h"
 #include "entry.h"

@@ -1,5 +1,6 @@
 #include "special.h"
 
+#include "../common/partial_name.h"
 #include "destination.h"
 #include "halt.h"
 #include "metadata.h"
@@ -51,7 +52,7 @@ static int replace(const struct recipe *recipe)
 	char name[PARTIAL_NAME_MAX];
 	nfsc_error error;
 
-	if (partial_name(name, &error) < 0)
+	if (partial_name_pick(name, &error) < 0)
 		return outcome_fail_task(recipe->task, AT_DEST, &error);
 	if (!halt_defer())
 		return -ECANCELED;

@@ -1,7 +1,6 @@
 #include "task.h"
 
 #include "../common/path.h"
-#include "../tree/path.h"
 #include "destination.h"
 #include "folder.h"
 #include "outcome.h"

@@ -13,10 +13,13 @@
 #include <time.h>
 
 enum { LINKS, OWNER, GROUP, SIZE, FIELDS };
-enum { HALF_YEAR = 31556952 / 2 };
+enum { HALF_YEAR = 31556952 / 2, TIME_TEXT_SIZE = 32 };
+/* All that comes before the name. No field is longer than an owner's name can be. */
+enum { LEAD_SIZE = MODE_TEXT_SIZE + FIELDS * (OWNER_NAME_MAX + 1) + TIME_TEXT_SIZE };
 
 struct fields {
 	const char *texts[FIELDS];
+	size_t lengths[FIELDS];
 	char numbers[FIELDS][HUMAN_SIZE_MAX];
 };
 
@@ -53,9 +56,11 @@ static void describe(struct fields *fields, const nfsc_attrs *attrs)
 	texts[GROUP] =
 		numeric ? decimal(fields->numbers[GROUP], attrs->gid) : group_name(attrs->gid);
 	texts[SIZE] = size_text(fields->numbers[SIZE], attrs);
-	for (size_t i = 0; i < FIELDS; i++)
-		if (strlen(texts[i]) > widths[i])
-			widths[i] = strlen(texts[i]);
+	for (size_t i = 0; i < FIELDS; i++) {
+		fields->lengths[i] = strlen(texts[i]);
+		if (fields->lengths[i] > widths[i])
+			widths[i] = fields->lengths[i];
+	}
 }
 
 void long_fit(struct item *const *items, size_t count)
@@ -70,7 +75,7 @@ void long_fit(struct item *const *items, size_t count)
 /* Neighbours were often written in the same minute, so the last answer is kept. */
 static const char *time_text(int64_t seconds)
 {
-	static char text[32];
+	static char text[TIME_TEXT_SIZE];
 	static int64_t minute, now;
 	static bool was_recent;
 
@@ -89,35 +94,34 @@ static const char *time_text(int64_t seconds)
 	return text;
 }
 
-static void put_spaces(size_t count)
+/* Returns the end. */
+static char *format_lead(char lead[LEAD_SIZE], const nfsc_attrs *attrs)
 {
-	while (count-- > 0)
-		putchar_unlocked(' ');
-}
+	char *end = lead + MODE_TEXT_SIZE;
+	struct fields fields;
 
-static void put_word(const char *text)
-{
-	while (*text)
-		putchar_unlocked(*text++);
-	putchar_unlocked(' ');
+	describe(&fields, attrs);
+	mode_text(lead, attrs);
+	end[-1] = ' ';
+	for (size_t i = 0; i < FIELDS; i++) {
+		bool to_the_left = (i == OWNER || i == GROUP) && !settings->numeric_ids;
+
+		memset(end, ' ', widths[i] + 1);
+		memcpy(end + (to_the_left ? 0 : widths[i] - fields.lengths[i]), fields.texts[i],
+		       fields.lengths[i]);
+		end += widths[i] + 1;
+	}
+	end = stpcpy(end, time_text(attrs->mtime.seconds));
+	*end++ = ' ';
+	return end;
 }
 
 void long_print(const struct item *item)
 {
-	char mode[MODE_TEXT_SIZE];
-	struct fields fields;
+	char lead[LEAD_SIZE];
+	const char *end = format_lead(lead, &item->attrs);
 
-	describe(&fields, &item->attrs);
-	put_word(mode_text(mode, &item->attrs));
-	for (size_t i = 0; i < FIELDS; i++) {
-		size_t padding = widths[i] - strlen(fields.texts[i]);
-		bool to_the_left = (i == OWNER || i == GROUP) && !settings->numeric_ids;
-
-		put_spaces(to_the_left ? 0 : padding);
-		put_word(fields.texts[i]);
-		put_spaces(to_the_left ? padding : 0);
-	}
-	put_word(time_text(item->attrs.mtime.seconds));
+	fwrite(lead, 1, (size_t)(end - lead), stdout);
 	name_print(item);
 	if (item->target) {
 		fputs(" -> ", stdout);

@@ -5,9 +5,10 @@
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
+#include "../common/rules.h"
 #include "../common/tool.h"
-#include "../common/walk.h"
 #include "exports.h"
+#include "order.h"
 #include "settings.h"
 #include "sheet.h"
 
@@ -70,7 +71,7 @@ static bool take_operand(void *context, const struct remote *remote, void *resul
 {
 	struct listing *listing = context;
 	struct found *found = result;
-	char *path = path_tidy(remote->path);
+	char *path = must(path_tidy(remote->path));
 	const struct item item = {remote, path, "", found->target, found->attrs};
 	bool entered = found->attrs.type == NFSC_TYPE_DIRECTORY && !settings->folders_themselves &&
 	               (settings->recursive || !remote->match);
@@ -84,7 +85,7 @@ static bool take_operand(void *context, const struct remote *remote, void *resul
 		found->node = NULL;
 		return true;
 	}
-	if (walk_chooses_operand(path, &item.attrs))
+	if (rules_choose_operand(path, &item.attrs))
 		sheet_keep(&item);
 	free(path);
 	return true;
@@ -105,14 +106,14 @@ static nfsc_walk *new_walk(void)
 		flags |= NFSC_WALK_TARGETS;
 	else if (!by_attrs && !settings->colour)
 		flags |= NFSC_WALK_NAMES_ONLY;
-	return walk_new(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP);
+	return rules_new_walk(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP);
 }
 
 /* What lies below a glob's match prints with its full path, as the match does. */
 static void take_entry(const struct folder *folder, const nfsc_entry *entry)
 {
 	const struct remote *remote = folder->item.origin;
-	char *full_path = remote->match ? must_join(folder->path, entry->path) : NULL;
+	char *full_path = remote->match ? must(path_join(folder->path, entry->path)) : NULL;
 	struct item item = {.origin = remote,
 	                    .path = full_path ? full_path : entry->path,
 	                    .below = entry->path,
@@ -151,7 +152,7 @@ static int compare_folders(const void *a, const void *b)
 {
 	const struct folder *first = a;
 	const struct folder *second = b;
-	int order = sheet_compare(&first->item, &second->item);
+	int order = order_compare(&first->item, &second->item);
 
 	return order ? order : (first->position > second->position ? 1 : -1);
 }
@@ -174,7 +175,7 @@ static void list_folders(struct listing *listing, bool several)
 
 		if (sections && several)
 			sheet_heading(remote->text);
-		if (remote->match && walk_chooses_operand(folder->path, &folder->item.attrs))
+		if (remote->match && rules_choose_operand(folder->path, &folder->item.attrs))
 			sheet_add(&folder->item);
 		if (folder->node)
 			whole = read_folder(folder, walk);
@@ -213,7 +214,7 @@ int main(int argc, char **argv)
 	const char *only = operands.count == 1 ? operands.items[0]->text : NULL;
 
 	for (size_t i = 0; i < operands.count; i++)
-		if (means_exports(operands.items[i]) && walk_has_rules())
+		if (means_exports(operands.items[i]) && rules_given())
 			report_usage("%s: a list of exports cannot be filtered: name a folder",
 			             operands.items[i]->text);
 	list(&operands);

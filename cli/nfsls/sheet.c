@@ -3,10 +3,10 @@
 #include "../common/item.h"
 #include "../common/memory.h"
 #include "../common/output.h"
-#include "../common/when.h"
 #include "columns.h"
 #include "long.h"
 #include "name.h"
+#include "order.h"
 #include "settings.h"
 
 #include <stdio.h>
@@ -46,104 +46,9 @@ bool sheet_blank(void)
 	return printed == 0;
 }
 
-/* A slash comes before every other byte, and after the end. */
-static uint8_t byte_rank(char byte)
-{
-	uint8_t value = (uint8_t)byte;
-
-	if (value == '/')
-		return 1;
-	return value > 0 && value < '/' ? (uint8_t)(value + 1) : value;
-}
-
-/* Name by name, so that a folder comes just before its contents; under -R in reverse too. */
-static int compare_paths(const char *a, const char *b)
-{
-	while (*a && *a == *b) {
-		a++;
-		b++;
-	}
-	bool holds = (!*a && *b == '/') || (*a == '/' && !*b);
-	int first = byte_rank(*a);
-	int second = byte_rank(*b);
-
-	return settings->reverse && !(holds && settings->recursive) ? second - first
-	                                                            : first - second;
-}
-
-int sheet_compare(const struct item *a, const struct item *b)
-{
-	int order = 0;
-
-	if (settings->order == ORDER_TIME)
-		order = time_compare(b->attrs.mtime, a->attrs.mtime);
-	else if (settings->order == ORDER_SIZE)
-		order = (b->attrs.size > a->attrs.size) - (b->attrs.size < a->attrs.size);
-	if (order == 0)
-		return compare_paths(a->path, b->path);
-	return settings->reverse ? -order : order;
-}
-
-/* Most comparisons are settled by a number at hand, without a visit to two scattered items. */
-struct ranked {
-	uint64_t rank;
-	struct item *item;
-};
-
-/* Of two items, the one with the lower rank comes first; equal ranks say nothing. */
-static uint64_t rank_of(const struct item *item, size_t common)
-{
-	uint64_t rank = 0;
-	const char *path = item->path + common;
-
-	if (settings->order != ORDER_NAME) {
-		rank = settings->order == ORDER_SIZE ? item->attrs.size
-		                                     : (uint64_t)item->attrs.mtime.seconds;
-		return settings->reverse ? rank : ~rank;
-	}
-	for (size_t i = 0; i < sizeof rank && !settings->reverse; i++, path += *path != '\0')
-		rank = rank << 8 | byte_rank(*path);
-	return rank;
-}
-
-static int compare_ranked(const void *a, const void *b)
-{
-	const struct ranked *first = a;
-	const struct ranked *second = b;
-
-	if (first->rank != second->rank)
-		return first->rank < second->rank ? -1 : 1;
-	return sheet_compare(first->item, second->item);
-}
-
-/* How many bytes all the paths start with. */
-static size_t common_start(void)
-{
-	size_t common = strlen(kept[0]->path);
-
-	for (size_t i = 1; i < kept_count; i++)
-		while (strncmp(kept[0]->path, kept[i]->path, common) != 0)
-			common--;
-	return common;
-}
-
-static void sort(void)
-{
-	struct ranked *ranked = must(calloc(kept_count, sizeof *ranked));
-	size_t common = common_start();
-
-	for (size_t i = 0; i < kept_count; i++)
-		ranked[i] = (struct ranked){rank_of(kept[i], common), kept[i]};
-	qsort(ranked, kept_count, sizeof *ranked, compare_ranked);
-	for (size_t i = 0; i < kept_count; i++)
-		kept[i] = ranked[i].item;
-	free(ranked);
-}
-
 static void sort_and_keep(uint64_t count)
 {
-	if (kept_count > 1 && settings->order != ORDER_NONE)
-		sort();
+	order_sort(kept, kept_count);
 	while (kept_count > count)
 		free(kept[--kept_count]);
 }
@@ -173,13 +78,13 @@ static void print(const struct item *item)
 		item_print_json(item);
 		return;
 	}
-	flockfile(stdout);
+	output_lock();
 	if (settings->format == FORMAT_LONG)
 		long_print(item);
 	else
 		name_print(item);
 	putchar(settings->line_end);
-	funlockfile(stdout);
+	output_unlock();
 }
 
 void sheet_add(const struct item *item)
@@ -197,34 +102,46 @@ static void fetch_ahead(const struct item *item)
 		__builtin_prefetch((const char *)item + at);
 }
 
+static void print_all(struct item *const *items, size_t count)
+{
+	if (settings->format == FORMAT_COLUMNS) {
+		columns_print(items, count);
+		printed += count;
+		return;
+	}
+	for (size_t i = 0; i < count && output_ok(); i++) {
+		if (i + FETCH_AHEAD < count)
+			fetch_ahead(items[i + FETCH_AHEAD]);
+		print(items[i]);
+	}
+}
+
+/* It sorts a copy: measuring and freeing are much quicker in the order of arrival. */
+static void print_kept(void)
+{
+	struct item **sorted = must(calloc(kept_count, sizeof(struct item *)));
+
+	if (settings->format == FORMAT_LONG)
+		long_fit(kept, kept_count);
+	memcpy(sorted, kept, kept_count * sizeof(struct item *));
+	order_sort(sorted, kept_count);
+	print_all(sorted, kept_count);
+	free(sorted);
+}
+
 void sheet_flush(bool total)
 {
-	bool drops_some = kept_count > settings->limit - printed;
-
-	/* Where it can, the sort comes after the measuring, which is quicker in the order of
-	 * arrival. */
-	if (drops_some)
+	if (kept_count > settings->limit - printed)
 		sort_and_keep(settings->limit - printed);
 	if (settings->format == FORMAT_LONG && total && !sheet_streams())
 		long_print_total(kept, kept_count);
-	if (settings->format == FORMAT_LONG && kept_count > 0)
-		long_fit(kept, kept_count);
-	if (!drops_some)
-		sort_and_keep(kept_count);
-	if (settings->format == FORMAT_COLUMNS) {
-		columns_print(kept, kept_count);
-		printed += kept_count;
-	} else {
-		for (size_t i = 0; i < kept_count && output_ok(); i++) {
-			if (i + FETCH_AHEAD < kept_count)
-				fetch_ahead(kept[i + FETCH_AHEAD]);
-			print(kept[i]);
-		}
-	}
-	while (kept_count > 0)
-		free(kept[--kept_count]);
+	if (kept_count > 0)
+		print_kept();
+	for (size_t i = 0; i < kept_count; i++)
+		free(kept[i]);
 	free(kept);
 	kept = NULL;
+	kept_count = 0;
 }
 
 void sheet_heading(const char *title)

@@ -21,7 +21,4 @@ void sheet_count_line(void);
 bool sheet_full(void);
 bool sheet_blank(void);
 
-/* The order that the flags ask for, as for qsort. */
-int sheet_compare(const struct item *a, const struct item *b);
-
 #endif

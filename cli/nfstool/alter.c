@@ -8,9 +8,10 @@
 #include "../common/item.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
+#include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
-#include "../common/walk.h"
+#include "../common/rules.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -47,7 +48,7 @@ static void push(struct task **stack, const struct task *model)
 
 static void add_entry(struct task *folder, const nfsc_entry *entry)
 {
-	char *path = must_join(folder->path, entry->name);
+	char *path = must(path_join(folder->path, entry->name));
 
 	if (entry->event == NFSC_ENTRY_ERROR) {
 		remote_report(folder->remote, path, entry->error);
@@ -134,7 +135,7 @@ static void alter(struct run *run, const struct remote *remote)
 		return;
 	}
 	bool folder = found.attrs.type == NFSC_TYPE_DIRECTORY;
-	int verdict = (walk_chooses_operand(remote->path, &found.attrs) ? NFSC_REPORT : 0) |
+	int verdict = (rules_choose_operand(remote->path, &found.attrs) ? NFSC_REPORT : 0) |
 	              (run->alteration->recursive ? NFSC_ENTER : 0);
 
 	push(&run->waiting, &(struct task){.run = run,
@@ -154,7 +155,7 @@ int alter_operands(const struct alteration *alteration, int argc, char **argv)
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 	struct run run = {
 		.alteration = alteration,
-		.rules = walk_new(NFSC_WALK_RECURSIVE, PARTIALS_SKIP),
+		.rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP),
 		.jobs = jobs_new(AHEAD_WIDTH),
 	};
 

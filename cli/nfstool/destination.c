@@ -54,8 +54,8 @@ const struct remote *destination_for(const struct destination *destination, cons
 {
 	if (!destination->is_folder)
 		return destination->remote;
-	char *tidy = path_tidy(source);
-	char *path = must_join(destination->remote->path, path_name(tidy));
+	char *tidy = must(path_tidy(source));
+	char *path = must(path_join(destination->remote->path, path_name(tidy)));
 	const struct remote *inside = remote_beside(destination->remote, path);
 
 	free(path);

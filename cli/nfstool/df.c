@@ -66,7 +66,7 @@ static void print_json(const struct remote *remote, const char *export, struct f
                        struct figures files)
 {
 	char *url = must(remote_url(remote, ""));
-	char *path = path_tidy(remote->path);
+	char *path = must(path_tidy(remote->path));
 
 	json_begin();
 	json_string("path", path);
@@ -128,7 +128,7 @@ static void print_line(struct table *table, const struct remote *remote, const c
                        struct figures figures)
 {
 	const char *host = nfsc_location_host(remote->location);
-	char *path = path_tidy(remote->path);
+	char *path = must(path_tidy(remote->path));
 
 	if (table->width == 0)
 		print_heading(table);

@@ -4,13 +4,11 @@
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/report.h"
-#include "../common/walk.h"
+#include "../common/rules.h"
 #include "../tree/content.h"
 #include "../tree/identity.h"
 #include "../tree/missing.h"
 #include "../tree/operand.h"
-#include "../tree/path.h"
-#include "../tree/rules.h"
 #include "commands.h"
 #include "difference.h"
 #include "ordered.h"
@@ -268,11 +266,11 @@ static void compare_trees(void)
 	bool folders = sides[0].root.attrs.type == NFSC_TYPE_DIRECTORY &&
 	               sides[1].root.attrs.type == NFSC_TYPE_DIRECTORY;
 
-	rules = walk_new(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
+	rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
 	pairs = ordered_new(report_pair);
 	/* The rules choose among entries, and the top folders are none. */
-	if (!folders || !(walk_has_rule(WALK_INCLUDE) || walk_has_rule(WALK_TYPE) ||
-	                  walk_has_rule(WALK_NEWER) || walk_has_rule(WALK_OLDER)))
+	if (!folders || !(rules_have(RULE_INCLUDE) || rules_have(RULE_TYPE) ||
+	                  rules_have(RULE_NEWER) || rules_have(RULE_OLDER)))
 		add_pair("", (struct tree_item[2]){sides[0].root, sides[1].root});
 	if (folders && start_walk(&sides[0]) && start_walk(&sides[1]))
 		merge_walks();

@@ -8,8 +8,8 @@
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
+#include "../common/rules.h"
 #include "../common/values.h"
-#include "../common/walk.h"
 #include "commands.h"
 #include "seen.h"
 
@@ -95,8 +95,8 @@ static void add(struct amount *sum, struct amount amount)
 /* `below` is NULL for the grand total. */
 static void print(const struct du *du, const char *below, struct amount amount)
 {
-	char *top = below ? path_tidy(du->remote->path) : NULL;
-	char *path = below ? must_join(top, below) : must(strdup("total"));
+	char *top = below ? must(path_tidy(du->remote->path)) : NULL;
+	char *path = below ? must(path_join(top, below)) : must(strdup("total"));
 	char *url = below && du->json ? must(remote_url(du->remote, below)) : NULL;
 	uint64_t bytes = du->apparent ? amount.size : amount.used;
 	char text[HUMAN_SIZE_MAX];
@@ -176,7 +176,8 @@ static void count(struct du *du, const nfsc_entry *entry)
 static bool count_tree(struct du *du, nfsc_node *top)
 {
 	uint32_t walk_flags = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
-	nfsc_walk *walk = walk_new(walk_flags | (du->follow ? NFSC_WALK_FOLLOW : 0), PARTIALS_KEEP);
+	nfsc_walk *walk =
+		rules_new_walk(walk_flags | (du->follow ? NFSC_WALK_FOLLOW : 0), PARTIALS_KEEP);
 	nfsc_error error;
 	nfsc_dir *dir = nfsc_opendir(du->remote->client, top, "", 0, walk, &error);
 	int result = dir ? 0 : -1;
@@ -207,7 +208,7 @@ static void count_operand(struct du *du, const struct operand *operand)
 {
 	const nfsc_attrs *attrs = &operand->found.attrs;
 	bool folder = attrs->type == NFSC_TYPE_DIRECTORY;
-	bool chosen = walk_chooses_operand(operand->remote->path, attrs);
+	bool chosen = rules_choose_operand(operand->remote->path, attrs);
 
 	du->remote = operand->remote;
 	if ((!chosen && !folder) || counted_already(du, operand->found.node, attrs))

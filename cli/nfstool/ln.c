@@ -1,19 +1,16 @@
 /* nfstool ln: makes hard links and symlinks. */
 #include "../common/flags.h"
 #include "../common/memory.h"
+#include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/report.h"
-#include "../common/walk.h"
 #include "commands.h"
 #include "destination.h"
 #include "node.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct option flags[] = {
 	{"force", no_argument, NULL, 'f'},
@@ -55,7 +52,7 @@ static int make(const struct link *link, const char *path, nfsc_error *error)
 /* Whether the link would lead to its own name, and so destroy the file that has it now. */
 static bool leads_to_itself(const struct link *link, const char *folder, const char *path)
 {
-	char *target_path = must_join(*link->target == '/' ? "" : folder, link->target);
+	char *target_path = must(path_join(*link->target == '/' ? "" : folder, link->target));
 	nfsc_node *target = nfsc_lookup(link->client, NULL, target_path, NFSC_NOFOLLOW, NULL, NULL);
 	nfsc_node *old = nfsc_lookup(link->client, NULL, path, NFSC_NOFOLLOW, NULL, NULL);
 	bool same = target && old && strcmp(nfsc_node_path(target), nfsc_node_path(old)) == 0;
@@ -70,17 +67,15 @@ static bool leads_to_itself(const struct link *link, const char *folder, const c
 static int replace_in(const struct link *link, const char *folder, const char *path,
                       nfsc_error *error)
 {
-	char name[sizeof PARTIAL_PREFIX + 16];
-	uint64_t random;
+	char name[PARTIAL_NAME_MAX];
 
 	if (leads_to_itself(link, folder, path))
 		return node_refuse(error, "cannot link",
 		                   "the target and the link are the same file");
-	if (getentropy(&random, sizeof random) != 0)
-		return nfsc_error_set(error, errno, "cannot choose a temporary name");
-	snprintf(name, sizeof name, PARTIAL_PREFIX "%016" PRIx64, random);
+	if (partial_name_pick(name, error) < 0)
+		return -error->code;
 
-	char *temporary = must_join(folder, name);
+	char *temporary = must(path_join(folder, name));
 	int result = make(link, temporary, error);
 
 	if (result == 0) {
@@ -99,8 +94,8 @@ static void link_to(const struct link *link, const struct remote *name, bool for
 	int result = make(link, name->path, &error);
 
 	if (result == -EEXIST && force) {
-		char *path = path_tidy(name->path);
-		char *folder = path_parent(path);
+		char *path = must(path_tidy(name->path));
+		char *folder = must(path_folder(path));
 
 		result = replace_in(link, folder, path, &error);
 		free(folder);

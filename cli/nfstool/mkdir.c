@@ -1,5 +1,6 @@
 /* nfstool mkdir: makes folders. */
 #include "../common/flags.h"
+#include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
@@ -31,8 +32,8 @@ static const struct syntax syntax = {
 
 static int make_parents(const struct remote *remote, nfsc_error *error)
 {
-	char *path = path_tidy(remote->path);
-	char *parent = path_parent(path);
+	char *path = must(path_tidy(remote->path));
+	char *parent = must(path_folder(path));
 	/* Whatever the umask, the next folder must be able to go inside. */
 	uint32_t mode = (0777 & ~tool_umask()) | 0300;
 	int result = nfsc_mkdir(remote->client, NULL, parent, NFSC_PARENTS, mode, error);

@@ -1,5 +1,6 @@
 #include "node.h"
 
+#include "../common/memory.h"
 #include "../common/path.h"
 
 #include <errno.h>
@@ -24,12 +25,15 @@ int node_refuse(nfsc_error *error, const char *what, const char *why)
 int node_find_movable(struct found *found, const struct remote *remote, const char *what,
                       nfsc_error *error)
 {
-	if (path_ends_with_dots(remote->path))
-		return node_refuse(error, what, "the path ends with '.' or '..'");
-	char *path = path_tidy(remote->path);
+	char *path = must(path_trim(remote->path));
+	bool ends_with_dots = path_is_dots(path_name(path));
 
-	found->node = nfsc_lookup(remote->client, NULL, path, NFSC_NOFOLLOW, &found->attrs, error);
+	if (!ends_with_dots)
+		found->node = nfsc_lookup(remote->client, NULL, path, NFSC_NOFOLLOW, &found->attrs,
+		                          error);
 	free(path);
+	if (ends_with_dots)
+		return node_refuse(error, what, "the path ends with '.' or '..'");
 	if (!found->node)
 		return -error->code;
 	if (node_is_root(found->node))

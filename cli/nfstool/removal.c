@@ -4,7 +4,7 @@
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
-#include "../common/walk.h"
+#include "../common/rules.h"
 #include "node.h"
 
 #include <errno.h>
@@ -79,7 +79,7 @@ static void judge_failure(struct victim *victim, const nfsc_error *error)
 		return;
 	if (not_empty && victim->unlisted) {
 		fail(victim, victim->path, victim->unlisted);
-	} else if (not_empty && walk_has_rules()) {
+	} else if (not_empty && rules_given()) {
 		victim->spared = true;
 	} else if (not_empty && !victim->pass->last) {
 		victim->spared = true;
@@ -201,7 +201,7 @@ static void run_pass(struct pass *pass, struct victim model, const nfsc_walk *wa
 	int result = dir ? 0 : -1;
 
 	model.pass = pass;
-	model.spared = walk_has_rules();
+	model.spared = rules_given();
 	struct victim *top = pass->open = new_victim(&model, "");
 
 	while (dir && (result = nfsc_readdir(dir, &entry, &error)) > 0)
@@ -219,8 +219,8 @@ static void run_pass(struct pass *pass, struct victim model, const nfsc_walk *wa
 void remove_tree(struct jobs *jobs, const struct remote *remote, const struct found *found,
                  bool force)
 {
-	nfsc_walk *walk =
-		walk_new(NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE, PARTIALS_KEEP);
+	nfsc_walk *walk = rules_new_walk(NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE,
+	                                 PARTIALS_KEEP);
 	struct pass pass = {0};
 
 	/* Earlier operands may lie inside this one. */

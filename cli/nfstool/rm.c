@@ -5,7 +5,7 @@
 #include "../common/jobs.h"
 #include "../common/remote.h"
 #include "../common/report.h"
-#include "../common/walk.h"
+#include "../common/rules.h"
 #include "commands.h"
 #include "node.h"
 #include "removal.h"
@@ -74,7 +74,7 @@ static bool remove_operand(void *context, const struct remote *remote, void *res
 		return true;
 	if (folder && rm->recursive) {
 		remove_tree(rm->jobs, remote, found, rm->force);
-	} else if (walk_chooses_operand(remote->path, &found->attrs)) {
+	} else if (rules_choose_operand(remote->path, &found->attrs)) {
 		if (folder)
 			jobs_finish(rm->jobs); /* earlier operands may be what empties it */
 		remove_name(rm->jobs, remote, found, rm->force);

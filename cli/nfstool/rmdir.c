@@ -1,6 +1,7 @@
 /* nfstool rmdir: removes empty folders. */
 #include "../common/flags.h"
 #include "../common/item.h"
+#include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
@@ -34,8 +35,8 @@ static const struct syntax syntax = {
 
 static const struct remote *parent_of(const struct remote *remote)
 {
-	char *path = path_tidy(remote->path);
-	char *parent_path = path_parent(path);
+	char *path = must(path_tidy(remote->path));
+	char *parent_path = must(path_folder(path));
 	const struct remote *parent = remote_beside(remote, parent_path);
 
 	free(parent_path);

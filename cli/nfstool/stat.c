@@ -2,6 +2,7 @@
 #include "../common/ahead.h"
 #include "../common/flags.h"
 #include "../common/item.h"
+#include "../common/memory.h"
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/remote.h"
@@ -164,7 +165,7 @@ static bool print(void *context, const struct remote *remote, void *result)
 {
 	const struct settings *settings = context;
 	const struct found *found = result;
-	char *path = path_tidy(remote->path);
+	char *path = must(path_tidy(remote->path));
 	const struct item item = {remote, path, "", found->target, found->attrs};
 
 	if (settings->format)

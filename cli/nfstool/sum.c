@@ -4,12 +4,12 @@
 #include "../common/list.h"
 #include "../common/memory.h"
 #include "../common/output.h"
+#include "../common/path.h"
 #include "../common/report.h"
-#include "../common/walk.h"
+#include "../common/rules.h"
 #include "../tree/content.h"
 #include "../tree/missing.h"
 #include "../tree/operand.h"
-#include "../tree/rules.h"
 #include "checklist.h"
 #include "commands.h"
 #include "ordered.h"
@@ -81,7 +81,7 @@ static struct tree_file *open_item(const struct item *item, nfsc_error *error)
 		return tree->open(place_of(tree, item->node), CONTENT_READ, 0, error);
 	if (operand_is_stream(&item->operand))
 		return tree_local_stream(STDIN_FILENO, error);
-	char *path = must_join(item->operand.place.name, item->below);
+	char *path = must(path_join(item->operand.place.name, item->below));
 	struct tree_file *file = tree->open((struct place){tree, NULL, path},
 	                                    NFSC_READ | NFSC_SEQUENTIAL | TREE_STREAM, 0, error);
 
@@ -148,7 +148,7 @@ static void sum_folder(const struct operand *operand, struct tree_node *root)
 {
 	struct tree *tree = operand->place.tree;
 	uint32_t flags = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
-	nfsc_walk *rules = walk_new(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
+	nfsc_walk *rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
 	struct ordered *ordered = ordered_new(report_item);
 	struct tree_entry entry;
 	nfsc_error error;
@@ -290,7 +290,7 @@ static void read_flags(int argc, char **argv)
 	if (!options.algorithm)
 		report_usage("-a: OpenSSL has no digest '%s'; try sha256, sha512 or md5",
 		             options.algorithm_name);
-	if (walk_has_rules() && (!options.recursive || options.checklist))
+	if (rules_given() && (!options.recursive || options.checklist))
 		report_usage("the flags that choose entries need -r, without -c");
 	if (options.checklist && (argc - optind > 1 || flags_files_from()))
 		report_usage("-c takes at most one FOLDER, which the names in the list are below");

@@ -1,7 +1,7 @@
 /* Walks a local tree as the library walks a server's: depth first, with the same events. */
+#include "../common/path.h"
 #include "failure.h"
 #include "local.h"
-#include "path.h"
 #include "tree.h"
 
 #include <dirent.h>

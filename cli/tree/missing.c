@@ -2,7 +2,6 @@
 
 #include "../common/path.h"
 #include "failure.h"
-#include "path.h"
 #include "tree.h"
 
 #include <errno.h>

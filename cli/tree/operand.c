@@ -1,9 +1,9 @@
 #include "operand.h"
 
 #include "../common/memory.h"
+#include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
-#include "path.h"
 #include "tree.h"
 
 #include <nfsclient.h>

@@ -1,6 +1,7 @@
-#include "walk.h"
+#include "rules.h"
 
 #include "memory.h"
+#include "partial_name.h"
 #include "path.h"
 #include "report.h"
 #include "values.h"
@@ -10,13 +11,13 @@
 #include <string.h>
 
 struct rule {
-	enum walk_rule kind;
+	enum rule_kind kind;
 	const char *glob;
 	uint32_t number;
 	nfsc_time when;
 };
 
-static const char *const flag_names[WALK_RULES] = {"--include",   "--exclude", "--type",
+static const char *const flag_names[RULE_KINDS] = {"--include",   "--exclude", "--type",
                                                    "--max-depth", "--newer",   "--older"};
 static struct rule *rules;
 static size_t rule_count;
@@ -24,15 +25,15 @@ static size_t rule_count;
 static int apply(nfsc_walk *walk, const struct rule *rule, nfsc_error *error)
 {
 	switch (rule->kind) {
-	case WALK_INCLUDE:
+	case RULE_INCLUDE:
 		return nfsc_walk_include(walk, rule->glob, error);
-	case WALK_EXCLUDE:
+	case RULE_EXCLUDE:
 		return nfsc_walk_exclude(walk, rule->glob, error);
-	case WALK_TYPE:
+	case RULE_TYPE:
 		return nfsc_walk_type(walk, rule->number, error);
-	case WALK_MAX_DEPTH:
+	case RULE_MAX_DEPTH:
 		return nfsc_walk_max_depth(walk, rule->number, error);
-	case WALK_NEWER:
+	case RULE_NEWER:
 		return nfsc_walk_newer(walk, rule->when, error);
 	default:
 		return nfsc_walk_older(walk, rule->when, error);
@@ -44,20 +45,20 @@ static uint32_t parse_type(const char *text)
 	static const char *const names[] = {"f", "d", "l", "file", "directory", "symlink", NULL};
 	static const uint32_t types[] = {NFSC_TYPE_FILE, NFSC_TYPE_DIRECTORY, NFSC_TYPE_SYMLINK};
 
-	return types[parse_choice(flag_names[WALK_TYPE], text, names) % 3];
+	return types[parse_choice(flag_names[RULE_TYPE], text, names) % 3];
 }
 
-void walk_add_rule(enum walk_rule rule, const char *value)
+void rules_add(enum rule_kind kind, const char *value)
 {
-	const char *flag = flag_names[rule];
-	struct rule added = {.kind = rule, .glob = value};
+	const char *flag = flag_names[kind];
+	struct rule added = {.kind = kind, .glob = value};
 	nfsc_error error;
 
-	if (rule == WALK_TYPE)
+	if (kind == RULE_TYPE)
 		added.number = parse_type(value);
-	else if (rule == WALK_MAX_DEPTH)
+	else if (kind == RULE_MAX_DEPTH)
 		added.number = (uint32_t)parse_count(flag, value, 0, UINT32_MAX);
-	else if (rule == WALK_NEWER || rule == WALK_OLDER)
+	else if (kind == RULE_NEWER || kind == RULE_OLDER)
 		added.when = parse_when(flag, value);
 
 	/* Try it now, while a refusal still means that nothing was done. */
@@ -71,22 +72,22 @@ void walk_add_rule(enum walk_rule rule, const char *value)
 	rules[rule_count++] = added;
 }
 
-void walk_free_rules(void)
+void rules_free(void)
 {
 	free(rules);
 	rules = NULL;
 	rule_count = 0;
 }
 
-bool walk_has_rule(enum walk_rule rule)
+bool rules_have(enum rule_kind kind)
 {
 	for (size_t i = 0; i < rule_count; i++)
-		if (rules[i].kind == rule)
+		if (rules[i].kind == kind)
 			return true;
 	return false;
 }
 
-bool walk_has_rules(void)
+bool rules_given(void)
 {
 	return rule_count > 0;
 }
@@ -100,7 +101,7 @@ static nfsc_walk *walk_with(uint32_t flags, enum partials partials, bool with_de
 	if (result == 0 && partials == PARTIALS_SKIP)
 		result = nfsc_walk_exclude(walk, PARTIAL_PREFIX "*", &error);
 	for (size_t i = 0; result == 0 && i < rule_count; i++)
-		if (with_depth || rules[i].kind != WALK_MAX_DEPTH)
+		if (with_depth || rules[i].kind != RULE_MAX_DEPTH)
 			result = apply(walk, &rules[i], &error);
 	if (result < 0) {
 		nfsc_walk_free(walk);
@@ -109,17 +110,17 @@ static nfsc_walk *walk_with(uint32_t flags, enum partials partials, bool with_de
 	return walk;
 }
 
-nfsc_walk *walk_new(uint32_t flags, enum partials partials)
+nfsc_walk *rules_new_walk(uint32_t flags, enum partials partials)
 {
 	return walk_with(flags, partials, true);
 }
 
-bool walk_chooses_operand(const char *path, const nfsc_attrs *attrs)
+bool rules_choose_operand(const char *path, const nfsc_attrs *attrs)
 {
-	if (!walk_has_rules())
+	if (!rules_given())
 		return true;
 	nfsc_walk *walk = walk_with(0, PARTIALS_KEEP, false);
-	char *tidy = path_tidy(path);
+	char *tidy = must(path_tidy(path));
 	bool chosen = nfsc_walk_judge(walk, path_name(tidy), attrs) & NFSC_REPORT;
 
 	free(tidy);
@@ -127,7 +128,21 @@ bool walk_chooses_operand(const char *path, const nfsc_attrs *attrs)
 	return chosen;
 }
 
-bool walk_is_partial(const char *name)
+bool rules_is_snapshot(const char *path, const nfsc_attrs *attrs)
 {
-	return strncmp(name, PARTIAL_PREFIX, strlen(PARTIAL_PREFIX)) == 0;
+	const char *name = path_name(path);
+
+	return attrs->type == NFSC_TYPE_DIRECTORY &&
+	       (strcmp(name, ".snapshot") == 0 || strcmp(name, ".zfs") == 0);
+}
+
+int rules_judge(void *walk, const char *path, const nfsc_attrs *attrs)
+{
+	if (!attrs)
+		return nfsc_walk_judge(walk, path, NULL);
+	if (rules_is_snapshot(path, attrs))
+		return 0;
+	int verdict = nfsc_walk_judge(walk, path, attrs);
+
+	return attrs->type == NFSC_TYPE_DIRECTORY ? verdict : verdict & NFSC_REPORT;
 }

@@ -1,0 +1,16 @@
+/* The names that entries have until they are whole. Walks pass them by. */
+#ifndef CLI_COMMON_PARTIAL_NAME_H
+#define CLI_COMMON_PARTIAL_NAME_H
+
+#include <nfsclient.h>
+
+#include <stdbool.h>
+
+#define PARTIAL_PREFIX ".nfscp-"
+enum { PARTIAL_NAME_MAX = 40 };
+
+/* Picks a name that nobody can guess. */
+int partial_name_pick(char name[PARTIAL_NAME_MAX], nfsc_error *error);
+bool is_partial_name(const char *name);
+
+#endif

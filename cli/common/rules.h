@@ -1,0 +1,41 @@
+/* The flags that choose entries in a tree, local or remote. flags_next collects them. */
+#ifndef CLI_COMMON_RULES_H
+#define CLI_COMMON_RULES_H
+
+#include <nfsclient.h>
+
+#include <stdbool.h>
+
+enum rule_kind {
+	RULE_INCLUDE,
+	RULE_EXCLUDE,
+	RULE_TYPE,
+	RULE_MAX_DEPTH,
+	RULE_NEWER,
+	RULE_OLDER,
+	RULE_KINDS
+};
+enum partials { PARTIALS_SKIP, PARTIALS_KEEP };
+
+/* For flags_next. A bad value is a usage error. */
+void rules_add(enum rule_kind kind, const char *value);
+/* For tool_finish. */
+void rules_free(void);
+
+bool rules_have(enum rule_kind kind);
+bool rules_given(void);
+/* A walk with NFSC_WALK_* `flags` and the rules. A failure ends the program. */
+nfsc_walk *rules_new_walk(uint32_t flags, enum partials partials);
+/* Whether the rules choose an operand itself, by its last name and its attributes. */
+bool rules_choose_operand(const char *path, const nfsc_attrs *attrs);
+
+/* Whether this is a folder in which a file system shows its snapshots. */
+bool rules_is_snapshot(const char *path, const nfsc_attrs *attrs);
+/*
+ * An nfsc_filter_fn over an nfsc_walk, for copying and comparing. A snapshot folder is not even
+ * reported: it belongs to its file system, so no copy has it. Without `attrs`, only a glob can
+ * leave a name out.
+ */
+int rules_judge(void *walk, const char *path, const nfsc_attrs *attrs);
+
+#endif
