@@ -2,18 +2,27 @@
 
 #include <string.h>
 
+/* A walk does this for each part of each path, where strspn's set-up costs more than the search. */
+static const char *skip_slashes(const char *path)
+{
+	while (*path == '/')
+		path++;
+	return path;
+}
+
 struct component path_next(const char **path)
 {
-	struct component component = {*path + strspn(*path, "/"), 0};
+	const char *name = skip_slashes(*path), *end = name;
 
-	component.length = strcspn(component.name, "/");
-	*path = component.name + component.length;
-	return component;
+	while (*end && *end != '/')
+		end++;
+	*path = end;
+	return (struct component){name, (size_t)(end - name)};
 }
 
 bool path_is_spent(const char *path)
 {
-	return path[strspn(path, "/")] == '\0';
+	return *skip_slashes(path) == '\0';
 }
 
 bool component_is(struct component component, const char *name)

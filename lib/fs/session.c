@@ -10,7 +10,7 @@ enum { POOL_THREADS = 128 };
 #define POOL_STACK_SIZE (512 * KIB)
 /* What all of a session's files together may hold. */
 #define READ_AHEAD_BUDGET (32 * MIB)
-#define WRITE_BEHIND_BUDGET (52 * MIB)
+#define WRITE_BEHIND_BUDGET (44 * MIB)
 
 bool session_is_inherited(const struct session *session)
 {
