@@ -77,6 +77,9 @@ static int parse_authority(nfsc_location *location, const char *text, size_t len
 	if ((at = strrchr(authority, '@'))) {
 		*at = '\0';
 		location->user = *authority ? authority : NULL;
+		if (strchr(authority, ':'))
+			return FAIL_USAGE(error, "a location takes no password: NFS has none, and "
+			                         "Kerberos uses the ticket from kinit");
 		if (!percent_decode(authority))
 			return fail_nul(error);
 	}
@@ -128,6 +131,9 @@ static int parse_query(nfsc_location *location, const char *query, nfsc_error *e
 	     item = strtok_r(NULL, "&", &rest))
 		result = percent_decode(item) ? options_set_item(location->options, item, error)
 		                              : fail_nul(error);
+	/* `items` has been cut down to the first key. */
+	if (result == -EINVAL && !option_find(items))
+		error_hint(error, "%s; or write a '?' in a name as %%3F", option_advice(items));
 	return result;
 }
 
@@ -164,6 +170,7 @@ static int parse(nfsc_location *location, const char *text, nfsc_error *error)
 		return FAIL_USAGE(error, "not a location on a server: " FORMS);
 	if (!(location->path = keep(location, path, strlen(path))))
 		return fail_memory(error);
+	location->may_lack_slash = strncasecmp(text, "nfs:/", strlen("nfs:/")) == 0;
 	return parse_authority(location, text, (size_t)(path - 1 - text), error);
 }
 

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #include <nfsclient.h>
+#include <stdbool.h>
 
 struct nfsc_location {
 	struct arena arena;
@@ -12,6 +13,7 @@ struct nfsc_location {
 	char *pattern;
 	char *host, *path;
 	nfsc_options *options;
+	bool may_lack_slash; /* it starts with "nfs:/" */
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "fs/operation.h"
 
 #include "base/error.h"
+#include "fs/location.h"
 
 int operation_check(const nfsc *client, const nfsc_node *at, const char *path, uint32_t flags,
                     uint32_t allowed, nfsc_error *error)
@@ -35,5 +36,8 @@ int operation_run(struct operation *operation, nfsc_error *error)
 	}
 	if (result < 0)
 		error_prefix(&failure, "%s", operation->what);
+	if (result == -EHOSTUNREACH && operation->client->session->location->may_lack_slash)
+		error_hint(&failure, "this location names a host called nfs; a URL has two "
+		                     "slashes, as in nfs://HOST/PATH");
 	return error_report(result, &failure, error);
 }

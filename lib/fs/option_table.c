@@ -227,6 +227,31 @@ const struct option_spec *option_find(const char *key)
 	return NULL;
 }
 
+const char *option_advice(const char *key)
+{
+	static const char needless[] = "it is one of mount's, and not needed here; leave it out";
+	static const struct {
+		const char *key, *advice;
+	} of_mount[] = {{"ro", "write readonly"},
+	                {"noresvport", "write resvport=no"},
+	                {"hard", "write timeout=0 to wait for ever"},
+	                {"vers", needless},
+	                {"nfsvers", needless},
+	                {"rw", needless},
+	                {"soft", needless},
+	                {"tcp", needless},
+	                {"proto", needless},
+	                {"nolock", needless},
+	                {"intr", needless},
+	                {"noatime", needless},
+	                {"defaults", needless}};
+
+	for (size_t i = 0; i < COUNT_OF(of_mount); i++)
+		if (strcasecmp(of_mount[i].key, key) == 0)
+			return of_mount[i].advice;
+	return "nfsclient(7) lists the options";
+}
+
 bool option_takes_bare_key(const struct option_spec *spec)
 {
 	return spec->read == read_switch || spec->read == read_resvport || spec->read == ignore;

@@ -51,7 +51,7 @@ int nfsc_options_set(nfsc_options *options, const char *key, const char *value, 
 		return FAIL_MISUSE(error);
 	if (!spec) {
 		error_format(error, EINVAL, "unknown option '%.100s'", key);
-		error_hint(error, "nfsclient(7) lists the options");
+		error_hint(error, "%s", option_advice(key));
 		return error_with_kind(error, -EINVAL, NFSC_KIND_USAGE);
 	}
 	if (!value && !option_takes_bare_key(spec))

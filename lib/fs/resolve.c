@@ -90,6 +90,8 @@ static int enter_export(struct resolver *resolver)
 	    strcmp(resolver->rest - 2, "/.") == 0)
 		resolver->rest -= 2;
 	result = mounts_enter(resolver->client, path, &resolver->sizes, &top, resolver->error);
+	if (result == -ENOENT && resolver->symlinks > 0)
+		error_prefix(resolver->error, "a symlink leads to %s", path);
 	if (result == 0 && top->mount && (resolver->how & RESOLVE_AFRESH)) {
 		struct mount *mount = top->mount;
 

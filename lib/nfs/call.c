@@ -209,6 +209,10 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 		nfs_hint_at_client(error, call->server, &call->rpc);
 	else if (outcome == -EACCES || outcome == -EPERM)
 		nfs_hint_at_identity(error, call->server, &call->rpc);
+	else if (outcome == -ESTALE && call->server->may_be_two_servers &&
+	         !call->server->has_accepted)
+		error_hint(error, "the mountd that rpcbind names may be another server's, as at "
+		                  "the near end of a tunnel; give mountport too");
 	return outcome;
 }
 

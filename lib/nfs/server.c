@@ -26,7 +26,9 @@ int nfs_server_open(struct nfs_server *server, const struct rpc_settings *settin
 	if (nfs_port == 0 && settings->rpcbind_port == RPCBIND_PORT)
 		mount.usual_port = MOUNT_PORT;
 
-	*server = (struct nfs_server){.settings = settings, .engine = rpc_engine_new(settings)};
+	*server = (struct nfs_server){.settings = settings,
+	                              .engine = rpc_engine_new(settings),
+	                              .may_be_two_servers = nfs_port != 0 && mount_port == 0};
 	if (!server->engine)
 		return -ENOMEM;
 	server->nfs = rpc_service_new(server->engine, &nfs);

@@ -10,6 +10,7 @@ struct nfs_server {
 	const struct rpc_settings *settings;
 	struct rpc_engine *engine;
 	struct rpc_service *nfs, *mount;
+	bool may_be_two_servers;  /* only the NFS port was given, as for a tunnel */
 	atomic_bool has_accepted; /* a call from this kind of source port */
 };
 

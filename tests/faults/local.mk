@@ -1,5 +1,6 @@
 FAULT_TESTS = tests/faults/test_retries.py tests/faults/test_chaos.py tests/faults/test_every_call.py \
 	tests/faults/test_changes.py tests/faults/test_limits.py tests/faults/test_listings.py \
+	tests/faults/test_advice.py \
 	tests/faults/test_paths.py tests/faults/test_scarcity.py tests/faults/test_servers.py
 
 TESTS += $(FAULT_TESTS)
