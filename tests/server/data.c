@@ -79,11 +79,6 @@ status nfs_read(struct call *call, struct buffer *out)
 	return result;
 }
 
-static void put_verifier(struct buffer *out, const struct call *call)
-{
-	put64(out, plan_number(&call->plan, DO_VERIFIER, unstable_verifier()));
-}
-
 status nfs_write(struct call *call, struct buffer *out)
 {
 	struct node *node = call->object.node;
@@ -107,7 +102,7 @@ status nfs_write(struct call *call, struct buffer *out)
 	put32(out,
 	      plan_has(&call->plan, DO_OVERLONG) ? call->count + OVERLONG_BY : (uint32_t)written);
 	put32(out, committed);
-	put_verifier(out, call);
+	put64(out, unstable_verifier());
 	return result;
 }
 
@@ -117,6 +112,6 @@ status nfs_commit(struct call *call, struct buffer *out)
 		return S_ISDIR(call->object.stat.st_mode) ? STATUS_ISDIR : STATUS_INVAL;
 	unstable_commit(call->object.node, call->offset, call->count);
 	put_wcc(out, call, &call->object);
-	put_verifier(out, call);
+	put64(out, unstable_verifier());
 	return STATUS_OK;
 }

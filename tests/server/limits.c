@@ -31,15 +31,15 @@ status nfs_fsinfo(struct call *call, struct buffer *out)
 	put_post_op(out, call, &call->object);
 	put32(out, (uint32_t)read_max);
 	put32(out, (uint32_t)plan_number(plan, DO_RTPREF, read_max));
-	put32(out, (uint32_t)plan_number(plan, DO_RTMULT, BLOCK));
+	put32(out, BLOCK);
 	put32(out, (uint32_t)write_max);
 	put32(out, (uint32_t)plan_number(plan, DO_WTPREF, write_max));
-	put32(out, (uint32_t)plan_number(plan, DO_WTMULT, BLOCK));
+	put32(out, BLOCK);
 	put32(out, (uint32_t)plan_number(plan, DO_DTPREF, 65536));
-	put64(out, plan_number(plan, DO_MAXFILESIZE, INT64_MAX));
+	put64(out, INT64_MAX);
 	put32(out, (uint32_t)(delta / NANOSECONDS));
 	put32(out, (uint32_t)(delta % NANOSECONDS));
-	put32(out, (uint32_t)plan_number(plan, DO_PROPERTIES, ALL_PROPERTIES));
+	put32(out, ALL_PROPERTIES);
 	return STATUS_OK;
 }
 

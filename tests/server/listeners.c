@@ -64,17 +64,28 @@ static void close_sockets(enum program program, size_t count)
 		close(sockets[program][i]);
 }
 
+/*
+ * A socket that never listens holds the port until the end. Otherwise another test's server could
+ * be given it after a restart, and get the calls of this one's client.
+ */
+static unsigned reserve_port(void)
+{
+	char host[INET6_ADDRSTRLEN];
+	int fd = bind_one(addresses[0], 0);
+	if (fd < 0)
+		err(1, "cannot take a port on %s", addresses[0]);
+	return describe(fd, false, host);
+}
+
 /* Takes the same port on every address. */
 static bool bind_all(enum program program, unsigned port)
 {
-	char host[INET6_ADDRSTRLEN];
 	for (size_t i = 0; i < socket_count(program); i++) {
 		sockets[program][i] = bind_one(addresses[i], port);
 		if (sockets[program][i] < 0) {
 			close_sockets(program, i);
 			return false;
 		}
-		port = describe(sockets[program][i], false, host);
 	}
 	ports[program] = socket_count(program) ? port : ports[NFS];
 	return true;
@@ -82,7 +93,7 @@ static bool bind_all(enum program program, unsigned port)
 
 static void bind_program(enum program program, unsigned port)
 {
-	for (int tries = 1; !bind_all(program, port); tries++)
+	for (int tries = 1; !bind_all(program, port ? port : reserve_port()); tries++)
 		if (port || tries == BIND_TRIES)
 			err(1, "cannot take a port for %s", program_names[program]);
 }
@@ -131,11 +142,10 @@ void listeners_start(bool one_port)
 			listeners_add_address("::1", false);
 	}
 	for (enum program program = NFS; program < PROGRAMS; program++)
-		bind_program(program, ports[program]);
+		bind_program(program, 0);
 	listen_when_due();
 }
 
-/* While the server is down its sockets stay bound, so that no other test is given the ports. */
 void listeners_restart(bool move, int64_t down_ms)
 {
 	if (!move && !down_ms)

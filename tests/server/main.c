@@ -104,26 +104,15 @@ static void add_exports(const char *const *descriptions)
 static void configure(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{"nfs-port", 1, NULL, NFS},
-		{"mount-port", 1, NULL, MOUNT},
-		{"rpcbind-port", 1, NULL, RPCBIND},
-		{"listen", 1, NULL, 'a'},
-		{"dead", 1, NULL, 'd'},
-		{"one-port", 0, NULL, '1'},
-		{"export", 1, NULL, 'e'},
-		{"fault", 1, NULL, 'f'},
-		{"seed", 1, NULL, 's'},
-		{"log", 1, NULL, 'l'},
-		{"tls", 1, NULL, 't'},
-		{0},
+		{"listen", 1, NULL, 'a'}, {"dead", 1, NULL, 'd'},  {"one-port", 0, NULL, '1'},
+		{"export", 1, NULL, 'e'}, {"fault", 1, NULL, 'f'}, {"seed", 1, NULL, 's'},
+		{"log", 1, NULL, 'l'},    {"tls", 1, NULL, 't'},   {0},
 	};
 	const char **descriptions = need(calloc((size_t)argc, sizeof *descriptions));
 	size_t count = 0;
 	bool one_port = false;
 	for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-		if (option < PROGRAMS)
-			ports[option] = (unsigned)strtoul(optarg, NULL, 10);
-		else if (option == 'a' || option == 'd')
+		if (option == 'a' || option == 'd')
 			listeners_add_address(optarg, option == 'd');
 		else if (option == '1')
 			one_port = true;

@@ -62,14 +62,6 @@ static void damage(struct buffer *reply, const struct plan *plan)
 		reply->size = smaller(reply->size, RESULTS_OFFSET);
 		put_hex(reply, plan->words[DO_RESULTS].text);
 	}
-	if (plan_has(plan, DO_PATCH)) {
-		char *end;
-		size_t offset = strtoul(plan->words[DO_PATCH].text, &end, 0);
-		if (*end == ':' && offset <= reply->size - 4)
-			set32(reply, offset, (uint32_t)strtoul(end + 1, NULL, 0));
-	}
-	if (plan_has(plan, DO_GARBLE))
-		reply->bytes[4 + random_below(reply->size - 4)] ^= (uint8_t)(1 + random_below(255));
 	reply->size = smaller(reply->size, plan_number(plan, DO_TRUNCATE, UINT64_MAX));
 	put_zeros(reply, plan_number(plan, DO_PAD, 0));
 }

@@ -22,25 +22,24 @@
 	X(STALL, "stall", "") X(IDLE, "idle", "#") X(DELAY, "delay", "#") X(JITTER, "jitter", "#") \
 	X(HOLD, "hold", "#") X(DOUBLE, "double", "") X(WRONG_XID, "wrong-xid", "") \
 	X(TRICKLE, "trickle", "#") X(PIECE, "piece", "#") X(FRAGMENTS, "fragments", "|#") \
-	X(TRUNCATE, "truncate", "#") X(PAD, "pad", "#") X(PATCH, "patch", "*") \
-	X(GARBLE, "garble", "") X(RESULTS, "results", "*") X(RAW, "raw", "*") X(HUGE, "huge", "") \
+	X(TRUNCATE, "truncate", "#") X(PAD, "pad", "#") X(RESULTS, "results", "*") \
+	X(RAW, "raw", "*") X(HUGE, "huge", "") \
 	X(RESTART, "restart", "|ports|handles|ports,handles|handles,ports") X(DOWN, "down", "#") \
 	X(LOSE, "lose", "") X(EXPIRE, "expire", "|all") X(RUN, "run", "*") X(CHAOS, "chaos", "|#") \
 	X(SHORT, "short", "|#") X(EMPTY, "empty", "") X(OVERLONG, "overlong", "") \
 	X(CORRUPT, "corrupt", "") X(EOF_FLAG, "eof", "#") X(PAST_END, "past-end", "junk|!") \
-	X(COMMITTED, "committed", "#") X(VERIFIER, "verifier", "#") X(BARE, "bare", "") \
-	X(SECONDS, "seconds", "") X(IGNORE_TIMES, "ignore-times", "") X(FILEID, "fileid", "#") \
-	X(SIZE, "size", "#") X(MODE_BITS, "mode-bits", "#") X(HANDLE_SIZE, "handle-size", "#") \
+	X(COMMITTED, "committed", "#") X(BARE, "bare", "") X(SECONDS, "seconds", "") \
+	X(IGNORE_TIMES, "ignore-times", "") X(FILEID, "fileid", "#") X(SIZE, "size", "#") \
+	X(MODE_BITS, "mode-bits", "#") X(HANDLE_SIZE, "handle-size", "#") \
 	X(BY_PATH, "by-path", "") X(RTMAX, "rtmax", "#") X(RTPREF, "rtpref", "#") \
-	X(RTMULT, "rtmult", "#") X(WTMAX, "wtmax", "#") X(WTPREF, "wtpref", "#") \
-	X(WTMULT, "wtmult", "#") X(DTPREF, "dtpref", "#") X(MAXFILESIZE, "maxfilesize", "#") \
-	X(DELTA, "delta", "#") X(PROPERTIES, "properties", "#") X(PAGE, "page", "#") \
-	X(OVERSHOOT, "overshoot", "#") X(CHECK_VERIFIER, "check-verifier", "") \
-	X(REWIND, "rewind", "") X(FICKLE, "fickle", "") X(ENDLESS, "endless", "same|fresh|empty") \
-	X(ALIAS, "alias", "*") X(EXPORTS, "exports", "*") X(MORE_EXPORTS, "more-exports", "#") \
+	X(WTMAX, "wtmax", "#") X(WTPREF, "wtpref", "#") X(DTPREF, "dtpref", "#") \
+	X(DELTA, "delta", "#") X(PAGE, "page", "#") X(OVERSHOOT, "overshoot", "#") \
+	X(CHECK_VERIFIER, "check-verifier", "") X(REWIND, "rewind", "") X(FICKLE, "fickle", "") \
+	X(ENDLESS, "endless", "same|fresh|empty") X(ALIAS, "alias", "*") \
+	X(EXPORTS, "exports", "*") X(MORE_EXPORTS, "more-exports", "#") \
 	X(ROOT_ONLY, "root-only", "") X(ANY_PATH, "any-path", "") X(FLAVORS, "flavors", "*") \
-	X(UNREGISTERED, "unregistered", "") X(UADDR, "uaddr", "*") \
-	X(THROTTLE, "throttle", "#") X(REPLY_CACHE, "reply-cache", "")
+	X(UNREGISTERED, "unregistered", "") X(UADDR, "uaddr", "*") X(THROTTLE, "throttle", "#") \
+	X(REPLY_CACHE, "reply-cache", "")
 /* clang-format on */
 
 #define AS_ACTION(constant, name, values) DO_##constant,
