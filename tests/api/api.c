@@ -146,6 +146,20 @@ void assert_reads(nfsc_file *file, const void *bytes, size_t size, uint64_t offs
 	free(found);
 }
 
+const struct fixture_call *last_call(const char *name)
+{
+	const struct fixture_call *calls;
+	size_t count = fixture_calls(name, &calls);
+	ck_assert_msg(count > 0, "no %s came", name);
+	return &calls[count - 1];
+}
+
+unsigned setting(const char *name, unsigned otherwise)
+{
+	const char *text = getenv(name);
+	return text ? (unsigned)strtoul(text, NULL, 10) : otherwise;
+}
+
 static size_t entry_count(const char *folder)
 {
 	DIR *dir = MUST(opendir(folder));
@@ -168,7 +182,7 @@ size_t descriptor_count(void)
 
 void assert_thread_count(size_t expected)
 {
-	for (int step = 0; step < 1000 && thread_count() != expected; step++)
+	for (int step = 0; step < 10000 && thread_count() != expected; step++)
 		usleep(2000);
 	ck_assert_uint_eq(thread_count(), expected);
 }

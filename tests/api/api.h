@@ -13,6 +13,8 @@
 
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
+/* For calls that are meant to time out; a loaded machine may hold up the others nearly so long. */
+#define BRIEF "timeout=1"
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 extern _Thread_local nfsc_error why;
@@ -53,6 +55,10 @@ nfsc_handle handle_of(nfsc *client, const char *path);
 /* The path on the server of a name in the test's folder, until the next call. */
 const char *remote_path(const char *name);
 void assert_reads(nfsc_file *file, const void *bytes, size_t size, uint64_t offset);
+/* The test server's latest call of a procedure or program, of which there must be one. */
+const struct fixture_call *last_call(const char *name);
+/* A number from the environment. */
+unsigned setting(const char *name, unsigned otherwise);
 
 /* How many of these the process has. */
 size_t thread_count(void);

@@ -3,10 +3,11 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/wait.h>
 
-static nfsc *client;
+static nfsc *client, *sibling;
 static nfsc_file *file;
 static nfsc_dir *dir;
 static nfsc_attrs attrs;
@@ -16,6 +17,7 @@ struct blocked {
 	const char *fault, *awaited;
 	int64_t (*call)(void);
 	int64_t result;
+	pthread_t thread;
 };
 
 static int64_t stat_a_file(void)
@@ -57,16 +59,25 @@ static void *block(void *context)
 	return NULL;
 }
 
+static void start(struct blocked *blocked)
+{
+	ck_assert_int_eq(pthread_create(&blocked->thread, NULL, block, blocked), 0);
+}
+
+static void assert_ends(struct blocked *blocked, int expected)
+{
+	ck_assert_int_eq(pthread_join(blocked->thread, NULL), 0);
+	ck_assert_msg(blocked->result == expected, "%s: %d", blocked->fault, (int)blocked->result);
+}
+
 static void assert_cancels(struct blocked blocked)
 {
-	pthread_t thread;
 	fixture_fault(blocked.fault);
 	fixture_forget_calls();
-	ck_assert_int_eq(pthread_create(&thread, NULL, block, &blocked), 0);
+	start(&blocked);
 	fixture_wait_for(blocked.awaited, 1);
 	nfsc_cancel(client);
-	ck_assert_int_eq(pthread_join(thread, NULL), 0);
-	ck_assert_msg(blocked.result == -ECANCELED, "%s: %d", blocked.fault, (int)blocked.result);
+	assert_ends(&blocked, -ECANCELED);
 	FAILS(stat_a_file(), ECANCELED);
 	fixture_command("clear");
 	nfsc_resume(client);
@@ -111,22 +122,35 @@ START_TEST(views_are_cancelled_one_by_one)
 	OK(nfsc_close(file, &why));
 }
 
-static void *stat_through(void *view)
+static int64_t stat_through_sibling(void)
 {
-	return nfsc_stat(view, NULL, "file", 0, &(nfsc_attrs){0}, &why) == 0 ? view : NULL;
+	return nfsc_stat(sibling, NULL, "file", 0, &(nfsc_attrs){0}, &why);
+}
+
+static void assert_cancelled_apart(bool began_the_mount)
+{
+	struct blocked cancelled = {"MNT drop=call", .call = stat_a_file};
+	struct blocked spared = {cancelled.fault, .call = stat_through_sibling};
+	sibling = client_with("timeout=0");
+	client = view_with(sibling, "");
+	fixture_fault(cancelled.fault);
+	fixture_forget_calls();
+	start(began_the_mount ? &cancelled : &spared);
+	fixture_wait_for("MNT", 1);
+	start(began_the_mount ? &spared : &cancelled);
+	usleep(50000); /* nothing shows that it waits; if it is late, the test passes untried */
+	nfsc_cancel(client);
+	assert_ends(&cancelled, -ECANCELED);
+	fixture_command("clear");
+	fixture_command("now restart");
+	assert_ends(&spared, 0);
 }
 
 START_TEST(views_that_wait_for_one_mount_are_cancelled_apart)
 {
-	pthread_t thread;
-	void *result;
 	fixture_put("file", "f", 1);
-	nfsc *other = client_with("timeout=0");
-	client = view_with(other, "");
-	fixture_fault("MNT delay=300");
-	ck_assert_int_eq(pthread_create(&thread, NULL, stat_through, other), 0);
-	assert_cancels((struct blocked){"LOOKUP delay=300", "MNT", .call = stat_a_file});
-	ck_assert(pthread_join(thread, &result) == 0 && result == other);
+	assert_cancelled_apart(true);
+	assert_cancelled_apart(false);
 }
 
 START_TEST(a_view_that_waits_for_anothers_writes_can_be_cancelled)
@@ -256,17 +280,19 @@ static void prepare_for_busy_objects(void)
 	fixture_fault("LIST name=sub drop=call");
 }
 
-static void *do_nothing(void *context)
+static void *wait_for_the_end(void *end)
 {
-	return context;
+	sem_wait(end);
+	return NULL;
 }
 
 /* LeakSanitizer looks for the bytes. */
 START_TEST(any_order_of_release_leaves_nothing)
 {
 	pthread_t first; /* with which a sanitizer starts a thread of its own */
-	ck_assert(pthread_create(&first, NULL, do_nothing, NULL) == 0 &&
-	          pthread_join(first, NULL) == 0);
+	sem_t end;
+	ck_assert(sem_init(&end, 0, 0) == 0 &&
+	          pthread_create(&first, NULL, wait_for_the_end, &end) == 0);
 	prepare_for_busy_objects();
 	size_t threads = thread_count(), descriptors = descriptor_count();
 	for (int order = 0; order < 3 * OBJECTS; order++) {
@@ -279,6 +305,7 @@ START_TEST(any_order_of_release_leaves_nothing)
 		ck_assert_uint_eq(descriptor_count(), descriptors);
 		assert_thread_count(threads);
 	}
+	ck_assert(sem_post(&end) == 0 && pthread_join(first, NULL) == 0);
 }
 
 START_TEST(files_and_listings_outlive_their_client)

@@ -155,9 +155,9 @@ START_TEST(a_write_recovers_from_a_passing_stale_handle)
 
 START_TEST(failures_reach_the_completion)
 {
-	begin("timeout=1", NFSC_DIRECT);
+	begin(BRIEF, NFSC_DIRECT);
 	fixture_fault("READ from=1 drop=call");
-	fixture_fault("READ nth=1 status=IO");
+	fixture_fault("READ status=IO");
 	fixture_fault("WRITE status=NOSPC");
 	start(0, false, 0);
 	start(1, false, BLOCK);

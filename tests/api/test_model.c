@@ -232,12 +232,6 @@ static int count_and_remove(const char *path, const struct stat *stat, int type,
 	return remove(path);
 }
 
-static unsigned setting(const char *name, unsigned otherwise)
-{
-	const char *text = getenv(name);
-	return text ? (unsigned)strtoul(text, NULL, 10) : otherwise;
-}
-
 static void run_model(unsigned variant, const char *options)
 {
 	unsigned first = seed = setting("NFSC_TEST_SEED", 1) + variant * 1000;

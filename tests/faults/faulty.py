@@ -23,8 +23,14 @@ class FaultCase(Case):
         data = self.put("d/file", size)
         self.assertTrue(self.run_with(rules, "nfscat", self.url("d/file", **options)).stdout == data, "wrong bytes")
 
+    def put_old(self, path: str) -> bytes:
+        """A file whose time no other shares, though the file system's clock moves in steps."""
+        data = self.put(path, SIZE)
+        os.utime(self.remote / path, (1000, 1000))
+        return data
+
     def read_fails(self, status: int | Container[int], *rules: str, **options: Any) -> str:
-        data = self.put("d/file", SIZE)
+        data = self.put_old("d/file")
         done = self.run_with(rules, "nfscat", self.url("d/file", **options), status=status, seconds=20)
         self.assertTrue(data.startswith(done.stdout), "it printed bytes that are not the file's")
         return os.fsdecode(done.stderr)

@@ -2,7 +2,8 @@
 import unittest
 from functools import partial
 
-from trial import Trial, describe, run_all
+from harness import archive
+from trial import Trial, run_all
 
 SIZES = 10, 140_000
 
@@ -13,7 +14,7 @@ def copy_with(direction: str, rules: list[str], counts: list[int], trial: Trial)
     # Hard links are known by their handles, so across new ones they are copied as two files.
     if any("handles" in rule or "expire" in rule for rule in rules):
         (trial.source / "hard").unlink()
-        trial.new = describe(trial.source)
+        trial.new = archive(trial.source)
     trial.must_be_exact()
     counts.append(len(server.calls("nfs")))
 

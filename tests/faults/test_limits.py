@@ -1,13 +1,9 @@
 """Each limit that docs/reliability.md states: what is at it passes, and what is past it is refused."""
 import os
-import struct
 
 from faulty import FaultCase
 from harness import MIB
-
-
-def opaque(size: int) -> bytes:
-    return struct.pack(">I", size) + b"x" * size + bytes(-size % 4)
+from xdr import xdr
 
 
 class Limits(FaultCase):
@@ -40,13 +36,13 @@ class Limits(FaultCase):
         self.assertEqual(self.names("LOOKUP"), [])
 
     def test_a_name_that_the_server_would_cut_short(self):
-        cuts_at_255 = "PATHCONF results=" + "".join(f"{word:08x}" for word in (0, 0, 8, 255, 0, 1, 0, 1))
+        cuts_at_255 = f"PATHCONF results={xdr(0, 0, 8, 255, 0, 1, 0, 1).hex()}"
         self.assertIn("too long", self.fails(1, "nfscat", self.url("n" * 256), fault=cuts_at_255))
         self.assertEqual(self.names("LOOKUP"), [])
 
     def test_the_target_of_a_link(self):
         (self.remote / "link").symlink_to("x")
-        at, past = (f"READLINK results={(bytes(8) + opaque(size)).hex()}" for size in (4096, 4097))
+        at, past = (f"READLINK results={xdr(0, 0, b'x' * size).hex()}" for size in (4096, 4097))
         self.assertIn(b"x" * 4096, self.tool("nfsls", "-l", self.url(), fault=at).stdout)
         self.assertIn("READLINK", self.fails(1, "nfsls", "-l", self.url(), fault=past))
         self.assertIn("too long", self.fails(1, "nfstool", "ln", "-s", "x" * 4097, self.url("new")))

@@ -1,9 +1,9 @@
-"""Finding exports and files, stale handles, and where a file ends."""
+"""Finding exports and files, and the names, times and identities that a server gives them."""
 import os
 import time
 
-from faulty import SIZE, FaultCase
-from harness import MIB, snapshot
+from faulty import FaultCase
+from harness import snapshot
 
 
 class Discovery(FaultCase):
@@ -19,6 +19,11 @@ class Discovery(FaultCase):
         self.serve("--export", "/a/b")
         self.reads_whole("EXPORT reject=PROC_UNAVAIL", export="/a/b", resvport="no")
         self.assertEqual(self.names("MNT"), ["/", "/a", "/a/b"])
+
+    def test_an_export_that_the_list_leaves_out_is_found(self):
+        self.serve("--export", "/export", "--export", "/hidden,unlisted")
+        self.assertEqual(self.lines("nfsls", self.url(export="")), ["/export"])
+        self.reads_whole(export="/hidden", resvport="no")
 
     def test_a_refused_path_outside_the_list_is_not_found(self):
         for refusal in "status=ACCES", "status=PERM", "status=IO", "reject=AUTH_TOOWEAK":
@@ -55,48 +60,6 @@ class Symlinks(FaultCase):
         self.assertEqual(self.tool("nfscat", self.url("link/../file")).stdout, b"resolved")
 
 
-class StaleHandles(FaultCase):
-    def test_a_reader_goes_on_with_the_same_file(self):
-        for action in "status=STALE", "status=BADHANDLE", "expire", "expire=all":
-            self.reads_whole(f"READ from=1 nth=1 {action}")
-
-    def test_a_path_is_resolved_again_only_once(self):
-        self.read_fails(1, "LOOKUP name=file status=STALE")
-        self.assertEqual(self.names("LOOKUP").count("file"), 2)
-
-    def test_a_reader_stops_at_any_difference(self):
-        for change in ("cp -p d/file new && mv new d/file", "echo >>d/file", "touch -d 2001-01-01 d/file",
-                       "sleep 0.02; chmod 600 d/file", "rm d/file"):
-            with self.subTest(change):
-                self.read_fails(7, f"READ from=1 nth=1 status=STALE run={change}")
-
-    def test_two_files_are_not_spliced_under_one_handle(self):
-        replace = f"run=head -c {SIZE} /dev/zero >new && mv new d/file"
-        self.read_fails(7, "nfs by-path", f"READ from=1 nth=1 {replace}")
-        self.read_fails(7, "nfs by-path fileid=7", f"READ from=1 nth=1 status=STALE {replace}")
-
-    def test_a_copy_is_not_spliced_where_only_the_times_tell(self):
-        self.put("file", SIZE)
-        self.fails(7, "nfscp", self.url("file"), "copy", fault=[
-            "nfs by-path fileid=7 bare", f"READ from=1 nth=1 run=head -c {SIZE} /dev/zero >new && mv new file"])
-        self.assertEqual(snapshot(self.local), {})
-
-    def test_a_writer_goes_on_if_its_handle_is_good_after_all(self):
-        for procedure in "WRITE", "COMMIT":
-            self.writes_whole(f"{procedure} nth=1 status=STALE")
-            self.assertEqual(len(self.names("CREATE")), 1)
-
-    def test_a_file_whose_handle_stays_stale_is_started_again_once(self):
-        self.writes_whole("WRITE nth=2 expire")
-        self.assertEqual(len(self.names("CREATE")), 2)
-        self.write_fails(1, "WRITE status=STALE")
-        self.assertEqual(len(self.names("CREATE")), 2)
-
-    def test_a_stream_cannot_be_started_again(self):
-        self.fails(1, "nfscp", "-", self.url("file"), stdin=bytes(SIZE), fault="WRITE nth=2 expire")
-        self.assertEqual(snapshot(self.remote), {})
-
-
 class Identity(FaultCase):
     def test_equal_fileids_make_no_hard_link(self):
         for name in "ab":
@@ -112,36 +75,6 @@ class Identity(FaultCase):
         self.tool("nfscp", "--mode", "444", "-", self.url("file", uid=4242), stdin=b"old")
         self.fails(4, "nfscp", "--inplace", "file", self.url("file", uid=4242))
         self.assertEqual(snapshot(self.remote), {"file": b"old"})
-
-
-class TheEnd(FaultCase):
-    def test_attributes_give_it_where_the_flag_is_never_set(self):
-        self.reads_whole("READ eof=0")
-        self.reads_whole("READ eof=0 bare")
-
-    def test_a_size_from_a_listing_is_only_a_hint(self):
-        self.put("d/file", 200_000)
-        for size in 0, 5, 9 * MIB:
-            self.tool("nfscp", "-r", self.url("d"), size, fault=f"READDIRPLUS size={size}")
-            self.assertTrue(snapshot(self.local / str(size)) == snapshot(self.remote / "d"))
-
-    def test_what_comes_from_past_it_is_dropped(self):
-        for answer in "junk", "INVAL", "IO":
-            self.reads_whole(f"READ past-end={answer}", size=0)
-            self.read_fails(7, f"READ past-end={answer}", "READ nth=2 run=truncate -s 200000 d/file")
-
-    def test_a_read_of_nothing_before_it_is_an_error(self):
-        self.assertIn("no bytes", self.read_fails(1, "READ from=1 empty"))
-
-    def test_a_flag_that_comes_too_early_is_no_success(self):
-        self.read_fails(7, "READ eof=1")
-        for rule in "READ eof=1", "READ eof=1 bare", "READ eof=1 empty":
-            self.fails((1, 7), "nfscp", self.url("d/file"), "copy", fault=rule)
-            self.assertEqual(snapshot(self.local), {})
-            self.fails((1, 7), "nfstool", "sum", self.url("d/file"), fault=rule)
-
-    def test_a_read_of_more_than_was_asked_is_an_error(self):
-        self.read_fails(1, "READ overlong")
 
 
 class Values(FaultCase):

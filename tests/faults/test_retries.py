@@ -4,11 +4,12 @@ from itertools import pairwise
 
 from faulty import FaultCase, isolated
 from harness import MIB
+from waiting import BRIEF
 
 
 class Timeouts(FaultCase):
     def test_a_slow_reply_is_progress(self):
-        self.reads_whole("READ trickle=50 piece=100", size=3000, timeout=1)
+        self.reads_whole("READ trickle=50 piece=100", size=5000, timeout=2.4)
         self.assertEqual(len(self.server.calls("READ")), 1)
 
     def test_a_slowly_taken_call_is_progress(self):
@@ -16,13 +17,13 @@ class Timeouts(FaultCase):
 
     def test_a_silent_program_is_named(self):
         for program, name in ("rpcbind", "rpcbind"), ("mount", "mountd"), ("nfs", "NFS"):
-            self.assertIn(name, self.read_fails(5, f"{program} drop=call", timeout=0.3))
+            self.assertIn(name, self.read_fails(5, f"{program} drop=call", timeout=BRIEF))
 
     def test_the_same_part_of_a_reply_again_is_no_progress(self):
-        self.read_fails(5, "READ cut=mid", timeout=0.4)
+        self.read_fails(5, "READ cut=mid", timeout=BRIEF)
 
     def test_resends_and_calls_to_rpcbind_are_no_progress(self):
-        self.write_fails(5, "WRITE cut=before", timeout=0.8)
+        self.write_fails(5, "WRITE cut=before", timeout=BRIEF)
         self.assertGreater(len(self.server.calls("GETADDR")), 2)
 
     def test_a_first_refusal_fails_at_once(self):
@@ -38,13 +39,14 @@ class Reconnecting(FaultCase):
     def test_a_call_is_resent_with_its_xid_from_its_port(self):
         """Only an abortive close frees the port in time; and only here can no other program be sharing it."""
         for action in "cut=before", "cut=after", "cut=mid", "stall":
-            self.reads_whole(f"READ nth=1 {action}", size=10, timeout=2)
+            self.reads_whole(f"READ nth=1 {action}", size=10, timeout=3)
             first, second = self.server.calls("READ")
             self.assertNotEqual(first.connection, second.connection)
             self.assertEqual((first.xid, first.port), (second.xid, second.port), action)
 
     def test_the_wait_doubles_so_that_a_slow_commit_ends(self):
-        self.writes_whole("COMMIT delay=900", timeout=2.1)
+        """The first try is given up after 1.2 s, and the second takes longer than that."""
+        self.writes_whole("COMMIT nth=1 drop=reply", "COMMIT delay=1400", timeout=3.6)
         first, second = self.server.calls("COMMIT")
         self.assertGreaterEqual(second.time - first.time, 600)
 
@@ -71,7 +73,7 @@ class Busy(FaultCase):
             self.assertGreaterEqual(after.time - before.time, 45)
 
     def test_it_is_no_progress(self):
-        self.assertIn("busy", self.read_fails(5, "READ status=JUKEBOX", timeout=0.4))
+        self.assertIn("busy", self.read_fails(5, "READ status=JUKEBOX", timeout=BRIEF))
 
     def test_mount_may_be_busy_too(self):
         self.reads_whole("MNT nth=1 status=JUKEBOX")

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 from faulty import FaultCase, isolated
 from harness import MIB, snapshot
+from waiting import BRIEF
 
 RESERVED = range(665, 1024)
 
@@ -63,7 +64,7 @@ class ReservedPorts(FaultCase):
             self.reads_whole()
             self.assertIn("are in use", self.read_fails(1, resvport="yes"))
             for export in "/secure", "/tooweak":
-                self.assertIn("are in use", self.read_fails((1, 5), export=export, timeout=0.5))
+                self.assertIn("are in use", self.read_fails((1, 5), export=export, timeout=BRIEF))
 
     @isolated
     def test_a_run_gives_them_back_at_once(self):

@@ -48,6 +48,17 @@ class Mounting(FaultCase):
         self.reads_whole("rpcbind version=4 reject=PROG_MISMATCH")
         self.reads_whole("rpcbind version=4 reject=PROG_MISMATCH", "rpcbind version=3 reject=PROG_MISMATCH")
 
+    def test_rpcbind_that_knows_no_mountd_on_a_server_with_one_port(self):
+        self.serve("--one-port")
+        self.reads_whole("GETADDR name=mount unregistered", nfsport=self.server.ports["nfsport"])
+
+    def test_only_the_port_is_taken_from_rpcbind(self):
+        self.serve("--listen", "127.0.0.1", "--listen", "127.0.0.2")
+        port = self.server.ports["nfsport"]
+        for address in "0.0.0.0", "127.0.0.2":
+            self.reads_whole(f"GETADDR name=nfs uaddr={address}.{port >> 8}.{port & 255}")
+            self.assertEqual({call.address for call in self.server.calls()}, {"127.0.0.1"})
+
     def test_one_port_gets_one_connection_no_rpcbind_and_no_fragments(self):
         self.serve("--one-port")
         self.server.fault("fragmented cut=before", "WRITE delay=20")

@@ -1,27 +1,16 @@
 """One copy of a tree under faults, with servers of its own, so that many can wait side by side."""
 import os
 import random
-import stat
 import unittest
 from collections.abc import Callable, Container, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import Case, Server
+from harness import Case, Server, archive, differing
+from waiting import BRIEF
 
 DIRECTIONS = "up", "down", "across"
 AT_ONCE = 8
-
-
-def describe(root: Path) -> dict[str, tuple[object, ...]]:
-    """Each entry's content, and then the rest of what -a keeps."""
-    tree: dict[str, tuple[object, ...]] = {}
-    for path in root.rglob("*"):
-        s = path.lstat()
-        is_link = stat.S_ISLNK(s.st_mode)
-        content = path.readlink() if is_link else stat.S_ISREG(s.st_mode) and path.read_bytes()
-        tree[str(path.relative_to(root))] = content, s.st_mode, s.st_nlink, is_link or s.st_mtime_ns
-    return tree
 
 
 def plant(source: Path, target: Path, dice: random.Random, sizes: Sequence[int]) -> None:
@@ -62,24 +51,22 @@ class Trial(Case):
             servers.append(self.another_server(self.folder("second"), "--seed", seed + 1))
             self.target, self.operands[1] = self.work / "second/target", self.url("target", server=servers[1])
         plant(self.source, self.target, random.Random(seed), sizes)
-        self.old, self.new = describe(self.target), describe(self.source)
+        self.old, self.new = archive(self.target), archive(self.source)
         return servers
 
     def copy(self, timeout: float, status: int | Container[int]) -> dict[str, tuple[object, ...]]:
         self.tool("nfscp", "-aT", "--timeout", timeout, *self.operands, status=status, preexec_fn=None)
-        return describe(self.target)
+        return archive(self.target)
 
     def must_be_exact(self) -> None:
-        found = self.copy(4.5, 0)
-        self.assertEqual([name for name in {*found, *self.new} if found.get(name) != self.new.get(name)], [],
-                         "exit 0, but these differ")
+        self.assertEqual(differing(self.copy(4.5, 0), self.new), [], "exit 0, but these differ")
 
     def must_fail_whole(self, status: Container[int]) -> None:
-        found = self.copy(0.5 if 5 in status else 30, status)
+        found = self.copy(BRIEF if 5 in status else 30, status)
         for name in {*found, *self.old}:
-            allowed = [tree[name][0] for tree in (self.old, self.new) if name in tree]
+            allowed = [tree[name][-1] for tree in (self.old, self.new) if name in tree]
             if not Path(name).name.startswith(".nfscp-"):
-                self.assertTrue(name in found and found[name][0] in allowed, f"{name} is neither old nor new")
+                self.assertTrue(name in found and found[name][-1] in allowed, f"{name} is neither old nor new")
 
 
 def failure_of(trial: Trial) -> str:

@@ -4,53 +4,45 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-LAST = 0x80000000
-
-
-def words(*numbers: int) -> bytes:
-    return struct.pack(f">{len(numbers)}I", *numbers)
+from xdr import LAST_FRAGMENT as LAST, xdr
 
 
 def record() -> Iterable[bytes]:
     streams = [
-        words(LAST | 5) + b"whole" + words(LAST | 4) + b"next",
-        words(2) + b"in" + words(0, 5) + b"three" + words(LAST | 6) + b"pieces",
-        words(3) + b"end" + words(LAST, LAST, LAST | 9) + b"cut",
-        words(20000) + bytes(20000) + words(LAST | 20000) + bytes(20000),
-        words(0) * 1030,
-        words(LAST | 0x7fffffff),
+        xdr(LAST | 5) + b"whole" + xdr(LAST | 4) + b"next",
+        xdr(2) + b"in" + xdr(0, 5) + b"three" + xdr(LAST | 6) + b"pieces",
+        xdr(3) + b"end" + xdr(LAST, LAST, LAST | 9) + b"cut",
+        xdr(20000) + bytes(20000) + xdr(LAST | 20000) + bytes(20000),
+        xdr(0) * 1030,
+        xdr(LAST | 0x7fffffff),
     ]
     return (b"\xff\xff" + reads + stream for stream in streams for reads in (bytes(4), b"\x02\x05\xfe\x01"))
 
 
-def opaque(data: bytes) -> bytes:
-    return words(len(data)) + data + bytes(-len(data) % 4)
-
-
 def reply() -> Iterable[bytes]:
-    accepted = words(7, 1, 0, 0, 0)
-    bare = words(1, 0o644, 1, 0, 0, 0, 5, 0, 4096, 0, 0, 0, 1, 0, 42, 1, 2, 3, 4, 5, 6)
-    attrs, handle = words(1) + bare, opaque(b"handle")
-    wcc = words(1, 0, 5, 1, 2, 3, 4) + attrs
-    created = words(1) + handle + attrs + wcc
-    entry = words(1, 0, 42) + opaque(b"name") + words(0, 9)
+    accepted = xdr(7, 1, 0, 0, 0)
+    bare = xdr(1, 0o644, 1, 0, 0, 0, 5, 0, 4096, 0, 0, 0, 1, 0, 42, 1, 2, 3, 4, 5, 6)
+    attrs, handle = xdr(1) + bare, xdr(b"handle")
+    wcc = xdr(1, 0, 5, 1, 2, 3, 4) + attrs
+    created = xdr(1) + handle + attrs + wcc
+    entry = xdr(1, 0, 42) + xdr(b"name") + xdr(0, 9)
     successes = [
-        b"", bare, wcc, handle + attrs + attrs, attrs + words(63), attrs + opaque(b"../target"),
-        attrs + words(5, 1) + opaque(b"bytes"), wcc + words(4, 2, 0, 1), created, created, created, words(0, 0, 0, 0),
-        wcc, wcc, wcc + wcc, attrs + wcc, attrs + words(0, 1) + entry * 2 + words(0, 1),
-        attrs + words(0, 1) + entry + attrs + words(1) + handle + entry + words(0, 0, 0, 0),
-        attrs + words(*range(13)), attrs + words(*range(12)), attrs + words(*range(6)), wcc + words(0, 1),
-        handle + words(2, 1, 390003),
+        b"", bare, wcc, handle + attrs + attrs, attrs + xdr(63), attrs + xdr(b"../target"),
+        attrs + xdr(5, 1) + xdr(b"bytes"), wcc + xdr(4, 2, 0, 1), created, created, created, xdr(0, 0, 0, 0),
+        wcc, wcc, wcc + wcc, attrs + wcc, attrs + xdr(0, 1) + entry * 2 + xdr(0, 1),
+        attrs + xdr(0, 1) + entry + attrs + xdr(1) + handle + entry + xdr(0, 0, 0, 0),
+        attrs + xdr(*range(13)), attrs + xdr(*range(12)), attrs + xdr(*range(6)), wcc + xdr(0, 1),
+        handle + xdr(2, 1, 390003),
     ]
     for call, results in enumerate(successes):
-        yield bytes([call]) + accepted + words(0, 0) + results
-        yield bytes([call]) + accepted + words(0, 0) + results[:-4]
-        yield bytes([call]) + accepted + words(0, 13) + wcc
-    exports = words(1) + opaque(b"/b//c/.") + words(1) + opaque(b"*") + words(0, 1) + opaque(b"/a") + words(0, 0)
-    for call, results in (23, exports), (24, opaque(b"127.0.0.1.8.1")), (24, opaque(b"::1.0.111")), (24, words(0)):
-        yield bytes([call]) + accepted + words(0) + results
-    refusals = [accepted + words(2, 4, 4), accepted + words(2), accepted + words(3), words(7, 1, 1, 0, 2, 2),
-                words(7, 1, 1, 1, 5), words(7, 1, 0, 6) + opaque(b"verifier") + words(5)]
+        yield bytes([call]) + accepted + xdr(0, 0) + results
+        yield bytes([call]) + accepted + xdr(0, 0) + results[:-4]
+        yield bytes([call]) + accepted + xdr(0, 13) + wcc
+    exports = xdr(1) + xdr(b"/b//c/.") + xdr(1) + xdr(b"*") + xdr(0, 1) + xdr(b"/a") + xdr(0, 0)
+    for call, results in (23, exports), (24, xdr(b"127.0.0.1.8.1")), (24, xdr(b"::1.0.111")), (24, xdr(0)):
+        yield bytes([call]) + accepted + xdr(0) + results
+    refusals = [accepted + xdr(2, 4, 4), accepted + xdr(2), accepted + xdr(3), xdr(7, 1, 1, 0, 2, 2),
+                xdr(7, 1, 1, 1, 5), xdr(7, 1, 0, 6) + xdr(b"verifier") + xdr(5)]
     yield from (bytes([call]) + refusal for refusal in refusals for call in (9, 22, 23, 24))
 
 
@@ -73,14 +65,14 @@ def client() -> Iterable[bytes]:
         edit(plus, lasting, refuse, not_supported) + edit(commit, lasting, refuse, not_supported),
         edit(plus, 0, shorten) + edit(plus, 1, refuse, bad_cookie),
         edit(read, 1, refuse, stale) + edit(getattr_, 1, refuse, stale) + edit(write, 1, refuse, stale),
-        edit(export, 0, replace, results - 4, words(3)),
-        edit(mnt, 0, replace, results, words(0) + opaque(b"other") + words(0)),
-        edit(readlink, lasting, replace, results, words(0, 0) + opaque(b"/export/sub/../link")),
-        edit(fsinfo, 0, overwrite, results + 92, words(0, 0, 0, 7, 7, 7)),
-        edit(plus, 0, replace, results, words(0, 0, 0, 0, 1, 0, 9) + opaque(b"../x") + words(0, 9, 0, 0, 0, 1)),
-        edit(read, lasting, overwrite, results + 28, words(0x7fffffff)),
+        edit(export, 0, replace, results - 4, xdr(3)),
+        edit(mnt, 0, replace, results, xdr(0) + xdr(b"other") + xdr(0)),
+        edit(readlink, lasting, replace, results, xdr(0, 0) + xdr(b"/export/sub/../link")),
+        edit(fsinfo, 0, overwrite, results + 92, xdr(0, 0, 0, 7, 7, 7)),
+        edit(plus, 0, replace, results, xdr(0, 0, 0, 0, 1, 0, 9) + xdr(b"../x") + xdr(0, 9, 0, 0, 0, 1)),
+        edit(read, lasting, overwrite, results + 28, xdr(0x7fffffff)),
         edit(commit, lasting, overwrite, results + 96, b"other"),
-        edit(lookup, 0, raw, data=words(0x7fffffff)),
+        edit(lookup, 0, raw, data=xdr(0x7fffffff)),
     ]
     yield from (bytes([flags]) + script for script in scripts for flags in (0, 0x1e))
 
@@ -114,7 +106,7 @@ def list_file() -> Iterable[bytes]:
 
 def resume() -> Iterable[bytes]:
     check_mended = 1 << 10
-    progress = words(1 << 25)
+    progress = xdr(1 << 25)
     yield from (struct.pack(">H", 1 << change >> 1) + progress for change in range(12))
     newer_version = bytes(len("nfscp-resume ")) + bytes([ord("1") ^ ord("2")])
     for damage in b"\1", b"\xff", b"\0" + newer_version, b"\0" + bytes(600):

@@ -1,18 +1,9 @@
 """A tree goes up to a real server and comes back the same."""
 import os
-import stat
-from pathlib import Path
 
 import sample
-from harness import snapshot
+from harness import archive, differing
 from real import RealCase
-
-
-def metadata(root: Path) -> dict[str, object]:
-    """All that -a keeps, but for a symlink's times, which nfs-ganesha ignores."""
-    stats = {str(path.relative_to(root)): path.lstat() for path in [root, *root.rglob("*")]}
-    return {name: (s.st_mode, s.st_uid, s.st_gid, s.st_nlink, stat.S_ISLNK(s.st_mode) or s.st_mtime_ns)
-            for name, s in stats.items()}
 
 
 class RoundTrip(RealCase):
@@ -29,6 +20,5 @@ class RoundTrip(RealCase):
         self.tool("nfscp", "-a", tree, self.url(self.own))
         self.tool("nfscp", "-a", self.url(self.own), back)
 
-        self.assertTrue(snapshot(back) == snapshot(tree), "the contents differ")
-        self.assertEqual(metadata(back), metadata(tree))
+        self.assertEqual(differing(archive(back), archive(tree)), [])
         self.assertTrue((back / "large").samefile(back / "deep/again"))

@@ -9,12 +9,6 @@ from harness import MIB, ToolCase, snapshot
 MARKER = b"a marker that only the file holds"
 
 
-def with_options(url: str, options: dict[str, object]) -> str:
-    """An option of None is left out."""
-    query = "&".join(f"{key}={value}" for key, value in options.items() if value is not None)
-    return f"{url}?{query}" if query else url
-
-
 class Checks(ToolCase):
     def assert_round_trip(self, url: str) -> None:
         """A tree goes up to `url`, which must not exist, and comes back the same."""

@@ -1,17 +1,13 @@
 """Stands between a tool and a test's own server on loopback, to capture or change the traffic."""
 import contextlib
 import socket
-import struct
 import threading
 from collections.abc import Callable, Iterator
 
+from xdr import LAST_FRAGMENT, framed, word
+
 # Given a call and its reply, returns what the client gets: a record, b"" for nothing, or None to cut the connection.
 Meddler = Callable[[bytes, bytes], bytes | None]
-LAST_FRAGMENT = 1 << 31
-
-
-def word(record: bytes, offset: int) -> int:
-    return int.from_bytes(record[offset:offset + 4], "big")
 
 
 def flip(record: bytes, offset: int) -> bytes:
@@ -23,7 +19,7 @@ def flip(record: bytes, offset: int) -> bytes:
 def records(source: socket.socket) -> Iterator[bytes]:
     record = b""
     with source.makefile("rb") as stream:
-        while mark := word(stream.read(4), 0):
+        while mark := word(stream.read(4)):
             record += stream.read(mark & ~LAST_FRAGMENT)
             if mark & LAST_FRAGMENT:
                 yield record
@@ -86,4 +82,4 @@ class Relay:
             if passed is None:
                 return
             if passed:
-                sink.sendall(struct.pack(">I", LAST_FRAGMENT | len(passed)) + passed)
+                sink.sendall(framed(passed))

@@ -1,15 +1,16 @@
 """RPCSEC_GSS on nfs-ganesha. It runs inside tests/interop/with-kerberos, with a short NFS_CLOCK_SKEW."""
 import os
 import random
-import struct
 import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from checks import MARKER, Checks, with_options
-from harness import MIB
-from relay import Meddler, Relay, flip, word
+from checks import MARKER, Checks
+from harness import MIB, with_options
+from relay import Meddler, Relay, flip
+from waiting import BRIEF, wait_until
+from xdr import word, xdr
 
 FLAVOURS = "krb5", "krb5i", "krb5p"
 ALICE, WINDOW, NFS_PORT = 4242, 32, 2049
@@ -31,7 +32,7 @@ def results_offset(reply: bytes) -> int:
 
 
 def denial(reply: bytes, why: int) -> bytes:
-    return reply[:8] + struct.pack(">III", 1, 1, why)
+    return reply[:8] + xdr(1, 1, why)
 
 
 def on(number: int, change: Callable[[bytes], bytes | None], times: int = 1000) -> Meddler:
@@ -187,10 +188,7 @@ class Recovery(KerberosCase):
         assert upload.stdin
         upload.stdin.write(2 * self.data)
         upload.stdin.flush()
-        deadline = time.monotonic() + 20
-        while not any(file.stat().st_size for file in (self.remote / name).iterdir()):
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.01)
+        wait_until(lambda: any(file.stat().st_size for file in (self.remote / name).iterdir()))
         return upload
 
     def finish_upload(self, name: str, upload: subprocess.Popen[bytes], status: int = 0) -> str:
@@ -212,7 +210,7 @@ class Recovery(KerberosCase):
 
     def test_silence_during_set_up(self):
         self.assertIn("no answer from NFS",
-                      self.fails(5, "nfscat", self.relayed("krb5", on(NULL, lambda _: b""), timeout=0.5)))
+                      self.fails(5, "nfscat", self.relayed("krb5", on(NULL, lambda _: b""), timeout=BRIEF)))
 
     def test_context_is_rebuilt(self):
         for why in CREDPROBLEM, CTXPROBLEM:

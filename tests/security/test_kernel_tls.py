@@ -3,8 +3,8 @@ import os
 from pathlib import Path
 
 import certificates
-from checks import Checks, with_options
-from harness import MIB
+from checks import Checks
+from harness import MIB, with_options
 
 
 class KernelTls(Checks):

@@ -1,6 +1,7 @@
 """RPC-with-TLS, on the test server."""
 import functools
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import certificates
 from checks import MARKER, Checks
 from harness import MIB, Case
 from relay import Relay
+from waiting import wait_until
 
 RPC_TLS_SERVER = "1.3.6.1.5.5.7.3.34"
 
@@ -61,11 +63,11 @@ class Working(TlsCase):
             self.assertEqual(relay.saw(MARKER), (shows, shows))
 
     def test_calls_stay_pipelined(self):
-        data = self.put("file", MIB)
-        done = self.tool("nfscat", self.tls("file", {"rsize": "64K"}), fault="READ from=1 delay=1000")
-        times = [call.time for call in self.server.calls("READ") if call.offset]
-        self.assertEqual(done.stdout, data)
-        self.assertLess(times[1] - times[0], 1000, "the second READ waited for the first")
+        self.put("file", MIB)
+        self.server.fault("READ from=1 drop=call")
+        self.start("nfscat", self.tls("file", {"rsize": "64K", "timeout": 0}), stdout=subprocess.DEVNULL)
+        wait_until(lambda: len({call.offset for call in self.server.calls("READ") if call.offset}) > 1,
+                   "the second READ waited for the first")
 
     def test_names_that_the_certificate_lists(self):
         self.assert_accepted(host="localhost")
@@ -137,6 +139,7 @@ class Refusals(TlsCase):
         self.settings.unlink()
         self.server.fault("nfs flavor=7 reject=PROC_UNAVAIL")
         self.assert_refused(self.tls(), "does not offer TLS", "turn it on")
+        self.assertNotEqual(self.server.hits(), [0])
 
     def test_older_protocol(self):
         self.offer("MaxProtocol TLSv1.2")

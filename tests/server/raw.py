@@ -3,20 +3,14 @@ import socket
 import struct
 
 from harness import Case
+from xdr import LAST_FRAGMENT, framed, word, xdr
 
 NFS, MOUNT, RPCBIND = 100003, 100005, 100000
 PORT_OF = {NFS: "nfsport", MOUNT: "mountport", RPCBIND: "rpcbindport"}
 PROCEDURES = """NULL GETATTR SETATTR LOOKUP ACCESS READLINK READ WRITE CREATE MKDIR SYMLINK MKNOD REMOVE RMDIR RENAME
     LINK READDIR READDIRPLUS FSSTAT FSINFO PATHCONF COMMIT""".split()
-LAST_FRAGMENT = 1 << 31
 ATTRIBUTES_SIZE = 84
 NO_CHANGE = (0,) * 6
-
-
-def xdr(*values: int | bytes) -> bytes:
-    """Numbers are words, and bytes are opaque."""
-    return b"".join(struct.pack(">I", v) if isinstance(v, int) else xdr(len(v)) + v + bytes(-len(v) % 4)
-                    for v in values)
 
 
 class Reply:
@@ -60,7 +54,7 @@ class Link:
     def send(self, program: int, version: int, procedure: int, *args: int | bytes, uid: int = 0) -> None:
         self.xid += 1
         call = xdr(self.xid, 0, 2, program, version, procedure, 1, xdr(0, b"", uid, uid, 0), 0, b"", *args)
-        self.socket.sendall(xdr(LAST_FRAGMENT | len(call)) + call)
+        self.socket.sendall(framed(call))
 
     def read(self, size: int) -> bytes:
         data = self.stream.read(size)
@@ -71,7 +65,7 @@ class Link:
     def receive(self) -> Reply:
         data, mark, self.fragments = b"", 0, []
         while not mark & LAST_FRAGMENT:
-            mark = Reply(self.read(4)).word()
+            mark = word(self.read(4))
             self.fragments.append(mark & ~LAST_FRAGMENT)
             data += self.read(self.fragments[-1])
         return Reply(data)

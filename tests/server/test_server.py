@@ -1,7 +1,8 @@
 """The test server serves rightly, and its faults really happen: other tests prove nothing otherwise."""
 import socket
 
-from raw import MOUNT, NFS, NO_CHANGE, RPCBIND, Link, RawCase, xdr
+from raw import MOUNT, NFS, NO_CHANGE, RPCBIND, Link, RawCase
+from xdr import xdr
 
 UNCHECKED, GUARDED, EXCLUSIVE = range(3)
 FILE_SYNC, FIFO = 2, 7
@@ -124,6 +125,13 @@ class Faults(RawCase):
         self.assertEqual((self.remote / "file").read_bytes(), b"AA23456789" + bytes(10) + b"D")
         self.link = self.connect(NFS)
         self.assertNotEqual(self.write(self.file, 0, b"x")[2:], before[2:])
+
+    def test_ports_that_a_restart_leaves_refuse_and_stay_taken(self):
+        old = "127.0.0.1", self.server.ports["nfsport"]
+        self.server.now("restart=ports")
+        self.assertRaises(ConnectionRefusedError, socket.create_connection, old)
+        with socket.socket() as other:
+            self.assertRaises(OSError, other.bind, old)
 
     def test_a_server_that_is_down_refuses(self):
         self.server.now("down=600000")

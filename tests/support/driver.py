@@ -53,12 +53,8 @@ def run_program(command: list[str]) -> Iterator[Result]:
                           text=True, errors="replace", env=os.environ | {"CK_TAP_LOG_FILE_NAME": "-"})
     cases = re.findall(r"^(ok|not ok) \d+ - (.*?):([^:]*):(\w*): (.*)", done.stdout, re.MULTILINE)
     print(done.stdout, flush=True)
-    skips = dict(re.findall(r"^SKIP (\w+): (.*)", done.stdout, re.MULTILINE))
     for verdict, file, _, name, message in cases:
-        if verdict != "ok":
-            yield Result("FAIL", name, f"{file}: {message}")
-        else:
-            yield Result("SKIP", name, skips[name]) if name in skips else Result("PASS", name)
+        yield Result("PASS", name) if verdict == "ok" else Result("FAIL", name, f"{file}: {message}")
     if done.returncode == SKIPPED:
         yield Result("SKIP", "", done.stdout.strip())
     elif done.returncode != 0 and all(case[0] == "ok" for case in cases):

@@ -179,7 +179,7 @@ static void make_work(const char *parent, mode_t mode)
 	ck_assert_msg(mkdtemp(work) && chmod(work, mode) == 0, "cannot make %s", work);
 }
 
-void fixture_start(void)
+static void set_up(void)
 {
 	const char *exported = getenv("NFSC_TEST_FOLDER"), *temporary = getenv("TMPDIR");
 	umask(022);
@@ -210,7 +210,7 @@ static int erase(const char *path, const struct stat *stat, int type, struct FTW
 	return remove(path);
 }
 
-void fixture_stop(void)
+static void tear_down(void)
 {
 	fixture_server_stop();
 	if (work && nftw(work, unlock, OPEN_FOLDERS, FTW_PHYS) == 0)
@@ -222,13 +222,6 @@ void fixture_stop(void)
 	own_name = folder = work = NULL;
 }
 
-/* driver.py looks for this line. */
-void fixture_skip(const char *reason)
-{
-	printf("SKIP %s: %s\n", tcase_name(), reason);
-	fflush(stdout);
-}
-
 int fixture_run(const TTest *const *tests, bool scripted)
 {
 	if (scripted && real_url())
@@ -236,7 +229,7 @@ int fixture_run(const TTest *const *tests, bool scripted)
 	Suite *suite = suite_create(scripted ? "scripted" : "any server");
 	for (; *tests; tests++) {
 		TCase *tcase = tcase_create((*tests)->name);
-		tcase_add_checked_fixture(tcase, fixture_start, fixture_stop);
+		tcase_add_checked_fixture(tcase, set_up, tear_down);
 		tcase_set_timeout(tcase, TIMEOUT_SECONDS);
 		tcase_add_test(tcase, *tests);
 		suite_add_tcase(suite, tcase);

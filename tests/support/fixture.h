@@ -24,23 +24,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Runs tests, each between fixture_start and fixture_stop, and gives the exit status. */
+/* Runs tests, each in a process and a folder of its own, and gives the exit status. */
 #define FIXTURE_RUN(...) fixture_run((const TTest *[]){__VA_ARGS__, NULL}, false)
 /* The same, for tests that need the test server: on a real one they are left out, not skipped. */
 #define FIXTURE_RUN_SCRIPTED(...) fixture_run((const TTest *[]){__VA_ARGS__, NULL}, true)
 int fixture_run(const TTest *const *tests, bool scripted);
-
-/* For tcase_add_checked_fixture, in a program that builds its own suite. */
-void fixture_start(void);
-void fixture_stop(void);
-
-/* Ends the test, and reports it as skipped. In CI that is a failure. */
-#define SKIP(reason)                                                                               \
-	do {                                                                                       \
-		fixture_skip(reason);                                                              \
-		return;                                                                            \
-	} while (0)
-void fixture_skip(const char *reason);
 
 /* "test", "ganesha" or "knfsd". */
 const char *fixture_server(void);

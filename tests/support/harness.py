@@ -10,7 +10,7 @@
 
 Add the file to TESTS. To run one file, or only the cases whose names hold a word:
 
-    make check TESTS=tests/cli/test_fetch.py [CASES=busy]
+    make check TESTS=tests/cli/test_nfscat.py [CASES=busy]
 """
 import os
 import random
@@ -18,29 +18,47 @@ import signal
 import subprocess
 import tempfile
 import unittest
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from server import BUILD, SOURCE, Call, Server
 
-__all__ = ["ANY_FAILURE", "BUILD", "MIB", "SOURCE", "Call", "Case", "Server", "ToolCase", "peak_mib", "snapshot"]
+__all__ = ["ANY_FAILURE", "BUILD", "MIB", "SOURCE", "Call", "Case", "Server", "ToolCase", "archive", "differing",
+           "snapshot", "with_options"]
 
 ANY_FAILURE = range(1, 9)
 MIB = 1 << 20
 
 
+def content_of(path: Path) -> object:
+    return path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes()
+
+
 def snapshot(root: Path) -> dict[str, object]:
     """A tree's names, link targets and contents."""
-    return {str(p.relative_to(root)): p.readlink() if p.is_symlink() else p.is_file() and p.read_bytes()
-            for p in root.rglob("*")}
+    return {str(path.relative_to(root)): content_of(path) for path in root.rglob("*")}
 
 
-def peak_mib(process: subprocess.Popen[bytes]) -> float:
-    """A running process's largest resident size so far."""
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+def archive(root: Path) -> dict[str, tuple[object, ...]]:
+    """All that -a keeps, but for a symlink's times, which nfs-ganesha ignores. The content comes last."""
+    def kept(path: Path) -> tuple[object, ...]:
+        s = path.lstat()
+        return s.st_mode, s.st_uid, s.st_gid, s.st_nlink, path.is_symlink() or s.st_mtime_ns, content_of(path)
+
+    return {str(path.relative_to(root)): kept(path) for path in [root, *root.rglob("*")]}
+
+
+def differing(one: Mapping[str, object], other: Mapping[str, object]) -> list[str]:
+    """The names at which two snapshots or archives differ, for a failure that prints no contents."""
+    return sorted(name for name in {*one, *other} if one.get(name) != other.get(name))
+
+
+def with_options(url: str, options: dict[str, object]) -> str:
+    """An option of None is left out."""
+    query = "&".join(f"{key}={value}" for key, value in options.items() if value is not None)
+    return f"{url}?{query}" if query else url
 
 
 def remove_tree(root: Path) -> None:
@@ -140,9 +158,8 @@ class Case(ToolCase):
             **options: object) -> str:
         """The URL of a path in an export. Wildcards stay wildcards; an option of None is left out."""
         options = {"rpcbindport": (server or self.server).ports["rpcbindport"]} | options
-        query = "&".join(f"{key}={value}" for key, value in options.items() if value is not None)
         full = f"{export}/{quote(os.fsencode(path), safe='/*[]!')}" if path else export
-        return f"nfs://{host}{full}{'?' if query else ''}{query}"
+        return with_options(f"nfs://{host}{full}", options)
 
     @property
     def options(self) -> str:

@@ -11,6 +11,8 @@ tests_support_libfixture_la_SOURCES = tests/support/fixture.c tests/support/fixt
 tests_support_libfixture_la_CPPFLAGS = $(FIXTURE_CPPFLAGS) \
 	-DTEST_SERVER='"$(abs_builddir)/tests/server/nfs-test-server"'
 
-TESTS += tests/support/test_checks.py
-EXTRA_DIST += tests/support/driver.py tests/support/harness.py tests/support/server.py \
-	tests/support/test_checks.py tests/support/test_without_check.py
+SUPPORT_TESTS = tests/support/test_driver.py tests/support/test_layers.py
+TESTS += $(SUPPORT_TESTS)
+EXTRA_DIST += $(SUPPORT_TESTS) tests/support/driver.py tests/support/harness.py \
+	tests/support/server.py tests/support/test_without_check.py tests/support/waiting.py \
+	tests/support/xdr.py

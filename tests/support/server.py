@@ -1,12 +1,13 @@
 """Starts and steers the test server; tests/server/README.md describes its rules."""
 import os
 import subprocess
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
+
+from waiting import wait_until
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NFSC_BUILD", SOURCE)).resolve()
@@ -95,11 +96,8 @@ class Server:
     def forget_calls(self) -> None:
         self.log.write_text("")
 
-    def wait_for(self, name: str, count: int = 1, seconds: float = 20) -> None:
-        deadline = time.monotonic() + seconds
-        while len(self.calls(name)) < count:
-            assert time.monotonic() < deadline, f"fewer than {count} calls of {name} came"
-            time.sleep(0.01)
+    def wait_for(self, name: str, count: int = 1) -> None:
+        wait_until(lambda: len(self.calls(name)) >= count, f"fewer than {count} calls of {name} came")
 
     def stop(self) -> None:
         if self.process.returncode is None:

@@ -62,7 +62,6 @@ START_TEST(an_entry_serves_only_its_identity_and_its_folder)
 	}
 	cache_destroy(&cache);
 }
-END_TEST
 
 START_TEST(an_entry_grows_old)
 {
@@ -74,7 +73,6 @@ START_TEST(an_entry_grows_old)
 	ck_assert_uint_eq(find(key_of(&ada, "name")), 0);
 	cache_destroy(&cache);
 }
-END_TEST
 
 START_TEST(a_look_up_that_a_change_overtook_is_not_kept)
 {
@@ -91,7 +89,6 @@ START_TEST(a_look_up_that_a_change_overtook_is_not_kept)
 	ck_assert_uint_eq(find(key_of(&ada, "name")), 8);
 	cache_destroy(&cache);
 }
-END_TEST
 
 START_TEST(a_full_cache_forgets_but_never_confuses)
 {
@@ -115,7 +112,6 @@ START_TEST(a_full_cache_forgets_but_never_confuses)
 	ck_assert(kept > CACHE_SLOTS / 2 && kept <= CACHE_SLOTS);
 	cache_destroy(&cache);
 }
-END_TEST
 
 void add_cache_tests(Suite *suite)
 {

@@ -25,7 +25,6 @@ START_TEST(a_list_keeps_its_order_while_links_leave)
 	ck_assert_ptr_null(list_take(&head));
 	ck_assert(list_is_empty(&head) && list_is_empty(&links[0]));
 }
-END_TEST
 
 static int compare_sizes(const void *a, const void *b)
 {
@@ -52,7 +51,6 @@ START_TEST(a_vector_grows_with_zeroed_items_and_sorts)
 		EXPECT(((size_t *)vector.items)[i] == i, "item %zu", i);
 	free(vector.items);
 }
-END_TEST
 
 START_TEST(what_an_arena_gives_is_aligned_and_apart)
 {
@@ -73,7 +71,6 @@ START_TEST(what_an_arena_gives_is_aligned_and_apart)
 			EXPECT(blocks[i][j] == i, "block %zu was overwritten", i);
 	arena_free(&arena);
 }
-END_TEST
 
 START_TEST(a_set_keeps_each_keys_mark_as_it_grows)
 {
@@ -91,7 +88,6 @@ START_TEST(a_set_keeps_each_keys_mark_as_it_grows)
 	}
 	set_free(&set);
 }
-END_TEST
 
 START_TEST(a_buffer_is_used_again_only_after_its_last_slice)
 {
@@ -116,7 +112,6 @@ START_TEST(a_buffer_is_used_again_only_after_its_last_slice)
 	slice_release(&other);
 	buffer_pool_destroy(&pool);
 }
-END_TEST
 
 START_TEST(buffers_fit_and_their_spares_are_bounded)
 {
@@ -142,7 +137,6 @@ START_TEST(buffers_fit_and_their_spares_are_bounded)
 	ck_assert_uint_eq(pool.spare_bytes, 0);
 	buffer_pool_destroy(&pool);
 }
-END_TEST
 
 void add_containers_tests(Suite *suite)
 {

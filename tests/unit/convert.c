@@ -18,7 +18,6 @@ START_TEST(each_attribute_reaches_its_field)
 	ck_assert(time_equals(attrs.mtime, (nfsc_time){14, 15}));
 	ck_assert(time_equals(attrs.ctime, (nfsc_time){UINT32_MAX, 17}));
 }
-END_TEST
 
 START_TEST(impossible_attributes_are_tamed)
 {
@@ -28,7 +27,6 @@ START_TEST(impossible_attributes_are_tamed)
 	ck_assert(attrs.type == 0 && attrs.mode == 0755 && attrs.size == INT64_MAX);
 	ck_assert(attrs.mtime.seconds == 1 && attrs.mtime.nanoseconds < 1000000000);
 }
-END_TEST
 
 START_TEST(what_a_server_left_out_is_zero)
 {
@@ -41,7 +39,6 @@ START_TEST(what_a_server_left_out_is_zero)
 	ck_assert(wcc.has_before && wcc.size_before == 1 && wcc.after.fileid == sample.fileid);
 	ck_assert(wcc.mtime_before.seconds == 2 && wcc.ctime_before.nanoseconds == 5);
 }
-END_TEST
 
 START_TEST(any_sign_of_change_but_a_read_spoils_a_match)
 {
@@ -58,7 +55,6 @@ START_TEST(any_sign_of_change_but_a_read_spoils_a_match)
 	ck_assert(handle_equals(&(nfsc_handle){1, {7, 1}}, &(nfsc_handle){1, {7, 2}}));
 	ck_assert(!handle_equals(&(nfsc_handle){1, {7}}, &(nfsc_handle){2, {7}}));
 }
-END_TEST
 
 START_TEST(a_file_systems_figures_reach_their_fields)
 {
@@ -76,7 +72,6 @@ START_TEST(a_file_systems_figures_reach_their_fields)
 	ck_assert(conf.link_max == 1 && conf.name_max == 2 && conf.no_truncation == 1);
 	ck_assert(!conf.chown_restricted && !conf.case_insensitive && conf.case_preserving);
 }
-END_TEST
 
 START_TEST(a_change_sends_only_what_is_set)
 {
@@ -102,7 +97,6 @@ START_TEST(a_change_sends_only_what_is_set)
 	ck_assert_int_eq(change_to_wire(NULL, &wire, &guard, NULL), 0);
 	ck_assert(!guard.check && !wire.size.set && wire.mtime.how == DONT_CHANGE);
 }
-END_TEST
 
 START_TEST(a_change_that_does_not_fit_is_refused_and_never_wrapped)
 {
@@ -126,7 +120,6 @@ START_TEST(a_change_that_does_not_fit_is_refused_and_never_wrapped)
 		ck_assert_int_eq(change_to_wire(&cases[i].change, &wire, NULL, NULL),
 		                 -cases[i].code);
 }
-END_TEST
 
 START_TEST(a_target_with_a_nul_is_refused)
 {
@@ -136,7 +129,6 @@ START_TEST(a_target_with_a_nul_is_refused)
 	ck_assert_str_eq(target, "../a");
 	ck_assert_int_eq(target_from_wire((nfspath3){"a\0b", 3}, target, NULL), -EPROTO);
 }
-END_TEST
 
 void add_convert_tests(Suite *suite)
 {

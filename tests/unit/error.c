@@ -26,7 +26,6 @@ START_TEST(an_errno_value_brings_its_kind)
 		ck_assert_int_eq(error.kind, cases[i][1]);
 	}
 }
-END_TEST
 
 START_TEST(a_new_error_keeps_nothing_of_the_old)
 {
@@ -37,7 +36,6 @@ START_TEST(a_new_error_keeps_nothing_of_the_old)
 	ck_assert_str_eq(error.message, "cannot open %s\\x0a: No such file or directory");
 	ck_assert(!error.hint[0] && !error.protocol && !error.status && !error.outcome_unknown);
 }
-END_TEST
 
 START_TEST(an_error_is_never_a_success)
 {
@@ -47,7 +45,6 @@ START_TEST(an_error_is_never_a_success)
 	ck_assert_int_gt(error.code, 0);
 	ck_assert_int_eq(nfsc_error_set(NULL, EIO, "what"), -EIO);
 }
-END_TEST
 
 START_TEST(a_long_path_leaves_room_for_the_cause)
 {
@@ -65,7 +62,6 @@ START_TEST(a_long_path_leaves_room_for_the_cause)
 		                 "\u65e5...");
 	}
 }
-END_TEST
 
 START_TEST(only_a_failure_is_handed_over)
 {
@@ -78,7 +74,6 @@ START_TEST(only_a_failure_is_handed_over)
 	ck_assert_int_eq(fail_again(&error, &failure), -ENOSPC);
 	ck_assert_str_eq(error.message, failure.message);
 }
-END_TEST
 
 START_TEST(a_servers_status_becomes_its_errno_value)
 {
@@ -102,7 +97,6 @@ START_TEST(a_servers_status_becomes_its_errno_value)
 	}
 	ck_assert_ptr_nonnull(strstr(error.message, "4242"));
 }
-END_TEST
 
 void add_error_tests(Suite *suite)
 {

@@ -13,7 +13,6 @@ START_TEST(escape_keeps_printable_text)
 		ck_assert_str_eq(out, texts[i]);
 	}
 }
-END_TEST
 
 START_TEST(escape_spells_out_controls_and_broken_utf8)
 {
@@ -36,7 +35,6 @@ START_TEST(escape_spells_out_controls_and_broken_utf8)
 		ck_assert_str_eq(out, cases[i][1]);
 	}
 }
-END_TEST
 
 START_TEST(escape_never_cuts_within_a_character)
 {
@@ -53,7 +51,6 @@ START_TEST(escape_never_cuts_within_a_character)
 	}
 	ck_assert_uint_eq(nfsc_escape(NULL, 0, "\n"), 4);
 }
-END_TEST
 
 void add_escape_tests(Suite *suite)
 {

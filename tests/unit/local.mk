@@ -1,6 +1,6 @@
 if HAVE_CHECK
-check_PROGRAMS += tests/unit/test_unit tests/unit/test_scarcity
-TESTS += tests/unit/test_unit tests/unit/test_scarcity
+check_PROGRAMS += tests/unit/test_unit
+TESTS += tests/unit/test_unit
 endif
 
 tests_unit_test_unit_SOURCES = \
@@ -8,14 +8,7 @@ tests_unit_test_unit_SOURCES = \
 	tests/unit/convert.c tests/unit/error.c tests/unit/escape.c tests/unit/flow.c \
 	tests/unit/location.c tests/unit/message.c tests/unit/number.c tests/unit/options.c \
 	tests/unit/path.c tests/unit/pieces.c tests/unit/pool.c tests/unit/record.c \
-	tests/unit/rules.c tests/unit/xdr.c
+	tests/unit/retry.c tests/unit/rules.c tests/unit/xdr.c
 tests_unit_test_unit_CPPFLAGS = $(LIB_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_test_unit_LDADD = lib/libcore.la $(CHECK_LIBS)
 tests_unit_test_unit_LDFLAGS = -Wl,--wrap=clock_now
-
-tests_unit_test_scarcity_SOURCES = tests/unit/test_scarcity.c tests/unit/scarcity.c \
-	tests/unit/scarcity.h
-tests_unit_test_scarcity_CPPFLAGS = $(FIXTURE_CPPFLAGS)
-tests_unit_test_scarcity_LDADD = tests/support/libfixture.la lib/libcore.la $(CHECK_LIBS)
-tests_unit_test_scarcity_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
-	-Wl,--wrap=reallocarray,--wrap=strdup,--wrap=strndup,--wrap=pthread_create,--wrap=pthread_join

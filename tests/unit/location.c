@@ -61,7 +61,6 @@ START_TEST(every_spelling_is_read_and_printed)
 		assert_means(spellings[i].url, &spellings[i]);
 	}
 }
-END_TEST
 
 START_TEST(the_user_the_port_and_the_query_are_decoded)
 {
@@ -74,7 +73,6 @@ START_TEST(the_user_the_port_and_the_query_are_decoded)
 	ck_assert_pstr_eq(nfsc_options_get(options, "uid"), "7");
 	nfsc_location_free(location);
 }
-END_TEST
 
 START_TEST(only_raw_wildcards_make_a_pattern)
 {
@@ -91,7 +89,6 @@ START_TEST(only_raw_wildcards_make_a_pattern)
 		nfsc_location_free(location);
 	}
 }
-END_TEST
 
 START_TEST(a_bad_location_names_its_fault)
 {
@@ -127,7 +124,6 @@ START_TEST(a_bad_location_names_its_fault)
 	ck_assert_ptr_null(nfsc_location_parse(endless, &error));
 	assert_usage_error(&error, "limit");
 }
-END_TEST
 
 START_TEST(a_local_path_is_no_location)
 {
@@ -138,7 +134,6 @@ START_TEST(a_local_path_is_no_location)
 		ck_assert_msg(!nfsc_is_location(paths[i]), "%s", paths[i]);
 	ck_assert(nfsc_is_location("smb://filer/a"));
 }
-END_TEST
 
 START_TEST(a_printed_url_keeps_any_name_and_the_options)
 {
@@ -162,7 +157,6 @@ START_TEST(a_printed_url_keeps_any_name_and_the_options)
 	}
 	nfsc_location_free(base);
 }
-END_TEST
 
 void add_location_tests(Suite *suite)
 {

@@ -45,7 +45,6 @@ START_TEST(a_call_is_one_record_with_its_payload_padded)
 		outgoing_release(&message);
 	}
 }
-END_TEST
 
 START_TEST(auth_sys_carries_the_identity)
 {
@@ -64,7 +63,6 @@ START_TEST(auth_sys_carries_the_identity)
 	outgoing_release(&message);
 	rpc_auth_unref(auth);
 }
-END_TEST
 
 START_TEST(a_message_shrinks_from_its_front)
 {
@@ -79,7 +77,6 @@ START_TEST(a_message_shrinks_from_its_front)
 	ck_assert(message.payload.size == 0 && outgoing_size(&message) == 2);
 	outgoing_release(&message);
 }
-END_TEST
 
 static int judge(uint32_t *record, size_t size, struct reply_header *header, nfsc_error *error)
 {
@@ -101,7 +98,6 @@ START_TEST(results_start_after_the_verifier)
 	for (size_t size = 0; size < 32; size++)
 		ck_assert_int_eq(judge(record, size, &header, &error), -EPROTO);
 }
-END_TEST
 
 START_TEST(a_refusal_names_its_cause)
 {
@@ -160,7 +156,6 @@ START_TEST(a_refusal_names_its_cause)
 		ck_assert_msg(strstr(error.message, cases[i].text), "%zu: %s", i, error.message);
 	}
 }
-END_TEST
 
 void add_message_tests(Suite *suite)
 {

@@ -33,7 +33,6 @@ START_TEST(sizes_are_read_as_people_type_them)
 		ck_assert_uint_eq(size, cases[i].size);
 	}
 }
-END_TEST
 
 START_TEST(a_bad_size_is_named_and_changes_nothing)
 {
@@ -61,7 +60,6 @@ START_TEST(a_bad_size_is_named_and_changes_nothing)
 		ck_assert_uint_eq(size, 7);
 	}
 }
-END_TEST
 
 START_TEST(durations_take_fractions_and_units)
 {
@@ -81,7 +79,6 @@ START_TEST(durations_take_fractions_and_units)
 	for (size_t i = 0; i < COUNT_OF(bad); i++)
 		ck_assert_msg(!number_parse_duration(bad[i], &duration), "%s", bad[i]);
 }
-END_TEST
 
 static bool reads(const char *text, uint64_t most)
 {
@@ -102,7 +99,6 @@ START_TEST(a_number_ends_at_its_last_digit_and_within_its_bound)
 	ck_assert(reads("18446744073709551615", UINT64_MAX));
 	ck_assert(!reads("18446744073709551616", UINT64_MAX));
 }
-END_TEST
 
 START_TEST(a_wait_for_poll_is_never_too_short)
 {
@@ -111,7 +107,6 @@ START_TEST(a_wait_for_poll_is_never_too_short)
 	ck_assert_int_eq(clock_poll_timeout(-SECOND), 0);
 	ck_assert_int_gt(clock_poll_timeout(INT64_MAX), 0);
 }
-END_TEST
 
 void add_number_tests(Suite *suite)
 {

@@ -48,7 +48,6 @@ START_TEST(the_defaults_are_the_documented_ones)
 	ck_assert(!got.view.readonly && !got.rpc.spread && got.rpc.tls.mode == XPRTSEC_NONE);
 	ck_assert(!got.export_path && !got.nfs_port && !got.mount_port);
 }
-END_TEST
 
 START_TEST(each_key_reaches_its_setting)
 {
@@ -74,7 +73,6 @@ START_TEST(each_key_reaches_its_setting)
 		ck_assert_msg(nfsc_options_get(options, option_table[i].key), "%s has no test",
 		              option_table[i].key);
 }
-END_TEST
 
 START_TEST(options_are_read_as_people_type_them)
 {
@@ -85,7 +83,6 @@ START_TEST(options_are_read_as_people_type_them)
 	ck_assert(settings_of("resvport=1").rpc.resvport == RESVPORT_YES);
 	ck_assert(!settings_of("readonly,readonly=NO").view.readonly);
 }
-END_TEST
 
 START_TEST(libnfs_options_never_shorten_the_timeout)
 {
@@ -98,7 +95,6 @@ START_TEST(libnfs_options_never_shorten_the_timeout)
 	ck_assert_int_eq(nfsc_options_set(options, "readdir-buffer", "4096,65536", NULL), 0);
 	ck_assert(options_read(options, &got, NULL) == 0 && got.page_size == 65536);
 }
-END_TEST
 
 START_TEST(a_bad_option_is_named_and_changes_nothing)
 {
@@ -125,7 +121,6 @@ START_TEST(a_bad_option_is_named_and_changes_nothing)
 	}
 	ck_assert_pstr_eq(nfsc_options_get(options, "uid"), "7");
 }
-END_TEST
 
 START_TEST(a_merge_overrides_only_what_was_set)
 {
@@ -140,7 +135,6 @@ START_TEST(a_merge_overrides_only_what_was_set)
 	ck_assert_pstr_eq(nfsc_options_get(merged, "timeout"), NULL);
 	nfsc_options_free(merged);
 }
-END_TEST
 
 START_TEST(a_programs_options_beat_its_urls)
 {
@@ -154,7 +148,6 @@ START_TEST(a_programs_options_beat_its_urls)
 	ck_assert(got->nfs_port == 8 && got->view.timeout == 5 * SECOND);
 	nfsc_free(client);
 }
-END_TEST
 
 START_TEST(a_view_gains_no_right_and_changes_no_connection)
 {
@@ -167,7 +160,6 @@ START_TEST(a_view_gains_no_right_and_changes_no_connection)
 	ck_assert_int_eq(options_read_view(parse("xprtsec=none"), &view, &error), -EINVAL);
 	assert_usage_error(&error, "xprtsec");
 }
-END_TEST
 
 void add_options_tests(Suite *suite)
 {

@@ -14,7 +14,6 @@ START_TEST(components_ignore_any_number_of_slashes)
 	ck_assert_uint_eq(path_next(&path).length, 0);
 	ck_assert(!component_is((struct component){"..", 1}, ".."));
 }
-END_TEST
 
 START_TEST(a_prefix_is_made_of_whole_components)
 {
@@ -22,7 +21,6 @@ START_TEST(a_prefix_is_made_of_whole_components)
 	ck_assert(path_holds("/export", "/export") && path_holds("/export", "/export/a"));
 	ck_assert(!path_holds("/export", "/export2") && !path_holds("/export/a", "/export"));
 }
-END_TEST
 
 START_TEST(joining_puts_one_slash_between)
 {
@@ -36,7 +34,6 @@ START_TEST(joining_puts_one_slash_between)
 		ck_assert_uint_lt(strlen(out), path_join_size(cases[i][0], 1));
 	}
 }
-END_TEST
 
 START_TEST(extending_drops_dots_and_stops_at_a_parent)
 {
@@ -47,7 +44,6 @@ START_TEST(extending_drops_dots_and_stops_at_a_parent)
 	ck_assert_str_eq(path_extend(clean, "..b/../c"), "/../c");
 	ck_assert_str_eq(clean, "/a/.../..b");
 }
-END_TEST
 
 void add_path_tests(Suite *suite)
 {

@@ -143,7 +143,6 @@ START_TEST(pieces_hold_exactly_the_newest_unstable_bytes)
 		end(&model);
 	}
 }
-END_TEST
 
 START_TEST(small_writes_in_a_row_make_full_pieces)
 {
@@ -159,7 +158,6 @@ START_TEST(small_writes_in_a_row_make_full_pieces)
 	ck_assert_uint_eq(model.pieces.bytes[PIECE_FILLING], 4);
 	end(&model);
 }
-END_TEST
 
 void add_pieces_tests(Suite *suite)
 {

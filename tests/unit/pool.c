@@ -50,7 +50,6 @@ START_TEST(a_pool_grows_to_its_limit_and_runs_each_job_once)
 	for (size_t i = 0; i < JOBS; i++)
 		ck_assert_int_eq(jobs[i].runs, 1);
 }
-END_TEST
 
 START_TEST(a_pool_without_a_queue_refuses_when_full)
 {
@@ -61,7 +60,6 @@ START_TEST(a_pool_without_a_queue_refuses_when_full)
 	for (size_t i = 0; i < JOBS; i++)
 		ck_assert_int_eq(jobs[i].runs, i < LIMIT);
 }
-END_TEST
 
 START_TEST(only_a_queued_job_can_be_withdrawn)
 {
@@ -73,7 +71,6 @@ START_TEST(only_a_queued_job_can_be_withdrawn)
 	for (size_t i = 0; i < JOBS; i++)
 		ck_assert_int_eq(jobs[i].runs, i != LIMIT);
 }
-END_TEST
 
 static void visit_cell(void *row, size_t index)
 {
@@ -103,7 +100,6 @@ START_TEST(for_each_nests_and_needs_no_free_thread)
 	assert_visits_each_once();
 	finish_pool();
 }
-END_TEST
 
 static void *read_mask(void *mask)
 {
@@ -124,7 +120,6 @@ START_TEST(a_thread_takes_no_signal_and_leaves_its_starters_mask_alone)
 	read_mask(&mask);
 	ck_assert(!sigismember(&mask, SIGINT));
 }
-END_TEST
 
 void add_pool_tests(Suite *suite)
 {

@@ -102,7 +102,6 @@ START_TEST(records_survive_any_fragmentation)
 		check_stream(number, bytes);
 	close_reader();
 }
-END_TEST
 
 static int feed_mark(uint32_t mark)
 {
@@ -124,7 +123,6 @@ START_TEST(a_record_over_the_limit_is_refused_by_its_mark)
 	ck_assert_int_eq(feed_mark(RECORD_LAST_FRAGMENT | LIMIT), -EPROTO);
 	close_reader();
 }
-END_TEST
 
 START_TEST(empty_fragments_cannot_go_on_for_ever)
 {
@@ -136,7 +134,6 @@ START_TEST(empty_fragments_cannot_go_on_for_ever)
 	ck_assert_int_eq(result, -EPROTO);
 	close_reader();
 }
-END_TEST
 
 void add_record_tests(Suite *suite)
 {

@@ -58,7 +58,6 @@ START_TEST(globs_mean_what_they_do_in_gitignore)
 		nfsc_walk_free(walk);
 	}
 }
-END_TEST
 
 /* Makes a glob, and a regular expression with the same meaning. */
 static void make_glob(uint64_t *seed, char *glob, char *expression)
@@ -108,7 +107,6 @@ START_TEST(wildcards_agree_with_regular_expressions)
 	}
 	ck_assert_uint_gt(matched, 1000);
 }
-END_TEST
 
 START_TEST(a_glob_that_would_backtrack_for_ever_ends)
 {
@@ -120,7 +118,6 @@ START_TEST(a_glob_that_would_backtrack_for_ever_ends)
 	ck_assert(!wildcard_matches(
 		glob, (struct component){memset(text, 'a', sizeof text), sizeof text}));
 }
-END_TEST
 
 START_TEST(exclusion_wins_and_includes_never_stop_the_walk)
 {
@@ -140,7 +137,6 @@ START_TEST(exclusion_wins_and_includes_never_stop_the_walk)
 	ck_assert_int_eq(judge(copy, "doc/older/"), 0);
 	nfsc_walk_free(copy);
 }
-END_TEST
 
 START_TEST(depth_and_snapshot_folders_stop_the_walk)
 {
@@ -156,7 +152,6 @@ START_TEST(depth_and_snapshot_folders_stop_the_walk)
 	nfsc_walk_free(all);
 	nfsc_walk_free(walk);
 }
-END_TEST
 
 START_TEST(types_and_times_only_narrow_the_report)
 {
@@ -173,7 +168,6 @@ START_TEST(types_and_times_only_narrow_the_report)
 	ck_assert_int_eq(nfsc_walk_judge(walk, "unexamined", NULL), NFSC_REPORT);
 	nfsc_walk_free(walk);
 }
-END_TEST
 
 static int give_verdict(void *verdict, const char *path, const nfsc_attrs *attrs)
 {
@@ -194,7 +188,6 @@ START_TEST(a_filter_can_only_narrow_the_verdict)
 	          nfsc_walk_exclude(walk, "/", NULL) == -EINVAL);
 	nfsc_walk_free(walk);
 }
-END_TEST
 
 void add_rules_tests(Suite *suite)
 {

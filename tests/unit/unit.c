@@ -59,6 +59,7 @@ int main(void)
 	add_pieces_tests(suite);
 	add_pool_tests(suite);
 	add_record_tests(suite);
+	add_retry_tests(suite);
 	add_rules_tests(suite);
 	add_xdr_tests(suite);
 	srunner_run_all(runner, CK_ENV);

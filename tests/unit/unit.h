@@ -41,6 +41,7 @@ void add_path_tests(Suite *suite);
 void add_pieces_tests(Suite *suite);
 void add_pool_tests(Suite *suite);
 void add_record_tests(Suite *suite);
+void add_retry_tests(Suite *suite);
 void add_rules_tests(Suite *suite);
 void add_xdr_tests(Suite *suite);
 

@@ -46,7 +46,6 @@ START_TEST(each_length_is_bounded_by_its_limit_and_by_the_record)
 		ck_assert(!decodes(codec, 8, 7) && !decodes(codec, 5, 5));
 	}
 }
-END_TEST
 
 START_TEST(a_name_keeps_a_nul_and_is_padded_with_zeros)
 {
@@ -61,7 +60,6 @@ START_TEST(a_name_keeps_a_nul_and_is_padded_with_zeros)
 	ck_assert(received.dir.size == 3 && received.dir.bytes[2] == 3);
 	ck_assert(received.name.size == 5 && xdr_text_has(received.name, '\0'));
 }
-END_TEST
 
 START_TEST(what_is_too_long_is_never_sent_cut_short)
 {
@@ -71,7 +69,6 @@ START_TEST(what_is_too_long_is_never_sent_cut_short)
 	ck_assert(!xdr_nfspath3(open_stream(sizeof stream, XDR_ENCODE), &text));
 	ck_assert(!xdr_nfs_fh3(open_stream(sizeof stream, XDR_ENCODE), &(nfs_fh3){.size = 65}));
 }
-END_TEST
 
 START_TEST(a_lists_mark_is_one_or_zero)
 {
@@ -82,7 +79,6 @@ START_TEST(a_lists_mark_is_one_or_zero)
 	ck_assert_int_eq(xdr_list_next(xdr), -1);
 	ck_assert_int_eq(xdr_list_next(xdr), -1);
 }
-END_TEST
 
 START_TEST(attributes_have_the_layout_of_the_rfc)
 {
@@ -100,7 +96,6 @@ START_TEST(attributes_have_the_layout_of_the_rfc)
 	ck_assert(attrs.atime.seconds == 16 && attrs.mtime.seconds == 18 &&
 	          attrs.ctime.nseconds == 21);
 }
-END_TEST
 
 void add_xdr_tests(Suite *suite)
 {

@@ -1,8 +1,8 @@
-/* How long the client waits between tries, checked without waiting. */
+#include "unit.h"
+
 #include "base/clock.h"
 #include "rpc/engine.h"
 
-#include <check.h>
 #include <limits.h>
 
 START_TEST(a_call_may_go_unanswered_for_a_third_of_the_timeout)
@@ -11,7 +11,6 @@ START_TEST(a_call_may_go_unanswered_for_a_third_of_the_timeout)
 	ck_assert_int_eq(retry_patience(600 * SECOND), 20 * SECOND);
 	ck_assert_int_eq(retry_patience(0), 20 * SECOND);
 }
-END_TEST
 
 START_TEST(the_back_off_starts_short_is_jittered_and_stays_under_a_second)
 {
@@ -28,21 +27,9 @@ START_TEST(the_back_off_starts_short_is_jittered_and_stays_under_a_second)
 	ck_assert(varies);
 	ck_assert_int_gt(retry_back_off(UINT_MAX), 400 * MILLISECOND);
 }
-END_TEST
 
-int main(void)
+void add_retry_tests(Suite *suite)
 {
-	Suite *suite = suite_create("waits");
-	TCase *tcase = tcase_create("waits");
-
-	tcase_add_test(tcase, a_call_may_go_unanswered_for_a_third_of_the_timeout);
-	tcase_add_test(tcase, the_back_off_starts_short_is_jittered_and_stays_under_a_second);
-	suite_add_tcase(suite, tcase);
-	SRunner *runner = srunner_create(suite);
-
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed > 0;
+	UNIT_ADD(suite, a_call_may_go_unanswered_for_a_third_of_the_timeout,
+	         the_back_off_starts_short_is_jittered_and_stays_under_a_second);
 }

@@ -3,7 +3,7 @@
  * result or an error that names the shortage, and leave nothing behind.
  */
 #include "fixture.h"
-#include "scarcity.h"
+#include "shortage.h"
 
 #include <errno.h>
 #include <nfsclient.h>
@@ -181,11 +181,11 @@ static bool run_short(job_fn *job, struct shortage shortage)
 	nfsc_error error;
 	nfsc *client;
 
-	scarcity_begin(shortage);
+	shortage_begin(shortage);
 	client = nfsc_new(url, NULL, &error);
 	result = client ? job(client, &error) : -1;
 	nfsc_free(client);
-	left = scarcity_end();
+	left = shortage_end();
 
 	ck_assert_msg(result == 0 || (left.refusals > 0 && error.code == cause),
 	              "request %ld of resource %d: %s", shortage.first, shortage.resource,
@@ -222,37 +222,31 @@ START_TEST(a_fetch_survives_each_shortage)
 {
 	starve(fetch, "READ nth=2 status=STALE");
 }
-END_TEST
 
 START_TEST(a_walk_survives_each_shortage)
 {
 	starve(walk, "LIST page=3");
 }
-END_TEST
 
 START_TEST(a_sorted_walk_survives_each_shortage)
 {
 	starve(walk_sorted, "LIST bare");
 }
-END_TEST
 
 START_TEST(a_glob_survives_each_shortage)
 {
 	starve(glob, "LIST page=3");
 }
-END_TEST
 
 START_TEST(an_upload_survives_each_shortage)
 {
 	starve(upload, "COMMIT nth=1 lose");
 }
-END_TEST
 
 START_TEST(a_read_in_a_loop_survives_each_shortage)
 {
 	starve(read_in_loop, "READ nth=2 status=STALE");
 }
-END_TEST
 
 int main(void)
 {

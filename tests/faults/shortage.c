@@ -1,4 +1,4 @@
-#include "scarcity.h"
+#include "shortage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -112,7 +112,7 @@ static long count_descriptors(void)
 	return count;
 }
 
-void scarcity_begin(struct shortage wanted)
+void shortage_begin(struct shortage wanted)
 {
 	descriptors_before = count_descriptors();
 	requests = 0;
@@ -123,7 +123,7 @@ void scarcity_begin(struct shortage wanted)
 	is_short = true;
 }
 
-struct balance scarcity_end(void)
+struct balance shortage_end(void)
 {
 	is_short = false;
 	return (struct balance){refusals, blocks, threads,

@@ -1,4 +1,4 @@
-"""The driver and the check on layers can fail."""
+"""The driver counts each case, and can fail."""
 import os
 import subprocess
 import sys
@@ -37,17 +37,3 @@ class Driver(ToolCase):
     def test_a_program_that_dies_after_a_good_case_fails(self):
         script = "#!/bin/sh\necho 'ok 1 - a.c:case:test: Passed'\nexit 99\n"
         self.assertEqual(self.verdicts("program", script), ["FAIL", "PASS"])
-
-
-class Layers(ToolCase):
-    def test_includes(self):
-        for file, header, allowed in (
-                ("lib/fs/a.c", '"base/error.h"', True), ("lib/xdr/a.c", "<rpc/xdr.h>", True),
-                ("lib/rpc/a.c", "<sys/socket.h>", True), ("cli/a.c", "<nfsclient.h>", True),
-                ("cli/a/a.c", '"../common/flags.h"', True), ("cli/a/a.c", '"../../lib/fs/node.h"', False),
-                ("lib/rpc/a.h", '"nfs/call.h"', False), ("lib/base/a.c", '"../fs/node.h"', False),
-                ("lib/fs/a.c", "<sys/socket.h>", False), ("examples/a.c", '"base/error.h"', False)):
-            self.put_local(file, f"#include {header}\n".encode())
-            done = subprocess.run([SOURCE / "build-aux/check-layers", self.local], capture_output=True)
-            self.assertEqual(done.returncode == 0, allowed, f"{header} in {file}")
-            (self.local / file).unlink()

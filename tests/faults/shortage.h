@@ -1,9 +1,9 @@
 /*
  * Makes allocations or thread creations fail. The linker sends the library's calls here, and
- * Check's too, so assert nothing between scarcity_begin and scarcity_end.
+ * Check's too, so assert nothing between shortage_begin and shortage_end.
  */
-#ifndef TESTS_SCARCITY_H
-#define TESTS_SCARCITY_H
+#ifndef TESTS_SHORTAGE_H
+#define TESTS_SHORTAGE_H
 
 #include <stdbool.h>
 
@@ -20,7 +20,7 @@ struct balance {
 	long blocks, threads, descriptors; /* taken and not given back */
 };
 
-void scarcity_begin(struct shortage wanted);
-struct balance scarcity_end(void);
+void shortage_begin(struct shortage wanted);
+struct balance shortage_end(void);
 
 #endif
