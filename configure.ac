@@ -77,6 +77,8 @@ AM_CONDITIONAL([CAN_TEST], [test "$can_test" = yes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla"
 WARNINGS="$WARNINGS -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings"
+dnl GCC notes that 32-bit atomics lay out differently than before version 11. None is public.
+WARNINGS="$WARNINGS -Wno-psabi"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 

@@ -270,7 +270,7 @@ static void transfer(struct node file, uint32_t procedure)
 static uint64_t read_file(struct node file, const char *limit)
 {
 	if (limit)
-		file.size = smaller(file.size, strtoull(limit, NULL, 10));
+		file.size = smaller(strtoul(limit, NULL, 10), file.size);
 	transfer(file, READ);
 	return bytes_moved;
 }

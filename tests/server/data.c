@@ -86,8 +86,8 @@ status nfs_write(struct call *call, struct buffer *out)
 	uint8_t *bytes = call->record.bytes + (call->data.next - call->record.bytes);
 	size_t size = transfer_size(call);
 	int fd = -1;
-	status result =
-		call->offset > INT64_MAX - size ? STATUS_FBIG : open_file(call, MAY_WRITE, &fd);
+	status result = call->offset > (uint64_t)INT64_MAX - size ? STATUS_FBIG
+	                                                          : open_file(call, MAY_WRITE, &fd);
 	if (result != STATUS_OK)
 		return result;
 	corrupt(call, bytes, size);

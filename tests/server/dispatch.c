@@ -122,7 +122,7 @@ void dispatch_record(struct connection *connection, struct buffer record, bool f
 	else
 		rules_apply(call);
 	connection->stalled = plan_has(&call->plan, DO_STALL);
-	connection->throttle = plan_number(&call->plan, DO_THROTTLE, connection->throttle);
+	connection->throttle = (size_t)plan_number(&call->plan, DO_THROTTLE, connection->throttle);
 	if (plan_has(&call->plan, DO_IDLE))
 		connection->idle_limit = (int64_t)plan_number(&call->plan, DO_IDLE, 0);
 	if (plan_has(&call->plan, DO_HOLD))

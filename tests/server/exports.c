@@ -61,7 +61,7 @@ static uint32_t generation_of(const struct object *object)
 
 void put_handle(struct buffer *out, const struct call *call, const struct object *object)
 {
-	size_t size = plan_number(&call->plan, DO_HANDLE_SIZE, HANDLE_SIZE);
+	size_t size = (size_t)plan_number(&call->plan, DO_HANDLE_SIZE, HANDLE_SIZE);
 	put32(out, (uint32_t)size);
 	size_t start = out->size;
 	put32(out, (uint32_t)(object->export - exports));

@@ -164,7 +164,8 @@ static status list(const struct call *call, struct buffer *out, bool plus)
 {
 	const struct plan *plan = &call->plan;
 	const struct object *folder = &call->object;
-	size_t room = smaller(call->count, TRANSFER_MAX) + plan_number(plan, DO_OVERSHOOT, 0);
+	size_t room =
+		smaller(call->count, TRANSFER_MAX) + (size_t)plan_number(plan, DO_OVERSHOOT, 0);
 	struct page page = {.call = call, .out = out, .plus = plus, .size_limit = out->size + room};
 	uint64_t position = position_of(&page);
 	status result = check_folder(call, folder, MAY_READ);

@@ -20,10 +20,10 @@ void nodes_start(void)
 	struct rlimit limit;
 	if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
 		err(1, "getrlimit");
-	limit.rlim_cur = smaller(limit.rlim_max, 1 << 20);
+	limit.rlim_cur = smaller(1 << 20, limit.rlim_max);
 	if (setrlimit(RLIMIT_NOFILE, &limit) != 0)
 		err(1, "setrlimit");
-	open_files_max = limit.rlim_cur / 2;
+	open_files_max = (size_t)limit.rlim_cur / 2;
 }
 
 static int compare(const void *left, const void *right)

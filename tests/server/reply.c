@@ -63,7 +63,7 @@ static void damage(struct buffer *reply, const struct plan *plan)
 		put_hex(reply, plan->words[DO_RESULTS].text);
 	}
 	reply->size = smaller(reply->size, plan_number(plan, DO_TRUNCATE, UINT64_MAX));
-	put_zeros(reply, plan_number(plan, DO_PAD, 0));
+	put_zeros(reply, (size_t)plan_number(plan, DO_PAD, 0));
 }
 
 static void frame(struct buffer *out, const struct buffer *reply, const struct plan *plan)
@@ -90,10 +90,11 @@ static void send_copy(struct connection *connection, const struct buffer *reply,
 	uint64_t delay = plan_number(plan, DO_DELAY, 0);
 	if (plan_has(plan, DO_JITTER))
 		delay += random_below(plan_number(plan, DO_JITTER, 0) + 1);
-	struct output output = {.due = now_ms() + (int64_t)delay,
-	                        .piece = plan_number(plan, DO_PIECE, plan_has(plan, DO_TRICKLE)),
-	                        .pause = (int64_t)plan_number(plan, DO_TRICKLE, 0),
-	                        .then_close = plan_is(plan, DO_CUT, "mid")};
+	struct output output = {
+		.due = now_ms() + (int64_t)delay,
+		.piece = (size_t)plan_number(plan, DO_PIECE, plan_has(plan, DO_TRICKLE)),
+		.pause = (int64_t)plan_number(plan, DO_TRICKLE, 0),
+		.then_close = plan_is(plan, DO_CUT, "mid")};
 	if (plan_has(plan, DO_RAW))
 		put_hex(&output.data, plan->words[DO_RAW].text);
 	else

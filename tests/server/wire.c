@@ -14,9 +14,9 @@ void *need(void *allocation)
 	return allocation;
 }
 
-uint64_t smaller(uint64_t a, uint64_t b)
+size_t smaller(size_t a, uint64_t b)
 {
-	return a < b ? a : b;
+	return a < b ? a : (size_t)b;
 }
 
 int64_t now_ms(void)

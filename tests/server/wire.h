@@ -21,7 +21,7 @@ struct reader {
 };
 
 void *need(void *allocation) __attribute__((returns_nonnull));
-uint64_t smaller(uint64_t a, uint64_t b);
+size_t smaller(size_t a, uint64_t b);
 int64_t now_ms(void);
 void random_seed(uint64_t seed);
 uint64_t random_below(uint64_t limit);
