@@ -7,6 +7,12 @@ TARBALL = $(distdir).tar.gz
 deb: dist
 	$(AM_V_at)$(srcdir)/build-aux/make-debs $(TARBALL) debs
 
+# Automake removes only files.
+uninstall-hook: uninstall-own-folders
+.PHONY: uninstall-own-folders
+uninstall-own-folders:
+	rmdir '$(DESTDIR)$(protocolincludedir)' '$(DESTDIR)$(pkgdatadir)' 2>/dev/null || true
+
 clean-local: clean-debs
 .PHONY: clean-debs
 clean-debs:

@@ -81,8 +81,3 @@ protocolinclude_HEADERS = include/nfsclient/nfs3.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = libnfsclient.pc
 EXTRA_DIST += $(RPC_DEFINITIONS) lib/libnfsclient.map build-aux/seal-archive
-
-uninstall-hook: uninstall-include-folder
-.PHONY: uninstall-include-folder
-uninstall-include-folder:
-	rmdir '$(DESTDIR)$(protocolincludedir)' 2>/dev/null || true
