@@ -81,8 +81,7 @@ bool path_is_below(const char *path, const char *folder)
 	return length == 0 || (strncmp(path, folder, length) == 0 && path[length] == '/');
 }
 
-/* A slash comes after the end, and before every other byte. */
-static uint8_t rank(char byte)
+uint8_t path_rank(char byte)
 {
 	uint8_t value = (uint8_t)byte;
 
@@ -95,14 +94,5 @@ int path_compare(const char *a, const char *b)
 {
 	for (; *a && *a == *b; a++)
 		b++;
-	return rank(*a) - rank(*b);
-}
-
-uint64_t path_sort_key(const char *path)
-{
-	uint64_t key = 0;
-
-	for (size_t i = 0; i < sizeof key; i++, path += *path != '\0')
-		key = key << 8 | rank(*path);
-	return key;
+	return path_rank(*a) - path_rank(*b);
 }

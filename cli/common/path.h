@@ -27,7 +27,7 @@ bool path_is_below(const char *path, const char *folder);
 
 /* The order of a sorted walk, in which a folder's contents come right after it. */
 int path_compare(const char *a, const char *b);
-/* The first eight bytes as a number. Where two keys differ, their order is that of the paths. */
-uint64_t path_sort_key(const char *path);
+/* A byte's place in that order: a slash comes after the end, and before every other byte. */
+uint8_t path_rank(char byte);
 
 #endif

@@ -63,13 +63,13 @@ static void describe(struct fields *fields, const nfsc_attrs *attrs)
 	}
 }
 
-void long_fit(struct item *const *items, size_t count)
+void long_measure(const struct item *item, bool first)
 {
 	struct fields fields;
 
-	memset(widths, 0, sizeof widths);
-	for (size_t i = 0; i < count; i++)
-		describe(&fields, &items[i]->attrs);
+	if (first)
+		memset(widths, 0, sizeof widths);
+	describe(&fields, &item->attrs);
 }
 
 /* Neighbours were often written in the same minute, so the last answer is kept. */
@@ -129,13 +129,10 @@ void long_print(const struct item *item)
 	}
 }
 
-void long_print_total(struct item *const *items, size_t count)
+void long_print_total(uint64_t used)
 {
 	char text[HUMAN_SIZE_MAX];
-	uint64_t used = 0;
 
-	for (size_t i = 0; i < count; i++)
-		used += items[i]->attrs.used;
 	printf("total %s\n",
 	       settings->human_sizes ? human_size(text, used) : decimal(text, kibibytes(used)));
 }

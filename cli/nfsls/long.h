@@ -4,13 +4,14 @@
 
 #include "../common/item.h"
 
-#include <stddef.h>
-
-/* Sets the columns to fit these items. Before that, they have room for the usual values. */
-void long_fit(struct item *const *items, size_t count);
+/*
+ * Widens the columns for an item that will be printed later. The `first` of a list narrows them
+ * too; before that, they have room for the usual values.
+ */
+void long_measure(const struct item *item, bool first);
 /* Prints a line, without its end. */
 void long_print(const struct item *item);
-/* Prints the line with the space that the items use. */
-void long_print_total(struct item *const *items, size_t count);
+/* Prints the line with the bytes that a folder's items use. */
+void long_print_total(uint64_t used);
 
 #endif

@@ -8,21 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Most comparisons are settled by a number at hand, without a visit to two scattered items. */
+/* Most of the order is settled by a number at hand, without visits to the scattered items. */
 struct keyed {
 	uint64_t key;
 	struct item *item;
 };
 
-/* Under -R a folder comes just before its contents, in reverse too. */
+/* By their bytes; but under -R a folder comes just before its contents, in reverse too. */
 static int compare_paths(const char *a, const char *b)
 {
-	int order = path_compare(a, b);
+	if (!settings->recursive)
+		return settings->reverse ? strcmp(b, a) : strcmp(a, b);
+	bool reversed = settings->reverse && !path_is_below(a, b) && !path_is_below(b, a);
 
-	if (!settings->reverse ||
-	    (settings->recursive && (path_is_below(a, b) || path_is_below(b, a))))
-		return order;
-	return -order;
+	return reversed ? path_compare(b, a) : path_compare(a, b);
 }
 
 int order_compare(const struct item *a, const struct item *b)
@@ -38,27 +37,67 @@ int order_compare(const struct item *a, const struct item *b)
 	return settings->reverse ? -order : order;
 }
 
+/* Its first bytes, as a number. */
+static uint64_t key_of_path(const char *path)
+{
+	uint64_t key = 0;
+
+	for (size_t i = 0; i < sizeof key; i++, path += *path != '\0')
+		key = key << 8 | (settings->recursive ? path_rank(*path) : (uint8_t)*path);
+	return key;
+}
+
 /* Of two items, the one with the lower key comes first; equal keys say nothing. */
 static uint64_t key_of(const struct item *item, size_t common)
 {
-	if (settings->order == ORDER_NAME && settings->reverse)
-		return settings->recursive ? 0 : ~path_sort_key(item->path + common);
-	if (settings->order == ORDER_NAME)
-		return path_sort_key(item->path + common);
-	uint64_t key = settings->order == ORDER_SIZE ? item->attrs.size
-	                                             : (uint64_t)item->attrs.mtime.seconds;
+	uint64_t key = 0;
 
-	return settings->reverse ? key : ~key;
+	if (settings->order == ORDER_SIZE)
+		key = ~item->attrs.size;
+	else if (settings->order == ORDER_TIME)
+		key = ~(uint64_t)item->attrs.mtime.seconds;
+	else if (!(settings->recursive && settings->reverse))
+		key = key_of_path(item->path + common);
+	return settings->reverse ? ~key : key;
 }
 
-static int compare_keyed(const void *a, const void *b)
+static int compare_items(const void *a, const void *b)
 {
-	const struct keyed *first = a;
-	const struct keyed *second = b;
+	return order_compare(*(struct item *const *)a, *(struct item *const *)b);
+}
 
-	if (first->key != second->key)
-		return first->key < second->key ? -1 : 1;
-	return order_compare(first->item, second->item);
+/* Copies them in the order of one byte of their keys. False, with no copy, if that never differs.
+ */
+static bool sort_by_byte(const struct keyed *from, struct keyed *to, size_t count, unsigned shift)
+{
+	size_t starts[UINT8_MAX + 2] = {0};
+
+	for (size_t i = 0; i < count; i++)
+		starts[(uint8_t)(from[i].key >> shift) + 1]++;
+	if (starts[(uint8_t)(from[0].key >> shift) + 1] == count)
+		return false;
+	for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+		starts[byte] += starts[byte - 1];
+	for (size_t i = 0; i < count; i++)
+		to[starts[(uint8_t)(from[i].key >> shift)]++] = from[i];
+	return true;
+}
+
+/* A radix sort: nothing is printed until it is done. Takes over the array, and returns one. */
+static struct keyed *sort_by_key(struct keyed *keyed, size_t count)
+{
+	struct keyed *spare = must(calloc(count, sizeof *spare));
+
+	for (unsigned shift = 0; shift < 64; shift += 8) {
+		struct keyed *before = keyed;
+
+		if (sort_by_byte(keyed, spare, count, shift)) {
+			keyed = spare;
+			spare = before;
+		}
+	}
+	free(spare);
+	return keyed;
 }
 
 /* How many bytes all the paths start with. */
@@ -81,8 +120,12 @@ void order_sort(struct item **items, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		keyed[i] = (struct keyed){key_of(items[i], common), items[i]};
-	qsort(keyed, count, sizeof *keyed, compare_keyed);
-	for (size_t i = 0; i < count; i++)
-		items[i] = keyed[i].item;
+	keyed = sort_by_key(keyed, count);
+	for (size_t start = 0, end = 0; start < count; start = end) {
+		for (; end < count && keyed[end].key == keyed[start].key; end++)
+			items[end] = keyed[end].item;
+		if (end - start > 1)
+			qsort(items + start, end - start, sizeof(struct item *), compare_items);
+	}
 	free(keyed);
 }

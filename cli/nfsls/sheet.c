@@ -19,6 +19,7 @@ enum { FETCH_AHEAD = 8, CACHE_LINE = 64 };
 
 static struct item **kept;
 static size_t kept_count;
+static uint64_t kept_used; /* bytes on disk */
 static uint64_t printed;
 
 bool sheet_streams(void)
@@ -46,11 +47,21 @@ bool sheet_blank(void)
 	return printed == 0;
 }
 
-static void sort_and_keep(uint64_t count)
+/* As each item comes: there is time while the server lists, and none afterwards. */
+static void measure(size_t index)
+{
+	kept_used = (index > 0 ? kept_used : 0) + kept[index]->attrs.used;
+	if (settings->format == FORMAT_LONG)
+		long_measure(kept[index], index == 0);
+}
+
+static void keep_only_first(uint64_t count)
 {
 	order_sort(kept, kept_count);
 	while (kept_count > count)
 		free(kept[--kept_count]);
+	for (size_t i = 0; i < kept_count; i++)
+		measure(i);
 }
 
 void sheet_keep(const struct item *item)
@@ -66,9 +77,10 @@ void sheet_keep(const struct item *item)
 	if (item->target)
 		copy->target = memcpy(texts + path_size, item->target, target_size);
 	kept = must_grow(kept, kept_count, sizeof(struct item *));
-	kept[kept_count++] = copy;
+	kept[kept_count] = copy;
+	measure(kept_count++);
 	if (kept_count > SURPLUS && (kept_count - SURPLUS) / 2 > settings->limit)
-		sort_and_keep(settings->limit);
+		keep_only_first(settings->limit);
 }
 
 static void print(const struct item *item)
@@ -116,13 +128,11 @@ static void print_all(struct item *const *items, size_t count)
 	}
 }
 
-/* It sorts a copy: measuring and freeing are much quicker in the order of arrival. */
+/* It sorts a copy: freeing is much quicker in the order of arrival. */
 static void print_kept(void)
 {
 	struct item **sorted = must(calloc(kept_count, sizeof(struct item *)));
 
-	if (settings->format == FORMAT_LONG)
-		long_fit(kept, kept_count);
 	memcpy(sorted, kept, kept_count * sizeof(struct item *));
 	order_sort(sorted, kept_count);
 	print_all(sorted, kept_count);
@@ -132,9 +142,9 @@ static void print_kept(void)
 void sheet_flush(bool total)
 {
 	if (kept_count > settings->limit - printed)
-		sort_and_keep(settings->limit - printed);
+		keep_only_first(settings->limit - printed);
 	if (settings->format == FORMAT_LONG && total && !sheet_streams())
-		long_print_total(kept, kept_count);
+		long_print_total(kept_count > 0 ? kept_used : 0);
 	if (kept_count > 0)
 		print_kept();
 	for (size_t i = 0; i < kept_count; i++)

@@ -3,6 +3,7 @@ import fcntl
 import json
 import os
 import pty
+import random
 import struct
 import subprocess
 import termios
@@ -111,6 +112,20 @@ class Choice(Listing):
                              ("-S", "b C a d"), ("-t", "a d C b"), ("-tr", "b C d a"), ("-tS", "b C a d")):
             self.assertEqual(self.ls(flags, self.url()), names.split(), flags)
         self.assertCountEqual(self.ls("-U", self.url()), "Cabd")
+
+    def test_orders_of_many_names_with_long_common_starts(self):
+        chance = random.Random(1)
+        for _ in range(600):
+            name = "start" + "".join(chance.choices("a-.0é", k=chance.randrange(14)))
+            self.make((name, chance.choice((0, 1, 255, 256, 70_000)), 1e9 + chance.randrange(2000) / 4))
+        for flags in "-1", "-r", "-S", "-Sr", "-t", "-tr":
+            wanted = subprocess.check_output(["ls", flags, self.remote], env=os.environ | {"LC_ALL": "C"})
+            self.assertEqual(self.tool("nfsls", flags, self.url()).stdout, wanted, flags)
+
+    def test_matches_sort_by_their_bytes(self):
+        for name in "a/x", "a-b/x", "a.b/x":
+            self.put(name)
+        self.assertEqual(self.ls(self.url("a*/x")), ["/export/a-b/x", "/export/a.b/x", "/export/a/x"])
 
     def test_operands(self):
         for name in "x/1", "y/2", "f":
