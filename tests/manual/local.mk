@@ -1,3 +1,3 @@
-MANUAL_TESTS = tests/manual/test_completion.py
+MANUAL_TESTS = tests/manual/test_completion.py tests/manual/test_flags.py
 TESTS += $(MANUAL_TESTS)
-EXTRA_DIST += $(MANUAL_TESTS) tests/manual/shells.py
+EXTRA_DIST += $(MANUAL_TESTS) tests/manual/getopt_spy.c tests/manual/shells.py

@@ -87,7 +87,7 @@ class Zsh(Interactive):
 
     def __init__(self, case: ToolCase, **env: str) -> None:
         super().__init__(case, **env)
-        self.start("-f", "-i", setup=f"bindkey -e; fpath+=({self.load(self.home / 'functions')}); "
+        self.start("-f", "-i", setup=f"bindkey -e; LISTMAX=9999; fpath+=({self.load(self.home / 'functions')}); "
                                      "autoload compinit; compinit -u -D")
 
 
