@@ -3,12 +3,16 @@ CLI_LIBS = cli/common/libcommon.la libnfsclient.la
 noinst_LTLIBRARIES += cli/common/libcommon.la
 cli_common_libcommon_la_SOURCES = \
 	cli/common/ahead.c cli/common/ahead.h \
+	cli/common/attrs.c cli/common/attrs.h \
+	cli/common/failure.c cli/common/failure.h \
 	cli/common/flags.c cli/common/flags.h \
+	cli/common/found.c cli/common/found.h \
 	cli/common/item.c cli/common/item.h \
 	cli/common/jobs.c cli/common/jobs.h \
 	cli/common/json.c cli/common/json.h \
 	cli/common/list.c cli/common/list.h \
 	cli/common/memory.c cli/common/memory.h \
+	cli/common/ordered.c cli/common/ordered.h \
 	cli/common/output.c cli/common/output.h \
 	cli/common/partial_name.c cli/common/partial_name.h \
 	cli/common/path.c cli/common/path.h \
@@ -16,6 +20,9 @@ cli_common_libcommon_la_SOURCES = \
 	cli/common/report.c cli/common/report.h \
 	cli/common/rules.c cli/common/rules.h \
 	cli/common/servers.c cli/common/servers.h \
+	cli/common/sizes.c cli/common/sizes.h \
+	cli/common/terminal.c cli/common/terminal.h \
+	cli/common/times.c cli/common/times.h \
 	cli/common/tool.c cli/common/tool.h \
 	cli/common/values.c cli/common/values.h \
 	cli/common/when.c cli/common/when.h
@@ -28,7 +35,6 @@ cli_tree_libtree_la_LIBADD = $(OPENSSL_LIBS)
 cli_tree_libtree_la_SOURCES = \
 	cli/tree/content.c cli/tree/content.h \
 	cli/tree/digest.c cli/tree/digest.h \
-	cli/tree/failure.c cli/tree/failure.h \
 	cli/tree/identity.c cli/tree/identity.h \
 	cli/tree/local.c cli/tree/local.h \
 	cli/tree/local_file.c \
@@ -49,6 +55,7 @@ nfscat_SOURCES = \
 
 nfscp_LDADD = $(TREE_LIBS)
 nfscp_SOURCES = \
+	cli/nfscp/backlog.c cli/nfscp/backlog.h \
 	cli/nfscp/check.c cli/nfscp/check.h \
 	cli/nfscp/decide.c cli/nfscp/decide.h \
 	cli/nfscp/destination.c cli/nfscp/destination.h \
@@ -75,6 +82,7 @@ nfscp_SOURCES = \
 	cli/nfscp/settings.c cli/nfscp/settings.h \
 	cli/nfscp/sources.c cli/nfscp/sources.h \
 	cli/nfscp/special.c cli/nfscp/special.h \
+	cli/nfscp/start.c cli/nfscp/start.h \
 	cli/nfscp/task.c cli/nfscp/task.h
 
 nfsls_LDADD = $(CLI_LIBS)
@@ -105,9 +113,8 @@ nfstool_SOURCES = \
 	cli/nfstool/main.c \
 	cli/nfstool/mkdir.c \
 	cli/nfstool/mode.c cli/nfstool/mode.h \
+	cli/nfstool/movable.c cli/nfstool/movable.h \
 	cli/nfstool/mv.c \
-	cli/nfstool/node.c cli/nfstool/node.h \
-	cli/nfstool/ordered.c cli/nfstool/ordered.h \
 	cli/nfstool/removal.c cli/nfstool/removal.h \
 	cli/nfstool/rm.c \
 	cli/nfstool/rmdir.c \

@@ -2,86 +2,63 @@
 
 #include "jobs.h"
 #include "memory.h"
+#include "ordered.h"
 #include "remote.h"
 #include "servers.h"
 
 #include <stdlib.h>
 
-struct slot {
+struct turn {
 	const struct ahead *ahead;
 	const struct remote *remote;
-	void *result;
-	bool done;
-	bool failed;
-	nfsc_error error;
+	bool *stopped;
+	max_align_t result[];
 };
 
 static int64_t fetch(void *context, nfsc_error *error)
 {
-	struct slot *slot = context;
+	struct turn *turn = context;
 
-	return slot->ahead->fetch(slot->ahead->context, slot->remote, slot->result, error);
+	return turn->ahead->fetch(turn->ahead->context, turn->remote, turn->result, error);
 }
 
-static void fetched(void *context, int64_t result, const nfsc_error *error)
+static void use(struct turn *turn, const nfsc_error *error)
 {
-	struct slot *slot = context;
+	const struct ahead *ahead = turn->ahead;
 
-	slot->done = true;
-	slot->failed = result < 0;
-	if (slot->failed)
-		slot->error = *error;
+	if (error) {
+		remote_report(turn->remote, "", error);
+	} else if (ahead->use && !ahead->use(ahead->context, turn->remote, turn->result)) {
+		*turn->stopped = true;
+		servers_cancel();
+	}
 }
 
-/* Without `jobs` it fetches at once: one operand is not worth a thread. */
-static void start(struct slot *slot, const struct ahead *ahead, const struct remote *remote,
-                  struct jobs *jobs)
+static void finish(void *context, int64_t result, nfsc_error *error)
 {
-	nfsc_error error;
+	struct turn *turn = context;
 
-	*slot = (struct slot){.ahead = ahead, .remote = remote};
-	slot->result = must(calloc(1, ahead->result_size ? ahead->result_size : 1));
-	if (jobs)
-		jobs_start(jobs, fetch, fetched, slot);
-	else
-		fetched(slot, fetch(slot, &error), &error);
-}
-
-/* False to stop. */
-static bool use(struct slot *slot)
-{
-	const struct ahead *ahead = slot->ahead;
-
-	if (slot->failed)
-		remote_report(slot->remote, "", &slot->error);
-	return slot->failed || !ahead->use ||
-	       ahead->use(ahead->context, slot->remote, slot->result);
+	if (!*turn->stopped)
+		use(turn, result < 0 ? error : NULL);
+	if (turn->ahead->release)
+		turn->ahead->release(turn->result);
+	free(turn);
 }
 
 void ahead_run(const struct ahead *ahead, const struct remotes *remotes)
 {
-	struct slot *ring = must(calloc(AHEAD_WIDTH, sizeof *ring));
-	struct jobs *jobs = remotes->count > 1 ? jobs_new(AHEAD_WIDTH) : NULL;
-	size_t end = remotes->count;
-	size_t started = 0;
+	/* One operand is not worth a thread. */
+	struct ordered *ordered =
+		ordered_new(finish, remotes->count > 1 ? JOBS_AT_ONCE : 0, JOBS_AT_ONCE);
 	bool stopped = false;
 
-	for (size_t next = 0; next < end; next++) {
-		struct slot *slot = &ring[next % AHEAD_WIDTH];
+	for (size_t i = 0; i < remotes->count && !stopped; i++) {
+		struct turn *turn = must(calloc(1, sizeof *turn + ahead->result_size));
 
-		for (; started < end && started < next + AHEAD_WIDTH; started++)
-			start(&ring[started % AHEAD_WIDTH], ahead, remotes->items[started], jobs);
-		while (!slot->done)
-			jobs_wait(jobs);
-		if (!stopped && !use(slot)) {
-			stopped = true;
-			end = started;
-			servers_cancel();
-		}
-		if (ahead->release)
-			ahead->release(slot->result);
-		free(slot->result);
+		turn->ahead = ahead;
+		turn->remote = remotes->items[i];
+		turn->stopped = &stopped;
+		ordered_add(ordered, fetch, turn);
 	}
-	jobs_free(jobs);
-	free(ring);
+	ordered_free(ordered);
 }

@@ -6,12 +6,8 @@
 
 #include <stddef.h>
 
-/* How many operands are under way at once. */
-enum { AHEAD_WIDTH = 48 };
-
 struct ahead {
-	/* Runs on any thread, and fills a zeroed result. A negative value is reported in its turn.
-	 */
+	/* Runs on any thread, and fills a zeroed result. A failure is reported in its turn. */
 	int (*fetch)(void *context, const struct remote *remote, void *result, nfsc_error *error);
 	/* Runs on the caller's thread if the fetch worked. False stops the run. May be NULL. */
 	bool (*use)(void *context, const struct remote *remote, void *result);

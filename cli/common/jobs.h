@@ -1,10 +1,16 @@
-/* Many blocking jobs at once, up to a limit. One thread starts them and gets their completions. */
+/*
+ * Many blocking jobs at once, on the threads of an nfsc_loop. One thread starts them and gets their
+ * completions, so its state needs no locks.
+ */
 #ifndef CLI_COMMON_JOBS_H
 #define CLI_COMMON_JOBS_H
 
 #include <nfsclient.h>
 
 #include <stdbool.h>
+
+/* For jobs that mostly wait for a server. */
+enum { JOBS_AT_ONCE = 48 };
 
 struct jobs;
 

@@ -1,10 +1,10 @@
 #include "json.h"
 
 #include "output.h"
+#include "times.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 static _Thread_local bool first_field;
 
@@ -127,12 +127,7 @@ void json_boolean(const char *key, bool value)
 
 void json_time(const char *key, nfsc_time time)
 {
-	time_t seconds = time.seconds;
-	struct tm fields = {0};
-	char text[32];
+	char text[TIME_TEXT_SIZE];
 
-	gmtime_r(&seconds, &fields);
-	strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &fields);
-	print_key(key);
-	printf("\"%s.%09" PRId64 "Z\"", text, time.nanoseconds);
+	json_string(key, time_text(text, time));
 }

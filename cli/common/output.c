@@ -1,10 +1,9 @@
 #include "output.h"
 
-#include "memory.h"
 #include "report.h"
+#include "terminal.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -70,43 +69,10 @@ bool output_write(const void *bytes, size_t size)
 
 void output_text(const char *text)
 {
-	if (!terminal) {
-		fputs(text, stdout);
-		return;
-	}
-	size_t size = nfsc_escape(NULL, 0, text) + 1;
-	char *safe = must(malloc(size));
+	char *safe = terminal ? terminal_escape(text) : NULL;
 
-	nfsc_escape(safe, size, text);
-	fputs(safe, stdout);
+	fputs(safe ? safe : text, stdout);
 	free(safe);
-}
-
-const char *human_size(char text[HUMAN_SIZE_MAX], uint64_t bytes)
-{
-	const char *suffix = "KMGTPE";
-	uint64_t unit = 1024;
-
-	if (bytes < unit) {
-		snprintf(text, HUMAN_SIZE_MAX, "%" PRIu64, bytes);
-		return text;
-	}
-	for (; (bytes - 1) / unit >= 1023; suffix++)
-		unit *= 1024;
-
-	uint64_t tenths = bytes / unit * 10 + (bytes % unit * 10 + unit - 1) / unit;
-
-	if (tenths < 100)
-		snprintf(text, HUMAN_SIZE_MAX, "%d.%d%c", (int)tenths / 10, (int)tenths % 10,
-		         *suffix);
-	else
-		snprintf(text, HUMAN_SIZE_MAX, "%d%c", (int)(tenths + 9) / 10, *suffix);
-	return text;
-}
-
-uint64_t kibibytes(uint64_t bytes)
-{
-	return bytes / 1024 + (bytes % 1024 > 0);
 }
 
 /* Beside stdio's own lock, which ThreadSanitizer cannot see. */

@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 /* For tool_start and tool_finish. */
 void output_open(void);
@@ -20,12 +19,5 @@ bool output_ok(void);
 bool output_write(const void *bytes, size_t size);
 /* Prints a name: escaped on a terminal, and otherwise byte for byte. */
 void output_text(const char *text);
-
-enum { HUMAN_SIZE_MAX = 24 };
-
-/* As ls -h prints it: "999", "1.5K", "12M", rounded up. Returns `text`. */
-const char *human_size(char text[HUMAN_SIZE_MAX], uint64_t bytes);
-/* Rounded up, as du and df print them. */
-uint64_t kibibytes(uint64_t bytes);
 
 #endif

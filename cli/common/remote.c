@@ -1,5 +1,6 @@
 #include "remote.h"
 
+#include "failure.h"
 #include "flags.h"
 #include "list.h"
 #include "memory.h"
@@ -10,7 +11,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -202,7 +202,7 @@ void remote_report(const struct remote *remote, const char *below, const nfsc_er
 	nfsc_error hinted = *error;
 
 	if (hint && !*hinted.hint)
-		snprintf(hinted.hint, sizeof hinted.hint, "%s", hint);
+		failure_hint(&hinted, hint);
 	servers_report(remote->client, url ? url : remote->text, &hinted);
 	free(url);
 }

@@ -11,10 +11,9 @@ struct remote {
 	const char *text; /* for messages: as it was typed, or a match's URL */
 	const nfsc_location *location;
 	nfsc *client;
-	const char *path;    /* absolute; "/" for nfs://HOST */
-	const char *pattern; /* if it is a glob; else NULL */
-	const nfsc_entry
-		*match; /* if a wildcard matched it; else NULL. A symlink was not followed */
+	const char *path;        /* absolute; "/" for nfs://HOST */
+	const char *pattern;     /* if it is a glob; else NULL */
+	const nfsc_entry *match; /* of a wildcard, with no symlink followed; else NULL */
 };
 
 /* free() the items. */

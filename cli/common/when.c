@@ -1,6 +1,7 @@
 #include "when.h"
 
 #include "report.h"
+#include "times.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -9,32 +10,7 @@
 #include <strings.h>
 #include <time.h>
 
-enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, NANOSECONDS = 1000000000 };
-
 static const char digits[] = "0123456789";
-
-nfsc_time time_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (nfsc_time){now.tv_sec, now.tv_nsec};
-}
-
-int time_compare(nfsc_time a, nfsc_time b)
-{
-	if (a.seconds != b.seconds)
-		return a.seconds < b.seconds ? -1 : 1;
-	return (a.nanoseconds > b.nanoseconds) - (a.nanoseconds < b.nanoseconds);
-}
-
-double stopwatch(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS;
-}
 
 static const char *skip_spaces(const char *text)
 {

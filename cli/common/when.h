@@ -11,11 +11,4 @@ nfsc_time parse_date(const char *flag, const char *text);
 /* [[CC]YY]MMDDhhmm[.ss], as touch -t takes it. */
 nfsc_time parse_stamp(const char *flag, const char *text);
 
-/* By the wall clock. */
-nfsc_time time_now(void);
-/* Negative, zero or positive, as for qsort. */
-int time_compare(nfsc_time a, nfsc_time b);
-/* Seconds on a clock that never steps, to time things with. */
-double stopwatch(void);
-
 #endif

@@ -1,10 +1,10 @@
 #include "follow.h"
 
-#include "../common/item.h"
+#include "../common/attrs.h"
+#include "../common/found.h"
 #include "../common/output.h"
 #include "../common/remote.h"
 #include "../common/report.h"
-#include "../common/when.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -58,12 +58,6 @@ static void start_again(struct follower *follower, const char *why)
 	follower->tail_size = 0;
 }
 
-static bool same_contents(const nfsc_attrs *a, const nfsc_attrs *b)
-{
-	return a->size == b->size && time_compare(a->mtime, b->mtime) == 0 &&
-	       time_compare(a->ctime, b->ctime) == 0;
-}
-
 /* Returns 1 if `file` still holds what was last printed, where it was. */
 static int continues(const struct follower *follower, nfsc_file *file, nfsc_error *error)
 {
@@ -104,7 +98,7 @@ static int find_place(struct follower *follower, nfsc_file *fresh, nfsc_error *e
 	bool same_handle = same_handles(nfsc_file_node(follower->file), nfsc_file_node(fresh));
 	bool same_id = before->fileid == now->fileid;
 
-	if (same_handle && same_id && follower->caught_up && same_contents(before, now))
+	if (same_handle && same_id && follower->caught_up && attrs_unchanged(before, now))
 		return 0;
 	follower->caught_up = false;
 

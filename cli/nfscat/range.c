@@ -1,27 +1,24 @@
 #include "range.h"
 
+#include "../common/failure.h"
 #include "../common/memory.h"
 #include "../common/output.h"
-#include "../common/when.h"
+#include "../common/times.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The search for lines reads ever larger blocks: a few lines cost little, and many cost few trips.
- */
+/* The search for lines reads ever larger blocks: a few cost little, and many cost few trips. */
 enum { FIRST_BLOCK = 64 << 10, LARGEST_BLOCK = 4 << 20 };
 
 static int shrank(nfsc_file *file, uint64_t end, nfsc_error *error)
 {
-	*error = (nfsc_error){.code = ESTALE, .kind = NFSC_KIND_CHANGED};
-	snprintf(error->message, sizeof error->message,
-	         "the file shrank while it was read: it had %" PRIu64
-	         " bytes, and has none at %" PRIu64,
-	         nfsc_file_attrs(file)->size, end);
-	return -ESTALE;
+	return failure_set(error, NFSC_KIND_CHANGED, ESTALE,
+	                   "the file shrank while it was read: it had %" PRIu64
+	                   " bytes, and has none at %" PRIu64,
+	                   nfsc_file_attrs(file)->size, end);
 }
 
 /* Counts newlines off `wanted`, from the end. Returns the byte after the last one, or NULL. */
@@ -86,8 +83,7 @@ static int print_bytes(void *context, const void *bytes, size_t size)
 	return output_write(bytes, size) ? 0 : -EIO;
 }
 
-/* Growth is no failure, but a file that was written in place may have been printed half and half.
- */
+/* Growth is no failure, but a file written in place may have been printed half and half. */
 static int check_not_rewritten(nfsc_file *file, nfsc_error *error)
 {
 	const nfsc_attrs *before = nfsc_file_attrs(file);

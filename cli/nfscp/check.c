@@ -1,7 +1,7 @@
 #include "check.h"
 
+#include "../common/failure.h"
 #include "../tree/content.h"
-#include "../tree/failure.h"
 #include "destination.h"
 #include "halt.h"
 #include "partial.h"

@@ -1,9 +1,9 @@
 #include "destination.h"
 
+#include "../common/failure.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/servers.h"
-#include "../tree/failure.h"
 #include "settings.h"
 
 #include <errno.h>
@@ -130,10 +130,9 @@ int destination_find(bool for_tree, nfsc_error *error)
 		return result;
 	if (!destination_holder()) {
 		destination.stream = true;
-		return !tree->client
-		               ? 0
-		               : failure_set(error, NFSC_KIND_FAILED, EINVAL,
-		                             "cannot write: NFS carries no data to a special file");
+		return !tree->client ? 0
+		                     : failure_refuse(error, "cannot write",
+		                                      "NFS carries no data to a special file");
 	}
 	destination.time_step =
 		settings.sync ? tree->time_step(place_of(tree, destination_holder()), error) : 1;

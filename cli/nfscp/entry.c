@@ -1,7 +1,8 @@
 #include "entry.h"
 
+#include "../common/failure.h"
 #include "../tree/content.h"
-#include "../tree/failure.h"
+#include "backlog.h"
 #include "decide.h"
 #include "destination.h"
 #include "file.h"
@@ -179,7 +180,7 @@ static int check_folder_in_the_way(struct task *task, nfsc_error *error)
 
 	if (empty != 0)
 		return empty < 0 ? empty : 0;
-	if (!settings.delete)
+	if (!settings.prune)
 		return failure_set(error, NFSC_KIND_FAILED, ENOTEMPTY,
 		                   "cannot replace a folder that is not empty: only --delete does");
 	prune_make_way(task);
@@ -198,8 +199,8 @@ static int examine_old(struct task *task, nfsc_error *error)
 		return 0;
 	if (tree_item_is_same(&task->from, &task->old) &&
 	    (!settings.sync || decide(task) == DECISION_COPY))
-		return failure_set(error, NFSC_KIND_FAILED, EINVAL,
-		                   "cannot copy: the source and the destination are the same file");
+		return failure_refuse(error, "cannot copy",
+		                      "the source and the destination are the same file");
 	return task->old.attrs.type == NFSC_TYPE_DIRECTORY ? check_folder_in_the_way(task, error)
 	                                                   : 0;
 }

@@ -1,9 +1,10 @@
 #include "feed.h"
 
+#include "../common/failure.h"
 #include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/rules.h"
-#include "../tree/failure.h"
+#include "backlog.h"
 #include "decide.h"
 #include "destination.h"
 #include "entry.h"

@@ -1,5 +1,6 @@
 #include "folder.h"
 
+#include "backlog.h"
 #include "destination.h"
 #include "entry.h"
 #include "halt.h"
@@ -105,7 +106,7 @@ static void dispatch(struct folder *folder, struct task *task)
 /* All its entries have been claimed. */
 static void sweep(struct folder *folder)
 {
-	if (settings.delete &&!folder->failed)
+	if (settings.prune && !folder->failed)
 		prune_collect(folder);
 	listing_free(&folder->listing);
 }
@@ -174,7 +175,7 @@ void folder_add(struct folder *folder, struct task *task)
 
 void folder_close(struct folder *folder)
 {
-	if (!folder->started && !folder->wanted && !settings.delete) {
+	if (!folder->started && !folder->wanted && !settings.prune) {
 		folder_release(folder);
 		return;
 	}

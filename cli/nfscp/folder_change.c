@@ -1,4 +1,4 @@
-#include "../tree/failure.h"
+#include "../common/failure.h"
 #include "destination.h"
 #include "folder.h"
 #include "halt.h"
@@ -155,7 +155,7 @@ static bool list(struct folder *folder)
 
 	unlock(folder, OWNER_LIST);
 	folder->listed = listing_read(&folder->listing, place_in(folder), &error) == 0;
-	return folder->listed || (error.code == EACCES && !settings.delete) || fail(folder, &error);
+	return folder->listed || (error.code == EACCES && !settings.prune) || fail(folder, &error);
 }
 
 static bool find(struct folder *folder)
@@ -169,8 +169,7 @@ static bool find(struct folder *folder)
 		return true;
 	if (tree_item_is_same(&task->old, &task->from) ||
 	    lineage_holds(&task->source->lineage, &task->old)) {
-		failure_set(&error, NFSC_KIND_FAILED, EINVAL,
-		            "cannot copy: this folder is, or holds, the source");
+		failure_refuse(&error, "cannot copy", "this folder is, or holds, the source");
 		return fail(folder, &error);
 	}
 	adopt(folder);

@@ -14,6 +14,7 @@
 #include "prune.h"
 #include "settings.h"
 #include "sources.h"
+#include "start.h"
 
 #include <stdlib.h>
 
@@ -49,11 +50,11 @@ static void copy(void)
 		progress_found_all();
 	}
 
-	bool began = sources_copy(&sources);
+	bool began = start_copying(&sources);
 
 	progress_found_all();
 	pool_drain();
-	if (settings.delete)
+	if (settings.prune)
 		prune_close(began ? &sources.items[0] : NULL);
 	pool_close();
 }
@@ -65,7 +66,7 @@ int main(int argc, char **argv)
 	parse_operands(argc - optind, argv + optind);
 	if (flags_files_from())
 		picks_open();
-	if (settings.delete)
+	if (settings.prune)
 		prune_open();
 	feed_open();
 	halt_open();

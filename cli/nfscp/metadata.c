@@ -1,15 +1,14 @@
 #include "metadata.h"
 
+#include "../common/failure.h"
+#include "../common/times.h"
 #include "../common/tool.h"
-#include "../common/when.h"
-#include "../tree/failure.h"
 #include "destination.h"
 #include "outcome.h"
 #include "settings.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -155,10 +154,8 @@ static void report_owner(const struct subject *subject)
 	            "cannot keep the owner %" PRIu32 ":%" PRIu32 ": it stays %" PRIu32 ":%" PRIu32,
 	            from->uid, from->gid, subject->has.uid, subject->has.gid);
 	if (destination.tree->client)
-		snprintf(error.hint, sizeof error.hint,
-		         "the export may squash root: give it no_root_squash, or copy with -r "
-		         "--sync, "
-		         "which keeps times but not owners");
+		failure_hint(&error, "the export may squash root: give it no_root_squash, or copy "
+		                     "with -r --sync, which keeps times but not owners");
 	outcome_fail_task(subject->task, AT_DEST, &error);
 }
 

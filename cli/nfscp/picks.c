@@ -44,7 +44,7 @@ static void tidy(char *item)
 	char *absolute = must(path_tidy(item));
 	bool climbs = strstr(absolute, "/../") || strcmp(path_name(absolute), "..") == 0;
 
-	memcpy(item, absolute + 1, strlen(absolute));
+	stpcpy(item, absolute + 1);
 	free(absolute);
 	if (climbs)
 		report_usage("%s: an item holds '..', but all must lie below SOURCE",

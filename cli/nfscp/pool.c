@@ -4,22 +4,20 @@
 #include "../common/report.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { STACK_SIZE = 512 * 1024, BACKLOG_FULL = 16384, BACKLOG_ROOMY = 12288 };
+enum { STACK_SIZE = 512 * 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t work = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t calmer = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t drained = PTHREAD_COND_INITIALIZER;
 static struct job_queue jobs;
 static size_t unfinished;
 static pthread_t *threads;
 static uint32_t thread_count;
 static uint32_t thread_limit;
 static bool closing;
-static atomic_size_t backlog;
 
 void queue_push(struct job_queue *queue, struct job *job)
 {
@@ -57,7 +55,7 @@ static void *serve(void *unused)
 		job->run(job);
 		pthread_mutex_lock(&lock);
 		if (--unfinished == 0)
-			pthread_cond_signal(&calmer);
+			pthread_cond_signal(&drained);
 	}
 	pthread_mutex_unlock(&lock);
 	return unused;
@@ -105,7 +103,7 @@ void pool_drain(void)
 {
 	pthread_mutex_lock(&lock);
 	while (unfinished > 0)
-		pthread_cond_wait(&calmer, &lock);
+		pthread_cond_wait(&drained, &lock);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -119,28 +117,4 @@ void pool_close(void)
 	for (uint32_t i = 0; i < thread_count; i++)
 		pthread_join(threads[i], NULL);
 	free(threads);
-}
-
-void backlog_add(void)
-{
-	backlog++;
-}
-
-void backlog_remove(void)
-{
-	if (--backlog != BACKLOG_ROOMY)
-		return;
-	pthread_mutex_lock(&lock);
-	pthread_cond_signal(&calmer);
-	pthread_mutex_unlock(&lock);
-}
-
-void backlog_wait(void)
-{
-	if (backlog < BACKLOG_FULL)
-		return;
-	pthread_mutex_lock(&lock);
-	while (backlog > BACKLOG_ROOMY)
-		pthread_cond_wait(&calmer, &lock);
-	pthread_mutex_unlock(&lock);
 }

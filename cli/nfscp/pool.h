@@ -1,4 +1,7 @@
-/* The threads that copy. Unlike those of common/jobs.h, these jobs start further jobs. */
+/*
+ * The threads that copy. common/jobs.h would not do: these jobs start further jobs, with no turn of
+ * the main thread between them, and they must feel SIGPIPE, which the library's threads block.
+ */
 #ifndef CLI_NFSCP_POOL_H
 #define CLI_NFSCP_POOL_H
 
@@ -25,10 +28,5 @@ void pool_submit(struct job *job, void (*run)(struct job *job));
 /* Waits until no job is queued or running. */
 void pool_drain(void);
 void pool_close(void);
-
-/* The entries that were found but are not yet done. The walk waits while they are too many. */
-void backlog_add(void);
-void backlog_remove(void);
-void backlog_wait(void);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "../common/output.h"
 #include "../common/report.h"
-#include "../common/when.h"
+#include "../common/sizes.h"
+#include "../common/terminal.h"
+#include "../common/times.h"
 #include "destination.h"
 #include "settings.h"
 
@@ -10,9 +12,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -26,7 +26,7 @@ static atomic_bool found_all;
 static bool wanted;
 static bool redraws; /* otherwise it prints a line now and then */
 static bool running;
-static bool on_screen; /* guarded by stderr's lock */
+static bool on_screen; /* guarded by report_lock */
 static pthread_t painter;
 static sem_t stop;
 
@@ -66,14 +66,14 @@ static void wipe(void *unused)
 
 static void format_time_left(char *text, size_t size, double seconds)
 {
-	if (seconds < 0 || seconds >= 100 * 3600) {
+	if (seconds < 0 || seconds >= 100 * HOUR) {
 		snprintf(text, size, "-:--");
 		return;
 	}
 	int whole = (int)(seconds + 0.99);
 
-	if (whole >= 3600)
-		snprintf(text, size, "%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
+	if (whole >= HOUR)
+		snprintf(text, size, "%d:%02d:%02d", whole / HOUR, whole / 60 % 60, whole % 60);
 	else
 		snprintf(text, size, "%d:%02d", whole / 60, whole % 60);
 }
@@ -104,11 +104,9 @@ static size_t format_figures(char *line, size_t width, uint64_t done, uint64_t d
 
 static size_t screen_width(void)
 {
-	struct winsize size = {0};
+	size_t width = terminal_width(STDERR_FILENO);
 
-	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 || size.ws_col == 0)
-		size.ws_col = 80;
-	return size.ws_col > LINE_MAX_WIDTH ? LINE_MAX_WIDTH : size.ws_col - 1U;
+	return width > LINE_MAX_WIDTH ? LINE_MAX_WIDTH : width - 1;
 }
 
 static void paint(uint64_t done, double rate)
@@ -144,8 +142,8 @@ static bool wait_for_tick(void)
 
 	clock_gettime(CLOCK_REALTIME, &until);
 	until.tv_nsec += milliseconds * 1000000;
-	until.tv_sec += until.tv_nsec / 1000000000;
-	until.tv_nsec %= 1000000000;
+	until.tv_sec += until.tv_nsec / NANOSECONDS;
+	until.tv_nsec %= NANOSECONDS;
 	return sem_timedwait(&stop, &until) < 0;
 }
 
@@ -173,11 +171,9 @@ static void *keep_painting(void *unused)
 
 void progress_open(void)
 {
-	const char *terminal = getenv("TERM");
 	bool prints = settings.json || operand_is_stream(&destination.operand);
 
-	redraws = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0) &&
-	          !(prints && output_is_terminal());
+	redraws = terminal_is_capable(STDERR_FILENO) && !(prints && output_is_terminal());
 	wanted = !settings.quiet && !settings.dry_run && (settings.progress || redraws);
 	running = wanted && sem_init(&stop, 0, 0) == 0 &&
 	          pthread_create(&painter, NULL, keep_painting, NULL) == 0;

@@ -1,11 +1,12 @@
 #include "prune.h"
 
+#include "../common/failure.h"
 #include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/report.h"
 #include "../common/rules.h"
-#include "../common/when.h"
-#include "../tree/failure.h"
+#include "../common/times.h"
+#include "backlog.h"
 #include "destination.h"
 #include "entry.h"
 #include "feed.h"
@@ -17,8 +18,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { DAY = 24 * 60 * 60 };
 
 /* An entry that is due to go, and is no folder. */
 struct victim {
@@ -268,8 +267,7 @@ static int refuse(const struct source *source)
 	else if (due > settings.max_delete)
 		failure_set(&error, NFSC_KIND_FAILED, EPERM,
 		            "nothing was deleted: %" PRIu64
-		            " entries are due to go, and --max-delete "
-		            "is %" PRIu64,
+		            " entries are due to go, and --max-delete is %" PRIu64,
 		            due, settings.max_delete);
 	else
 		return 0;

@@ -1,6 +1,6 @@
 #include "pump.h"
 
-#include "../common/when.h"
+#include "../common/times.h"
 #include "halt.h"
 #include "progress.h"
 #include "settings.h"

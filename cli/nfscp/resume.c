@@ -1,7 +1,7 @@
 #include "resume.h"
 
+#include "../common/failure.h"
 #include "../tree/content.h"
-#include "../tree/failure.h"
 #include "destination.h"
 #include "folder.h"
 #include "hash.h"

@@ -8,8 +8,7 @@
 enum { RESUME_STEP = 32 << 20 };
 
 bool resume_applies(const struct pump *pump);
-/* Opens `to`, whose `name` it gives, and sets `offset` past the bytes that are known to be there.
- */
+/* Opens `to`, gives its `name`, and sets `offset` past the bytes that are known to be there. */
 int resume_open(struct pump *pump, char name[PARTIAL_NAME_MAX]);
 /* Makes all before `offset` stable, and then records that. */
 int resume_record(struct pump *pump);

@@ -181,7 +181,7 @@ static void read_switch(int flag)
 	settings.in_place |= flag == FLAG_INPLACE;
 	settings.sync |= flag == FLAG_SYNC;
 	settings.content |= flag == FLAG_CONTENT;
-	settings.delete |= flag == FLAG_DELETE;
+	settings.prune |= flag == FLAG_DELETE;
 	settings.allow_empty |= flag == FLAG_ALLOW_EMPTY;
 	settings.resume |= flag == FLAG_RESUME;
 	settings.verify |= flag == FLAG_VERIFY;
@@ -204,15 +204,15 @@ static const char *narrowing_flag(void)
 
 static void check_combination(void)
 {
-	if (settings.no_clobber && (settings.sync || settings.delete))
+	if (settings.no_clobber && (settings.sync || settings.prune))
 		report_usage(
 			"-n means never replace a file, which %s contradicts; for a trial run, "
 			"use --dry-run",
 			settings.sync ? "--sync" : "--delete");
-	if (settings.delete &&narrowing_flag())
+	if (settings.prune && narrowing_flag())
 		report_usage("--delete cannot go with %s, which hides part of SOURCE",
 		             narrowing_flag());
-	if (!settings.delete &&(settings.allow_empty || settings.max_delete != UINT64_MAX))
+	if (!settings.prune && (settings.allow_empty || settings.max_delete != UINT64_MAX))
 		report_usage("%s needs --delete",
 		             settings.allow_empty ? "--allow-empty" : "--max-delete");
 	if (settings.content && !settings.sync)
@@ -240,5 +240,5 @@ void settings_read(int argc, char **argv)
 
 bool settings_mirror(void)
 {
-	return settings.sync || settings.delete || settings.shards;
+	return settings.sync || settings.prune || settings.shards;
 }

@@ -29,7 +29,7 @@ struct settings {
 
 	bool sync;
 	bool content;
-	bool delete;
+	bool prune; /* --delete */
 	bool allow_empty;
 	uint64_t max_delete;
 	uint32_t shard;  /* from 0 */

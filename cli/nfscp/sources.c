@@ -1,25 +1,20 @@
 #include "sources.h"
 
+#include "../common/failure.h"
 #include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/report.h"
-#include "../tree/failure.h"
-#include "decide.h"
 #include "destination.h"
-#include "entry.h"
-#include "feed.h"
 #include "halt.h"
 #include "outcome.h"
-#include "picks.h"
 #include "settings.h"
 
 #include <errno.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_folder(const struct source *source)
+bool source_is_folder(const struct source *source)
 {
 	return source->root.attrs.type == NFSC_TYPE_DIRECTORY;
 }
@@ -53,15 +48,15 @@ static int find(struct source *source, nfsc_error *error)
 		root->node = operand_lookup(&source->operand, lookup_flags(), &root->attrs, error);
 		if (!root->node)
 			return -error->code;
-		source->stream = root->attrs.type != NFSC_TYPE_FILE && !is_folder(source) &&
+		source->stream = root->attrs.type != NFSC_TYPE_FILE && !source_is_folder(source) &&
 		                 !settings.recursive;
 	}
 	if (source->stream && root->tree->client)
-		return failure_set(error, NFSC_KIND_FAILED, EINVAL,
-		                   "cannot read: it is a special file, which only -r copies");
+		return failure_refuse(error, "cannot read",
+		                      "it is a special file, which only -r copies");
 	if (source->stream)
 		root->attrs = (nfsc_attrs){.type = NFSC_TYPE_FILE, .mode = 0666};
-	if (is_folder(source) && !settings.recursive && !flags_files_from())
+	if (source_is_folder(source) && !settings.recursive && !flags_files_from())
 		return failure_set(error, NFSC_KIND_FAILED, EISDIR,
 		                   "cannot copy: it is a folder, and -r was not given");
 	return 0;
@@ -71,12 +66,13 @@ static void check_usage(const struct source *source)
 {
 	const char *text = source->operand.text;
 
-	if (!is_folder(source) && (settings.delete || flags_files_from()))
+	if (!source_is_folder(source) && (settings.prune || flags_files_from()))
 		report_usage("%s: SOURCE must be a folder for %s", text,
-		             settings.delete ? "--delete" : "--files-from");
-	if (is_folder(source) && settings.expected)
+		             settings.prune ? "--delete" : "--files-from");
+	if (source_is_folder(source) && settings.expected)
 		report_usage("%s: --expect is for one file, not a folder", text);
-	if (is_folder(source) && settings_mirror() && source->name && !settings.no_target_folder)
+	if (source_is_folder(source) && settings_mirror() && source->name &&
+	    !settings.no_target_folder)
 		report_usage(
 			"%s: a second run would copy this folder into the first one's copy; end "
 			"its path with /. or give -T",
@@ -87,7 +83,7 @@ static void check_usage(const struct source *source)
 
 static void check_count(const struct sources *sources)
 {
-	const char *flag = settings.delete             ? "--delete"
+	const char *flag = settings.prune              ? "--delete"
 	                   : flags_files_from()        ? "--files-from"
 	                   : settings.expected         ? "--expect"
 	                   : settings.no_target_folder ? "-T"
@@ -120,161 +116,13 @@ void sources_find(struct sources *sources, const struct operands *operands)
 		source->inside = source->name != NULL;
 		if (find(source, &error) == 0) {
 			check_usage(source);
-			sources->has_folder |= is_folder(source);
+			sources->has_folder |= source_is_folder(source);
 		} else {
 			outcome_fail(source, "", AT_NAME, &error);
 			source->root.attrs.type = 0;
 		}
 	}
 	free(expanded.items);
-}
-
-static int check_overlap(struct source *source, nfsc_error *error)
-{
-	if (lineage_holds(&destination.lineage, &source->root))
-		return failure_set(error, NFSC_KIND_FAILED, EINVAL,
-		                   "cannot copy a folder into itself: DEST is, or lies in, SOURCE");
-	if (!settings.delete)
-		return 0;
-	if (lineage_trace(&source->lineage, source->root.tree, source->root.node, error) < 0)
-		return -error->code;
-	if (lineage_holds(&source->lineage, &destination.found))
-		return failure_set(
-			error, NFSC_KIND_FAILED, EINVAL,
-			"cannot mirror: SOURCE lies in DEST, so --delete would remove it");
-	return 0;
-}
-
-/* Whether DEST can become a copy of the source. */
-static int check_fit(const struct source *source, nfsc_error *error)
-{
-	bool exists = destination.found.attrs.type || destination.stream;
-
-	if (is_folder(source) && exists && !destination_is_folder())
-		return nfsc_error_set(error, ENOTDIR, "cannot copy a folder onto it");
-	if (!is_folder(source) && destination_is_folder())
-		return nfsc_error_set(error, EISDIR, "cannot copy a file onto it");
-	if (!is_folder(source) && destination.wants_folder)
-		return nfsc_error_set(error, exists ? ENOTDIR : ENOENT, "cannot copy into it");
-	if (destination.stream && source->root.attrs.type != NFSC_TYPE_FILE)
-		return failure_set(
-			error, NFSC_KIND_FAILED, EINVAL,
-			"cannot write: the source is no regular file; -L follows a symlink");
-	return 0;
-}
-
-static void copy_folder(struct source *source, struct folder *holder)
-{
-	bool is_dest = !source->inside && destination_is_folder();
-	struct folder *top = folder_new(source, is_dest ? NULL : holder, "", &source->root);
-
-	if (!top)
-		return;
-	top->wanted = !flags_files_from() || !is_dest;
-	top->task.old_known = !source->inside;
-	if (is_dest) {
-		top->task.old = destination.found;
-		destination.tree->ref(destination.found.node);
-	}
-	if (flags_files_from())
-		picks_feed(top);
-	else
-		feed_walk(top);
-	folder_close(top);
-}
-
-static bool copy(struct source *source, struct folder *holder)
-{
-	nfsc_error error;
-
-	if (!source->inside && check_fit(source, &error) < 0) {
-		outcome_fail(source, "", AT_DEST, &error);
-		return false;
-	}
-	if (is_folder(source) && check_overlap(source, &error) < 0) {
-		outcome_fail(source, "", AT_NAME, &error);
-		return false;
-	}
-	backlog_wait();
-	if (is_folder(source))
-		copy_folder(source, holder);
-	else if (decide_is_ours(source->name, &source->root.attrs))
-		entry_add(source, holder, "", &source->root);
-	return true;
-}
-
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(((const struct source *)a)->name, ((const struct source *)b)->name);
-}
-
-/* Sources that can meet in DEST go in turn. As in cp, none replaces a file just copied. */
-static bool wait_for_turn(struct source *source, void **names)
-{
-	struct source **first = source->name ? outcome_need(tsearch(source, names, by_name)) : NULL;
-	nfsc_error error;
-
-	if (first && *first == source)
-		return true;
-	if (!first || (is_folder(source) && is_folder(*first))) {
-		pool_drain();
-		return true;
-	}
-	failure_set(&error, NFSC_KIND_FAILED, EEXIST, "cannot copy: %s has the same name",
-	            (*first)->operand.text);
-	if (!tree_item_is_same(&source->root, &(*first)->root))
-		outcome_fail(source, "", AT_NAME, &error);
-	return false;
-}
-
-static int find_destination(const struct sources *sources, nfsc_error *error)
-{
-	if (destination_find(sources->has_folder, error) < 0)
-		return -error->code;
-	if (destination.stream && (settings.verify || settings.resume))
-		report_usage("%s: %s needs a file that can be read back", destination.operand.text,
-		             settings.verify ? "--verify" : "--resume");
-	if (destination_is_folder() && operand_is_stream(&sources->items[0].operand))
-		report_usage("%s: standard input has no name to get in this folder; give it one",
-		             destination.operand.text);
-	if (!sources->several || destination_is_folder())
-		return 0;
-	return nfsc_error_set(error, destination.found.attrs.type ? ENOTDIR : ENOENT,
-	                      "cannot copy several sources into it");
-}
-
-static void forget(void *source)
-{
-	(void)source;
-}
-
-bool sources_copy(struct sources *sources)
-{
-	void *names = NULL;
-	bool any = false;
-	bool began = false;
-	nfsc_error error;
-
-	for (size_t i = 0; i < sources->count; i++)
-		any |= sources->items[i].root.attrs.type != 0;
-	if (any && find_destination(sources, &error) < 0) {
-		outcome_fail(NULL, "", AT_DEST, &error);
-		return false;
-	}
-	struct folder *holder = destination_holder() ? folder_holder(destination_holder()) : NULL;
-
-	for (size_t i = 0; i < sources->count && !halted(); i++) {
-		struct source *source = &sources->items[i];
-
-		source->inside &= destination_is_folder() && !settings.no_target_folder;
-		if (source->root.attrs.type && wait_for_turn(source, &names))
-			began |= copy(source, holder);
-		if (!source->name && i + 1 < sources->count)
-			pool_drain();
-	}
-	folder_release(holder);
-	tdestroy(names, forget);
-	return began;
 }
 
 void sources_free(struct sources *sources)

@@ -1,4 +1,4 @@
-/* The SOURCE operands, and cp's rules for where each one goes. */
+/* The SOURCE operands. */
 #ifndef CLI_NFSCP_SOURCES_H
 #define CLI_NFSCP_SOURCES_H
 
@@ -13,8 +13,8 @@ struct sources {
 
 /* Expands and finds the operands, and reports what fails. A usage error ends the program. */
 void sources_find(struct sources *sources, const struct operands *operands);
-/* Finds DEST and starts all the copying; the pool may still be at it. False if nothing began. */
-bool sources_copy(struct sources *sources);
 void sources_free(struct sources *sources);
+
+bool source_is_folder(const struct source *source);
 
 #endif

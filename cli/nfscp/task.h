@@ -1,6 +1,7 @@
 /*
  * How a copy flows:
  *
+ *	start.c           decides where in DEST each SOURCE goes
  *	feed.c, picks.c   walk each SOURCE on the main thread, and make a task of each entry
  *	folder.c          holds a task until its folder in DEST has been listed or made
  *	decide.c          compares the entry with what is there

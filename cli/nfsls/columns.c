@@ -1,35 +1,24 @@
 #include "columns.h"
 
 #include "../common/memory.h"
+#include "../common/terminal.h"
 #include "name.h"
 
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
 
-enum { GAP = 2, DEFAULT_WIDTH = 80 };
-
-static size_t terminal_width(void)
-{
-	struct winsize size;
-
-	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-		return size.ws_col;
-	return DEFAULT_WIDTH;
-}
+enum { GAP = 2 };
 
 /* The cells that a name takes once it is escaped, which leaves it well-formed UTF-8. */
 static size_t shown_width(const char *name)
 {
-	size_t size = nfsc_escape(NULL, 0, name) + 1;
-	char *safe = must(malloc(size));
+	char *safe = terminal_escape(name);
+	size_t size = strlen(safe) + 1;
 	wchar_t *wide = must(calloc(size, sizeof *wide));
-
-	nfsc_escape(safe, size, name);
 	int width = mbstowcs(wide, safe, size) < size ? wcswidth(wide, size) : -1;
 
 	free(wide);
@@ -59,7 +48,7 @@ static bool fits(const size_t *widths, size_t count, size_t rows, size_t *column
 /* Returns the fewest rows that will do, with the columns' widths in `columns`. */
 static size_t lay_out(const size_t *widths, size_t count, size_t *columns)
 {
-	size_t room = terminal_width();
+	size_t room = terminal_width(STDOUT_FILENO);
 
 	for (size_t across = room / (1 + GAP); across > 1; across--) {
 		size_t rows = (count + across - 1) / across;

@@ -1,5 +1,6 @@
 #include "exports.h"
 
+#include "../common/failure.h"
 #include "../common/json.h"
 #include "../common/memory.h"
 #include "../common/output.h"
@@ -70,8 +71,8 @@ void exports_print(const struct remote *host)
 			print_export(host, export, width);
 	}
 	if (result == -ENOTSUP && !*error.hint)
-		snprintf(error.hint, sizeof error.hint,
-		         "name a folder; with a slash after the host, the folder / is listed");
+		failure_hint(&error,
+		             "name a folder; with a slash after the host, the folder / is listed");
 	if (result < 0)
 		remote_report(host, "", &error);
 }

@@ -1,9 +1,11 @@
 /* A tree has many lines, so the parts that every line has are put together without printf. */
 #include "long.h"
 
+#include "../common/attrs.h"
 #include "../common/item.h"
 #include "../common/output.h"
-#include "../common/when.h"
+#include "../common/sizes.h"
+#include "../common/times.h"
 #include "name.h"
 #include "settings.h"
 
@@ -13,9 +15,9 @@
 #include <time.h>
 
 enum { LINKS, OWNER, GROUP, SIZE, FIELDS };
-enum { HALF_YEAR = 31556952 / 2, TIME_TEXT_SIZE = 32 };
+enum { HALF_YEAR = 31556952 / 2, DATE_TEXT_SIZE = 32 };
 /* All that comes before the name. No field is longer than an owner's name can be. */
-enum { LEAD_SIZE = MODE_TEXT_SIZE + FIELDS * (OWNER_NAME_MAX + 1) + TIME_TEXT_SIZE };
+enum { LEAD_SIZE = MODE_TEXT_SIZE + FIELDS * (OWNER_NAME_MAX + 1) + DATE_TEXT_SIZE };
 
 struct fields {
 	const char *texts[FIELDS];
@@ -73,9 +75,9 @@ void long_measure(const struct item *item, bool first)
 }
 
 /* Neighbours were often written in the same minute, so the last answer is kept. */
-static const char *time_text(int64_t seconds)
+static const char *date_text(int64_t seconds)
 {
-	static char text[TIME_TEXT_SIZE];
+	static char text[DATE_TEXT_SIZE];
 	static int64_t minute, now;
 	static bool was_recent;
 
@@ -111,7 +113,7 @@ static char *format_lead(char lead[LEAD_SIZE], const nfsc_attrs *attrs)
 		       fields.lengths[i]);
 		end += widths[i] + 1;
 	}
-	end = stpcpy(end, time_text(attrs->mtime.seconds));
+	end = stpcpy(end, date_text(attrs->mtime.seconds));
 	*end++ = ' ';
 	return end;
 }

@@ -1,5 +1,6 @@
 /* nfsls: lists folders, files and exports on NFS servers. */
 #include "../common/ahead.h"
+#include "../common/found.h"
 #include "../common/item.h"
 #include "../common/memory.h"
 #include "../common/path.h"

@@ -2,7 +2,7 @@
 
 #include "../common/memory.h"
 #include "../common/path.h"
-#include "../common/when.h"
+#include "../common/times.h"
 #include "settings.h"
 
 #include <stdlib.h>

@@ -2,10 +2,11 @@
 
 #include "../common/flags.h"
 #include "../common/output.h"
+#include "../common/terminal.h"
 #include "../common/values.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 enum { FLAG_COLOR = FLAG_OWN, FLAG_JSON, FLAG_LIMIT, FLAG_URL };
 
@@ -62,10 +63,8 @@ const struct settings *const settings = &parsed;
 static bool colour_by_default(void)
 {
 	const char *refusal = getenv("NO_COLOR");
-	const char *terminal = getenv("TERM");
 
-	return output_is_terminal() && !(refusal && *refusal) &&
-	       !(terminal && strcmp(terminal, "dumb") == 0);
+	return terminal_is_capable(STDOUT_FILENO) && !(refusal && *refusal);
 }
 
 static bool parse_colour(const char *when)

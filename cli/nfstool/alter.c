@@ -4,20 +4,19 @@
  */
 #include "alter.h"
 
-#include "../common/ahead.h"
-#include "../common/item.h"
+#include "../common/found.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/rules.h"
+#include "../tree/operand.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct run {
 	const struct alteration *alteration;
@@ -150,13 +149,13 @@ static void alter(struct run *run, const struct remote *remote)
 	while (folder && jobs_wait(run->jobs));
 }
 
-int alter_operands(const struct alteration *alteration, int argc, char **argv)
+void alter_operands(const struct alteration *alteration, int argc, char **argv)
 {
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 	struct run run = {
 		.alteration = alteration,
 		.rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP),
-		.jobs = jobs_new(AHEAD_WIDTH),
+		.jobs = jobs_new(JOBS_AT_ONCE),
 	};
 
 	for (size_t i = 0; i < operands.count; i++)
@@ -164,29 +163,17 @@ int alter_operands(const struct alteration *alteration, int argc, char **argv)
 	jobs_free(run.jobs);
 	nfsc_walk_free(run.rules);
 	free(operands.items);
-	return report_exit_status();
 }
 
 nfsc_attrs alter_reference(const char *text)
 {
+	struct operand operand = operand_parse(text, WILDCARDS_LITERAL);
 	nfsc_attrs attrs;
 	nfsc_error error;
-	struct stat local;
+	struct tree_node *node = operand_lookup(&operand, 0, &attrs, &error);
 
-	if (nfsc_is_location(text)) {
-		const struct remote *remote = remote_parse(text, WILDCARDS_LITERAL);
-
-		if (nfsc_stat(remote->client, NULL, remote->path, 0, &attrs, &error) < 0)
-			report_fatal(text, &error);
-		return attrs;
-	}
-	if (stat(text, &local) != 0) {
-		nfsc_error_set(&error, errno, "cannot read its attributes");
+	if (!node)
 		report_fatal(text, &error);
-	}
-	return (nfsc_attrs){.mode = local.st_mode & 07777,
-	                    .uid = local.st_uid,
-	                    .gid = local.st_gid,
-	                    .atime = {local.st_atim.tv_sec, local.st_atim.tv_nsec},
-	                    .mtime = {local.st_mtim.tv_sec, local.st_mtim.tv_nsec}};
+	operand.place.tree->unref(node);
+	return attrs;
 }

@@ -12,11 +12,10 @@ struct alteration {
 	bool recursive;
 };
 
-/* Parses the remaining operands and alters them. Returns the exit status. */
-int alter_operands(const struct alteration *alteration, int argc, char **argv);
+/* Parses the remaining operands and alters them.  */
+void alter_operands(const struct alteration *alteration, int argc, char **argv);
 
-/* The attributes of a --reference, which is a location or a local path. A failure ends the program.
- */
+/* The attributes of a --reference, a location or a local path. A failure ends the program. */
 nfsc_attrs alter_reference(const char *text);
 
 #endif

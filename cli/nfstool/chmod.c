@@ -39,7 +39,7 @@ static void decide(const void *mode, const nfsc_attrs *attrs, nfsc_change *chang
 	change->mode = mode_apply(mode, attrs->mode, attrs->type == NFSC_TYPE_DIRECTORY);
 }
 
-int command_chmod(int argc, char **argv)
+void command_chmod(int argc, char **argv)
 {
 	struct alteration alteration = {.decide = decide};
 	const char *reference = NULL;
@@ -64,5 +64,5 @@ int command_chmod(int argc, char **argv)
 	if (!mode && optind == argc)
 		report_usage("a mode and a location are needed");
 	alteration.context = mode_check(mode ? mode : argv[optind++]);
-	return alter_operands(&alteration, argc, argv);
+	alter_operands(&alteration, argc, argv);
 }

@@ -84,7 +84,7 @@ static void decide(const void *wanted, const nfsc_attrs *attrs, nfsc_change *cha
 	*change = *(const nfsc_change *)wanted;
 }
 
-int command_chown(int argc, char **argv)
+void command_chown(int argc, char **argv)
 {
 	nfsc_change wanted;
 	struct alteration alteration = {.decide = decide, .context = &wanted};
@@ -108,5 +108,5 @@ int command_chown(int argc, char **argv)
 	} else {
 		wanted = parse_owner(argv[optind++]);
 	}
-	return alter_operands(&alteration, argc, argv);
+	alter_operands(&alteration, argc, argv);
 }

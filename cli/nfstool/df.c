@@ -6,7 +6,7 @@
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/remote.h"
-#include "../common/report.h"
+#include "../common/sizes.h"
 #include "commands.h"
 
 #include <inttypes.h>
@@ -192,7 +192,7 @@ static void add_exports(const struct remote *host, struct remotes *rows)
 		remote_report(host, "", &error);
 }
 
-int command_df(int argc, char **argv)
+void command_df(int argc, char **argv)
 {
 	struct remotes rows = {0};
 	struct table table = {.rows = &rows};
@@ -206,11 +206,13 @@ int command_df(int argc, char **argv)
 	}
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_EXPAND);
 
-	for (size_t i = 0; i < operands.count; i++)
-		(remote_is_host(operands.items[i]) ? add_exports : remote_expand)(operands.items[i],
-		                                                                  &rows);
+	for (size_t i = 0; i < operands.count; i++) {
+		if (remote_is_host(operands.items[i]))
+			add_exports(operands.items[i], &rows);
+		else
+			remote_expand(operands.items[i], &rows);
+	}
 	ahead_run(&showing, &rows);
 	free(rows.items);
 	free(operands.items);
-	return report_exit_status();
 }

@@ -4,7 +4,7 @@
 #include "../common/output.h"
 #include "../common/remote.h"
 #include "../common/report.h"
-#include "../common/when.h"
+#include "../common/times.h"
 #include "commands.h"
 
 #include <stdio.h>
@@ -50,7 +50,7 @@ static void print_line(const nfsc_step *step, double seconds, const nfsc_error *
 		printf("hint: %s\n", error->hint);
 }
 
-int command_diagnose(int argc, char **argv)
+void command_diagnose(int argc, char **argv)
 {
 	bool json = false;
 
@@ -73,8 +73,9 @@ int command_diagnose(int argc, char **argv)
 		(json ? print_json : print_line)(&step, stopwatch() - began,
 		                                 result < 0 ? &error : NULL);
 		fflush(stdout); /* the next step may take a whole timeout */
-		if (result < 0)
-			return error.kind;
+		if (result < 0) {
+			report_status(error.kind);
+			break;
+		}
 	}
-	return report_exit_status();
 }

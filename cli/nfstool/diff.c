@@ -1,6 +1,7 @@
 /* nfstool diff: merges two sorted walks, and lists what differs. */
 #include "../common/flags.h"
 #include "../common/memory.h"
+#include "../common/ordered.h"
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/report.h"
@@ -11,7 +12,6 @@
 #include "../tree/operand.h"
 #include "commands.h"
 #include "difference.h"
-#include "ordered.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -19,13 +19,17 @@
 
 enum { FLAG_CONTENT = FLAG_OWN, FLAG_JSON };
 
+static const struct option flags[] = {
+	{"content", no_argument, NULL, FLAG_CONTENT},
+	{"dereference", no_argument, NULL, 'L'},
+	{"json", no_argument, NULL, FLAG_JSON},
+	{0},
+};
+
 static const struct syntax syntax = {
 	.command = "diff",
 	.letters = "Lr",
-	.flags = (const struct option[]){{"content", no_argument, NULL, FLAG_CONTENT},
-                                         {"dereference", no_argument, NULL, 'L'},
-                                         {"json", no_argument, NULL, FLAG_JSON},
-                                         {0}},
+	.flags = flags,
 	.help = "Usage: nfstool diff [--content] A B\n"
 		"Lists what differs between two trees, local or remote, in names, types, sizes,\n"
 		"modes, owners, modification times and links. Exits with 6 if anything does.\n\n"
@@ -223,12 +227,12 @@ static void merge_walks(void)
 
 static bool start_walk(struct side *side)
 {
-	uint32_t flags = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | (follow ? NFSC_WALK_FOLLOW : 0);
+	uint32_t how = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | (follow ? NFSC_WALK_FOLLOW : 0);
 	struct tree *tree = side->root.tree;
 	nfsc_error error;
 
 	side->walk =
-		tree->walk(place_of(tree, side->root.node), flags, enter_by_rules, rules, &error);
+		tree->walk(place_of(tree, side->root.node), how, enter_by_rules, rules, &error);
 	if (!side->walk)
 		operand_report(&side->operand, "", &error);
 	return side->walk != NULL;
@@ -267,7 +271,7 @@ static void compare_trees(void)
 	               sides[1].root.attrs.type == NFSC_TYPE_DIRECTORY;
 
 	rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
-	pairs = ordered_new(report_pair);
+	pairs = content_queue(report_pair);
 	/* The rules choose among entries, and the top folders are none. */
 	if (!folders || !(rules_have(RULE_INCLUDE) || rules_have(RULE_TYPE) ||
 	                  rules_have(RULE_NEWER) || rules_have(RULE_OLDER)))
@@ -277,7 +281,7 @@ static void compare_trees(void)
 	ordered_free(pairs);
 }
 
-int command_diff(int argc, char **argv)
+void command_diff(int argc, char **argv)
 {
 	int flag;
 
@@ -305,6 +309,4 @@ int command_diff(int argc, char **argv)
 	free(skipped);
 	nfsc_walk_free(rules);
 	missing_forget();
-	tree_free_all();
-	return report_exit_status();
 }

@@ -1,14 +1,13 @@
 #include "difference.h"
 
+#include "../common/attrs.h"
 #include "../common/json.h"
 #include "../common/output.h"
 #include "../common/report.h"
-#include "../common/when.h"
-#include "../tree/identity.h"
+#include "../common/times.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 enum { VALUE_MAX = 64 };
 
@@ -86,33 +85,17 @@ static void compare_devices(const char *path, const nfsc_attrs *a, const nfsc_at
 
 static void compare_times(const char *path, nfsc_time a, nfsc_time b, int64_t step)
 {
-	char texts[2][VALUE_MAX];
+	char texts[2][TIME_TEXT_SIZE];
 
-	if (time_compare(time_round_down(a, step), time_round_down(b, step)) == 0)
-		return;
-	for (int side = 0; side < 2; side++) {
-		nfsc_time time = side ? b : a;
-		time_t seconds = time.seconds;
-		struct tm parts = {0};
-
-		gmtime_r(&seconds, &parts);
-
-		size_t length = strftime(texts[side], VALUE_MAX, "%FT%T", &parts);
-
-		snprintf(texts[side] + length, VALUE_MAX - length, ".%09" PRId64 "Z",
-		         time.nanoseconds);
-	}
-	difference_print(path, "mtime", texts[0], texts[1]);
+	if (time_compare(time_round_down(a, step), time_round_down(b, step)) != 0)
+		difference_print(path, "mtime", time_text(texts[0], a), time_text(texts[1], b));
 }
 
 void difference_print_attrs(const char *path, const nfsc_attrs *a, const nfsc_attrs *b,
                             int64_t time_step)
 {
-	static const char *const types[] = {"",     "file",    "directory", "block",
-	                                    "char", "symlink", "socket",    "fifo"};
-
 	if (a->type != b->type) {
-		difference_print(path, "type", types[a->type], types[b->type]);
+		difference_print(path, "type", type_name(a), type_name(b));
 		return;
 	}
 	if (a->type == NFSC_TYPE_FILE)

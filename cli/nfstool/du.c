@@ -1,14 +1,14 @@
 /* nfstool du: adds up the space that trees use. */
 #include "../common/ahead.h"
 #include "../common/flags.h"
-#include "../common/item.h"
+#include "../common/found.h"
 #include "../common/json.h"
 #include "../common/memory.h"
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/remote.h"
-#include "../common/report.h"
 #include "../common/rules.h"
+#include "../common/sizes.h"
 #include "../common/values.h"
 #include "commands.h"
 #include "seen.h"
@@ -263,7 +263,7 @@ static void parse_flags(struct du *du, int argc, char **argv)
 	}
 }
 
-int command_du(int argc, char **argv)
+void command_du(int argc, char **argv)
 {
 	struct du du = {.max_depth = UINT64_MAX};
 	const struct ahead finding = {fetch, keep, NULL, sizeof(struct found), &du};
@@ -285,5 +285,4 @@ int command_du(int argc, char **argv)
 	free(du.levels);
 	free(du.operands);
 	free(remotes.items);
-	return report_exit_status();
 }

@@ -1,4 +1,5 @@
 /* nfstool ln: makes hard links and symlinks. */
+#include "../common/failure.h"
 #include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/partial_name.h"
@@ -6,7 +7,6 @@
 #include "../common/report.h"
 #include "commands.h"
 #include "destination.h"
-#include "node.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -70,8 +70,8 @@ static int replace_in(const struct link *link, const char *folder, const char *p
 	char name[PARTIAL_NAME_MAX];
 
 	if (leads_to_itself(link, folder, path))
-		return node_refuse(error, "cannot link",
-		                   "the target and the link are the same file");
+		return failure_refuse(error, "cannot link",
+		                      "the target and the link are the same file");
 	if (partial_name_pick(name, error) < 0)
 		return -error->code;
 
@@ -115,7 +115,7 @@ static const char *parse_target(const struct destination *destination, const cha
 	return text;
 }
 
-int command_ln(int argc, char **argv)
+void command_ln(int argc, char **argv)
 {
 	uint32_t lookup_flags = 0;
 	bool force = false;
@@ -143,5 +143,4 @@ int command_ln(int argc, char **argv)
 		}
 	}
 	free(targets);
-	return report_exit_status();
 }

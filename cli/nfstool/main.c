@@ -2,6 +2,7 @@
 #include "../common/flags.h"
 #include "../common/report.h"
 #include "../common/tool.h"
+#include "../tree/tree.h"
 #include "commands.h"
 
 #include <stddef.h>
@@ -9,22 +10,15 @@
 
 static const struct {
 	const char *name;
-	int (*run)(int argc, char **argv);
+	void (*run)(int argc, char **argv);
 } commands[] = {
-	{"chmod", command_chmod},
-	{"chown", command_chown},
-	{"df", command_df},
-	{"du", command_du},
-	{"diff", command_diff},
-	{"sum", command_sum},
-	{"diagnose", command_diagnose},
-	{"ln", command_ln},
-	{"mkdir", command_mkdir},
-	{"mv", command_mv},
-	{"rm", command_rm},
-	{"rmdir", command_rmdir},
-	{"stat", command_stat},
-	{"touch", command_touch},
+	{"chmod", command_chmod}, {"chown", command_chown},
+	{"df", command_df},       {"diagnose", command_diagnose},
+	{"diff", command_diff},   {"du", command_du},
+	{"ln", command_ln},       {"mkdir", command_mkdir},
+	{"mv", command_mv},       {"rm", command_rm},
+	{"rmdir", command_rmdir}, {"stat", command_stat},
+	{"sum", command_sum},     {"touch", command_touch},
 };
 
 static const struct syntax syntax = {
@@ -55,7 +49,8 @@ int main(int argc, char **argv)
 		report_usage("a command is needed");
 	for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
 		if (strcasecmp(argv[optind], commands[i].name) == 0) {
-			report_status(commands[i].run(argc - optind, argv + optind));
+			commands[i].run(argc - optind, argv + optind);
+			tree_free_all();
 			return tool_finish();
 		}
 	}

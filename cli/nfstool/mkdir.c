@@ -3,7 +3,6 @@
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
-#include "../common/report.h"
 #include "../common/tool.h"
 #include "commands.h"
 #include "mode.h"
@@ -76,7 +75,7 @@ static int make(const struct remote *remote, bool parents, const char *mode_text
 	return exists ? 0 : result;
 }
 
-int command_mkdir(int argc, char **argv)
+void command_mkdir(int argc, char **argv)
 {
 	const char *mode = NULL;
 	bool parents = false;
@@ -95,5 +94,4 @@ int command_mkdir(int argc, char **argv)
 		if (make(operands.items[i], parents, mode, &error) < 0)
 			remote_report(operands.items[i], "", &error);
 	free(operands.items);
-	return report_exit_status();
 }

@@ -1,15 +1,16 @@
 /* nfstool mv: renames and moves, on one server. */
+#include "../common/failure.h"
 #include "../common/flags.h"
-#include "../common/item.h"
+#include "../common/found.h"
+#include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
-#include "../common/report.h"
 #include "commands.h"
 #include "destination.h"
-#include "node.h"
+#include "movable.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,48 +77,45 @@ static int move_found(const struct found *source, const struct remote *to, bool 
 	if (result == 0 ? keep : result != -ENOENT)
 		return result;
 	if (same)
-		return node_refuse(error, what, "the source and the destination are the same file");
+		return failure_refuse(error, what,
+		                      "the source and the destination are the same file");
 	if (keep && !folder && (result = move_by_link(source, to, error)) <= 0)
 		return result;
 	return nfsc_rename(to->client, source->node, "", NULL, to->path, 0, error);
 }
 
-static bool holds_path(const struct remotes *remotes, const char *path)
+static int compare_paths(const void *a, const void *b)
 {
-	for (size_t i = 0; i < remotes->count; i++)
-		if (strcmp(remotes->items[i]->path, path) == 0)
-			return true;
-	return false;
+	return strcmp(a, b);
 }
 
-/* `taken` has the new names so far: of two sources with one name, the first must not be lost. */
-static void move(const struct remote *from, const struct remote *to, bool keep,
-                 struct remotes *taken)
+/* `taken` is a search tree of the new names: of two sources with one, the first must not be lost.
+ */
+static void move(const struct remote *from, const struct remote *to, bool keep, void **taken)
 {
 	struct found source = {0};
 	nfsc_error error;
 
-	if (node_find_movable(&source, from, what, &error) < 0) {
+	if (movable_find(&source, from, what, &error) < 0) {
 		remote_report(from, "", &error);
-	} else if (!keep && holds_path(taken, to->path)) {
-		node_refuse(&error, what, "an earlier source has just been given that name");
+	} else if (!keep && tfind(to->path, taken, compare_paths)) {
+		failure_refuse(&error, what, "an earlier source has just been given that name");
 		destination_report(from, to->path, &error);
 	} else if (move_found(&source, to, keep, &error) < 0) {
 		if (error.code == EXDEV)
-			snprintf(error.hint, sizeof error.hint,
-			         "to leave an export or file system, use nfscp -a, then nfstool rm "
-			         "-r");
+			failure_hint(&error, "to leave an export or file system, use nfscp -a, "
+			                     "then nfstool rm -r");
 		destination_report(from, to->path, &error);
-	} else {
-		remotes_append(taken, to);
+	} else if (!keep) {
+		must(tsearch(must(strdup(to->path)), taken, compare_paths));
 	}
 	found_release(&source);
 }
 
-int command_mv(int argc, char **argv)
+void command_mv(int argc, char **argv)
 {
 	struct remotes sources = {0};
-	struct remotes taken = {0};
+	void *taken = NULL;
 	bool keep = false;
 	bool is_name = false;
 	int flag;
@@ -135,7 +133,6 @@ int command_mv(int argc, char **argv)
 			move(sources.items[i],
 			     destination_for(&destination, sources.items[i]->path), keep, &taken);
 	}
-	free(taken.items);
+	tdestroy(taken, free);
 	free(sources.items);
-	return report_exit_status();
 }

@@ -1,11 +1,12 @@
 #include "removal.h"
 
+#include "../common/failure.h"
+#include "../common/found.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/rules.h"
-#include "node.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -149,18 +150,13 @@ static void take_error(struct victim *folder, const char *path, const nfsc_error
 		fail(folder, path, error);
 }
 
-static bool same_export(const nfsc_node *a, const nfsc_node *b)
-{
-	return nfsc_node_export(a) && strcmp(nfsc_node_export(a), nfsc_node_export(b)) == 0;
-}
-
 static void take_entry(struct pass *pass, const nfsc_entry *entry)
 {
 	struct victim *parent = pass->open;
 	nfsc_error error;
 
 	if (!same_export(entry->node, parent->node)) {
-		node_refuse(&error, "cannot remove", "another export starts there");
+		failure_refuse(&error, "cannot remove", "another export starts there");
 		if (!parent->spared)
 			fail(parent, parent->path, &error);
 		return;

@@ -2,7 +2,7 @@
 #ifndef CLI_NFSTOOL_REMOVAL_H
 #define CLI_NFSTOOL_REMOVAL_H
 
-#include "../common/item.h"
+#include "../common/found.h"
 #include "../common/jobs.h"
 
 /* Starts to remove one name. With `force`, one that is gone already is no failure. */

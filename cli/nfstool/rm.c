@@ -1,17 +1,16 @@
 /* nfstool rm: removes files and trees. */
 #include "../common/ahead.h"
+#include "../common/failure.h"
 #include "../common/flags.h"
-#include "../common/item.h"
+#include "../common/found.h"
 #include "../common/jobs.h"
 #include "../common/remote.h"
-#include "../common/report.h"
 #include "../common/rules.h"
 #include "commands.h"
-#include "node.h"
+#include "movable.h"
 #include "removal.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static const struct option flags[] = {
@@ -50,7 +49,7 @@ static int fetch(void *context, const struct remote *remote, void *result, nfsc_
 {
 	const struct rm *rm = context;
 	struct found *found = result;
-	int outcome = node_find_movable(found, remote, "cannot remove", error);
+	int outcome = movable_find(found, remote, "cannot remove", error);
 
 	if (rm->force && (outcome == -ENOENT || outcome == -ENOTDIR)) {
 		found_release(found);
@@ -60,7 +59,7 @@ static int fetch(void *context, const struct remote *remote, void *result, nfsc_
 	    rm->empty_folders)
 		return outcome;
 	nfsc_error_set(error, EISDIR, "cannot remove");
-	snprintf(error->hint, sizeof error->hint, "-r removes a folder with all that is in it");
+	failure_hint(error, "-r removes a folder with all that is in it");
 	return -EISDIR;
 }
 
@@ -82,7 +81,7 @@ static bool remove_operand(void *context, const struct remote *remote, void *res
 	return true;
 }
 
-int command_rm(int argc, char **argv)
+void command_rm(int argc, char **argv)
 {
 	struct rm rm = {0};
 	const struct ahead removing = {fetch, remove_operand, found_release, sizeof(struct found),
@@ -95,12 +94,11 @@ int command_rm(int argc, char **argv)
 		rm.force |= flag == 'f';
 	}
 	if (rm.force && optind == argc && !flags_files_from())
-		return 0;
+		return;
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 
-	rm.jobs = jobs_new(AHEAD_WIDTH);
+	rm.jobs = jobs_new(JOBS_AT_ONCE);
 	ahead_run(&removing, &operands);
 	jobs_free(rm.jobs);
 	free(operands.items);
-	return report_exit_status();
 }

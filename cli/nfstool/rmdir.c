@@ -1,12 +1,11 @@
 /* nfstool rmdir: removes empty folders. */
 #include "../common/flags.h"
-#include "../common/item.h"
+#include "../common/found.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
-#include "../common/report.h"
 #include "commands.h"
-#include "node.h"
+#include "movable.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -49,8 +48,8 @@ static void remove_folders(const struct remote *operand, bool parents, bool igno
 	for (const struct remote *remote = operand;; remote = parent_of(remote)) {
 		struct found found = {0};
 		nfsc_error error;
-		int result = node_find_movable(&found, remote, "cannot remove", &error);
-		bool at_the_top = remote != operand && found.node && node_is_root(found.node);
+		int result = movable_find(&found, remote, "cannot remove", &error);
+		bool at_the_top = remote != operand && found.node && is_export_root(found.node);
 
 		if (result == 0)
 			result = nfsc_rmdir(remote->client, found.node, "", 0, &error);
@@ -62,7 +61,7 @@ static void remove_folders(const struct remote *operand, bool parents, bool igno
 	}
 }
 
-int command_rmdir(int argc, char **argv)
+void command_rmdir(int argc, char **argv)
 {
 	bool parents = false;
 	bool ignore_full = false;
@@ -77,5 +76,4 @@ int command_rmdir(int argc, char **argv)
 	for (size_t i = 0; i < operands.count; i++)
 		remove_folders(operands.items[i], parents, ignore_full);
 	free(operands.items);
-	return report_exit_status();
 }

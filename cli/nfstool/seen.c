@@ -9,7 +9,6 @@
 
 /* Servers reuse fileids, and some give 0 for all, so the handle must agree too. */
 struct seen_file {
-	struct seen_file *next;
 	const char *host;
 	uint64_t fileid;
 	const uint8_t *handle;
@@ -35,18 +34,18 @@ static struct seen_file *find(struct seen *seen, const char *host, const nfsc_no
                               const nfsc_attrs *attrs, bool add)
 {
 	const nfsc_handle *handle = nfsc_node_handle(node);
-	struct seen_file key = {seen->files,   host,         attrs->fileid,
-	                        handle->bytes, handle->size, false};
+	struct seen_file key = {host, attrs->fileid, handle->bytes, handle->size, false};
 	struct seen_file **found = tfind(&key, &seen->tree, compare);
 
 	/* The folders above the exports have no handle to tell them apart. */
 	if (found || !add || handle->size == 0)
 		return found ? *found : NULL;
-	seen->files = must(malloc(sizeof key + handle->size));
-	key.handle = memcpy(seen->files + 1, handle->bytes, handle->size);
-	*seen->files = key;
-	must(tsearch(seen->files, &seen->tree, compare));
-	return seen->files;
+	struct seen_file *file = must(malloc(sizeof key + handle->size));
+
+	*file = key;
+	file->handle = memcpy(file + 1, handle->bytes, handle->size);
+	must(tsearch(file, &seen->tree, compare));
+	return file;
 }
 
 void seen_expect(struct seen *seen, const char *host, const nfsc_node *node,
@@ -68,11 +67,5 @@ bool seen_before(struct seen *seen, const char *host, const nfsc_node *node,
 
 void seen_free(struct seen *seen)
 {
-	while (seen->files) {
-		struct seen_file *file = seen->files;
-
-		seen->files = file->next;
-		tdelete(file, &seen->tree, compare);
-		free(file);
-	}
+	tdestroy(seen->tree, free);
 }

@@ -1,6 +1,8 @@
 /* nfstool stat: shows attributes. */
 #include "../common/ahead.h"
+#include "../common/attrs.h"
 #include "../common/flags.h"
+#include "../common/found.h"
 #include "../common/item.h"
 #include "../common/memory.h"
 #include "../common/output.h"
@@ -176,7 +178,7 @@ static bool print(void *context, const struct remote *remote, void *result)
 	return output_ok();
 }
 
-int command_stat(int argc, char **argv)
+void command_stat(int argc, char **argv)
 {
 	struct settings settings = {default_format, NFSC_NOFOLLOW};
 	const struct ahead showing = {fetch, print, found_release, sizeof(struct found), &settings};
@@ -193,5 +195,4 @@ int command_stat(int argc, char **argv)
 	remote_expand_all(&operands);
 	ahead_run(&showing, &operands);
 	free(operands.items);
-	return report_exit_status();
 }

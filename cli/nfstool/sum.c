@@ -1,8 +1,10 @@
 /* nfstool sum: prints the digests of files, or checks them against a list. */
+#include "../common/failure.h"
 #include "../common/flags.h"
 #include "../common/json.h"
 #include "../common/list.h"
 #include "../common/memory.h"
+#include "../common/ordered.h"
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/report.h"
@@ -12,8 +14,8 @@
 #include "../tree/operand.h"
 #include "checklist.h"
 #include "commands.h"
-#include "ordered.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,16 +24,20 @@
 
 enum { FLAG_JSON = FLAG_OWN };
 
+static const struct option flags[] = {
+	{"algorithm", required_argument, NULL, 'a'},
+	{"check", required_argument, NULL, 'c'},
+	{"dereference", no_argument, NULL, 'L'},
+	{"quiet", no_argument, NULL, 'q'},
+	{"recursive", no_argument, NULL, 'r'},
+	{"json", no_argument, NULL, FLAG_JSON},
+	{0},
+};
+
 static const struct syntax syntax = {
 	.command = "sum",
 	.letters = "a:c:Lqr",
-	.flags = (const struct option[]){{"algorithm", required_argument, NULL, 'a'},
-                                         {"check", required_argument, NULL, 'c'},
-                                         {"dereference", no_argument, NULL, 'L'},
-                                         {"quiet", no_argument, NULL, 'q'},
-                                         {"recursive", no_argument, NULL, 'r'},
-                                         {"json", no_argument, NULL, FLAG_JSON},
-                                         {0}},
+	.flags = flags,
 	.help = "Usage: nfstool sum [-a ALGO] [-r] LOCATION...\n"
 		"       nfstool sum [-a ALGO] -c FILE [FOLDER]\n"
 		"Prints digests as sha256sum does, or checks them. Local paths work too.\n\n"
@@ -106,9 +112,9 @@ static void print_item(const struct item *item, const char *name)
 	char before[DIGEST_HEX_MAX + 2];
 
 	if (!matches) {
-		nfsc_error error = {.kind = NFSC_KIND_MISMATCH};
+		nfsc_error error;
 
-		snprintf(error.message, sizeof error.message, "wrong digest: it is %s", item->hex);
+		failure_set(&error, NFSC_KIND_MISMATCH, EIO, "wrong digest: it is %s", item->hex);
 		operand_report(&item->operand, item->below, &error);
 	} else if (item->expected && options.quiet) {
 		return;
@@ -147,13 +153,13 @@ static void report_item(void *context, int64_t result, nfsc_error *error)
 static void sum_folder(const struct operand *operand, struct tree_node *root)
 {
 	struct tree *tree = operand->place.tree;
-	uint32_t flags = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
+	uint32_t how = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
 	nfsc_walk *rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
-	struct ordered *ordered = ordered_new(report_item);
+	struct ordered *ordered = content_queue(report_item);
 	struct tree_entry entry;
 	nfsc_error error;
 	struct tree_walk *walk =
-		tree->walk(place_of(tree, root), flags | (options.follow ? NFSC_WALK_FOLLOW : 0),
+		tree->walk(place_of(tree, root), how | (options.follow ? NFSC_WALK_FOLLOW : 0),
 	                   rules_judge, rules, &error);
 	int result = -1;
 
@@ -181,7 +187,7 @@ static void sum_folder(const struct operand *operand, struct tree_node *root)
 
 static void sum_operands(const struct operands *operands)
 {
-	struct ordered *ordered = ordered_new(report_item);
+	struct ordered *ordered = content_queue(report_item);
 
 	for (size_t i = 0; i < operands->count && output_ok(); i++) {
 		const struct operand *operand = &operands->items[i];
@@ -195,7 +201,7 @@ static void sum_operands(const struct operands *operands)
 		} else if (node && attrs.type == NFSC_TYPE_DIRECTORY) {
 			ordered_free(ordered);
 			sum_folder(operand, node);
-			ordered = ordered_new(report_item);
+			ordered = content_queue(report_item);
 		} else {
 			ordered_add(ordered, sum_item, new_item(operand, ""));
 		}
@@ -256,14 +262,17 @@ static void check_all(const struct operand *folder)
 		if (list.items[i][0] == '#')
 			continue;
 		items[good] = parse_line(list.items[i], folder);
-		*(items[good] ? &good : &bad) += 1;
+		if (items[good])
+			good++;
+		else
+			bad++;
 	}
 	if (bad > 0 || good == 0)
 		report_failure(NFSC_KIND_FAILED, options.checklist,
 		               "only %zu of its %zu lines hold a %s digest and a name; -a chooses "
 		               "another algorithm",
 		               good, good + bad, options.algorithm_name);
-	struct ordered *ordered = ordered_new(report_item);
+	struct ordered *ordered = content_queue(report_item);
 
 	for (size_t i = 0; i < good; i++)
 		ordered_add(ordered, sum_item, items[i]);
@@ -299,7 +308,7 @@ static void read_flags(int argc, char **argv)
 		             "nfstool sum -c - FOLDER");
 }
 
-int command_sum(int argc, char **argv)
+void command_sum(int argc, char **argv)
 {
 	read_flags(argc, argv);
 	if (!options.checklist) {
@@ -311,6 +320,4 @@ int command_sum(int argc, char **argv)
 
 		check_all(&folder);
 	}
-	tree_free_all();
-	return report_exit_status();
 }

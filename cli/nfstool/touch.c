@@ -128,12 +128,11 @@ static struct touch parse_flags(int argc, char **argv)
 	return touch;
 }
 
-int command_touch(int argc, char **argv)
+void command_touch(int argc, char **argv)
 {
 	struct touch touch = parse_flags(argc, argv);
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 
 	ahead_run(&(struct ahead){.fetch = touch_one, .context = &touch}, &operands);
 	free(operands.items);
-	return report_exit_status();
 }

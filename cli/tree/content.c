@@ -1,13 +1,14 @@
 #include "content.h"
 
+#include "../common/ordered.h"
 #include "digest.h"
 #include "tree.h"
 
 #include <errno.h>
-#include <nfsclient.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { FILES_AT_ONCE = 64, FILES_AHEAD = 4096 };
 
 /* Each piece of the first file is held against as much of the second. */
 struct comparison {
@@ -18,6 +19,11 @@ struct comparison {
 	bool second_failed;
 	nfsc_error second_error;
 };
+
+struct ordered *content_queue(ordered_fn *report)
+{
+	return ordered_new(report, tree_job_limit(FILES_AT_ONCE), FILES_AHEAD);
+}
 
 int content_drain(struct tree_file *file, nfsc_sink_fn *sink, void *context, nfsc_error *error)
 {

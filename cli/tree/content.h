@@ -2,11 +2,15 @@
 #ifndef CLI_TREE_CONTENT_H
 #define CLI_TREE_CONTENT_H
 
+#include "../common/ordered.h"
 #include "digest.h"
 #include "tree.h"
 
 /* The flags to open a file with that will be read whole. */
 enum { CONTENT_READ = NFSC_READ | NFSC_SEQUENTIAL | NFSC_NOFOLLOW };
+
+/* A queue for jobs that each read a file or two whole, as many at once as the descriptors allow. */
+struct ordered *content_queue(ordered_fn *report);
 
 /* Passes all of an open file to `sink`, and closes it. */
 int content_drain(struct tree_file *file, nfsc_sink_fn *sink, void *context, nfsc_error *error);

@@ -1,9 +1,8 @@
 #include "digest.h"
 
-#include "failure.h"
+#include "../common/failure.h"
 
 #include <errno.h>
-#include <nfsclient.h>
 #include <openssl/evp.h>
 #include <openssl/types.h>
 #include <stdio.h>

@@ -1,14 +1,13 @@
 #include "identity.h"
 
-#include "../common/when.h"
+#include "../common/found.h"
+#include "../common/times.h"
 #include "tree.h"
 
-#include <nfsclient.h>
 #include <stddef.h>
-#include <stdint.h>
 #include <string.h>
 
-enum { CONNECTIONS_MAX = 16, SECOND = 1000000000 };
+enum { CONNECTIONS_MAX = 16 };
 
 static const nfsc_node *node_of(const struct tree_item *found)
 {
@@ -61,20 +60,15 @@ static bool is_same_server(nfsc *a, nfsc *b)
 
 static bool is_same_on_server(const struct tree_item *a, const struct tree_item *b)
 {
-	const nfsc_handle *ours = nfsc_node_handle(node_of(a));
-	const nfsc_handle *theirs = nfsc_node_handle(node_of(b));
+	const nfsc_node *ours = node_of(a);
+	const nfsc_node *theirs = node_of(b);
 
-	if (ours->size == 0 || theirs->size == 0)
+	if (nfsc_node_handle(ours)->size == 0 || nfsc_node_handle(theirs)->size == 0)
 		return false;
-	if (strcmp(nfsc_node_path(node_of(a)), nfsc_node_path(node_of(b))) == 0 ||
-	    (ours->size == theirs->size && memcmp(ours->bytes, theirs->bytes, ours->size) == 0))
+	if (strcmp(nfsc_node_path(ours), nfsc_node_path(theirs)) == 0 || same_handles(ours, theirs))
 		return true;
-	const char *our_export = nfsc_node_export(node_of(a));
-	const char *their_export = nfsc_node_export(node_of(b));
-
 	/* Only another export gives the same file another handle. */
-	return a->attrs.fileid != 0 && a->attrs.fsid == b->attrs.fsid && our_export &&
-	       their_export && strcmp(our_export, their_export) != 0;
+	return a->attrs.fileid != 0 && a->attrs.fsid == b->attrs.fsid && !same_export(ours, theirs);
 }
 
 bool tree_item_is_same(const struct tree_item *a, const struct tree_item *b)
@@ -95,11 +89,4 @@ bool tree_item_is_same(const struct tree_item *a, const struct tree_item *b)
 	 */
 	return a->attrs.fileid != 0 && a->attrs.ctime.nanoseconds != 0 &&
 	       time_compare(a->attrs.ctime, b->attrs.ctime) == 0;
-}
-
-nfsc_time time_round_down(nfsc_time time, int64_t step)
-{
-	if (step < SECOND)
-		return (nfsc_time){time.seconds, time.nanoseconds - time.nanoseconds % step};
-	return (nfsc_time){time.seconds - time.seconds % (step / SECOND), 0};
 }

@@ -1,4 +1,4 @@
-/* When two names are one file, and two times one time. */
+/* When two names are one file. */
 #ifndef CLI_TREE_IDENTITY_H
 #define CLI_TREE_IDENTITY_H
 
@@ -28,8 +28,5 @@ int identity_compare(const void *a, const void *b);
 
 /* Whether the two are one file or folder, even if they were reached through different trees. */
 bool tree_item_is_same(const struct tree_item *a, const struct tree_item *b);
-
-/* Rounds down to a multiple of `step` nanoseconds. */
-nfsc_time time_round_down(nfsc_time time, int64_t step);
 
 #endif

@@ -5,15 +5,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <nfsclient.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <sys/types.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef MAJOR_IN_SYSMACROS
+#include <sys/sysmacros.h>
+#endif
 
 static const mode_t formats[] = {
 	[NFSC_TYPE_FILE] = S_IFREG, [NFSC_TYPE_DIRECTORY] = S_IFDIR, [NFSC_TYPE_BLOCK] = S_IFBLK,

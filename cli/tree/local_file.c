@@ -1,15 +1,13 @@
 /* The table of operations for the local file system: open files. */
-#include "../common/when.h"
-#include "failure.h"
+#include "../common/attrs.h"
+#include "../common/failure.h"
 #include "local.h"
 #include "tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <nfsclient.h>
 #include <poll.h>
 #include <stdatomic.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/types.h>
@@ -106,7 +104,7 @@ static struct tree_file *local_open(struct place place, uint32_t flags, uint32_t
 	if (file->attrs.type == NFSC_TYPE_DIRECTORY)
 		nfsc_error_set(error, EISDIR, "cannot open");
 	else
-		failure_set(error, NFSC_KIND_FAILED, EINVAL, "cannot open: it is no regular file");
+		failure_refuse(error, "cannot open", "it is no regular file");
 	local_abandon(file);
 	return NULL;
 }
@@ -208,8 +206,7 @@ static int local_check_unchanged(struct tree_file *file, nfsc_error *error)
 	nfsc_attrs now = file->attrs;
 	int result = file->stream ? 0 : local_fstat(file, &now, error);
 
-	if (now.size != file->attrs.size || time_compare(now.mtime, file->attrs.mtime) != 0 ||
-	    time_compare(now.ctime, file->attrs.ctime) != 0)
+	if (!attrs_unchanged(&file->attrs, &now))
 		return failure_set(error, NFSC_KIND_CHANGED, ESTALE,
 		                   "cannot read: the file changed meanwhile");
 	return result;

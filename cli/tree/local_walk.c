@@ -1,14 +1,12 @@
 /* Walks a local tree as the library walks a server's: depth first, with the same events. */
+#include "../common/failure.h"
 #include "../common/path.h"
-#include "failure.h"
 #include "local.h"
 #include "tree.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <nfsclient.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

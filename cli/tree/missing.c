@@ -1,11 +1,10 @@
 #include "missing.h"
 
+#include "../common/failure.h"
 #include "../common/path.h"
-#include "failure.h"
 #include "tree.h"
 
 #include <errno.h>
-#include <nfsclient.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdatomic.h>

@@ -1,13 +1,12 @@
 #include "operand.h"
 
+#include "../common/found.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
 #include "tree.h"
 
-#include <nfsclient.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,14 +50,13 @@ bool operand_is_stream(const struct operand *operand)
 struct tree_node *operand_lookup(const struct operand *operand, uint32_t flags, nfsc_attrs *attrs,
                                  nfsc_error *error)
 {
-	const nfsc_entry *match = operand->remote ? operand->remote->match : NULL;
+	struct found found = {0};
 
-	if (match && match->attrs &&
-	    (flags & NFSC_NOFOLLOW || match->attrs->type != NFSC_TYPE_SYMLINK)) {
-		*attrs = *match->attrs;
-		return (struct tree_node *)nfsc_node_ref(match->node);
-	}
-	return operand->place.tree->lookup(operand->place, flags, attrs, error);
+	if (!operand->remote)
+		return operand->place.tree->lookup(operand->place, flags, attrs, error);
+	if (found_fetch(&found, operand->remote, flags, error) == 0)
+		*attrs = found.attrs;
+	return (struct tree_node *)found.node;
 }
 
 void operand_report(const struct operand *operand, const char *below, const nfsc_error *error)

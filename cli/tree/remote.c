@@ -1,11 +1,10 @@
 /* The table of operations for a server: libnfsclient's own, nearly as they are. */
 #include "../common/memory.h"
+#include "../common/times.h"
 #include "tree.h"
 
 #include <errno.h>
-#include <nfsclient.h>
 #include <stdatomic.h>
-#include <stdint.h>
 #include <stdlib.h>
 
 #define DISCARD_TIMEOUT "2"
@@ -162,7 +161,7 @@ static int remote_sync_folder(struct place place, nfsc_error *error)
 /* A server's word is taken up to FAT's two seconds: more would hide real changes. */
 static int64_t remote_time_step(struct place place, nfsc_error *error)
 {
-	const int64_t second = 1000000000;
+	const int64_t second = NANOSECONDS;
 	nfsc_limits limits = {0};
 	int result = nfsc_get_limits(ON(place), 0, &limits, error);
 

@@ -1,17 +1,10 @@
 #include "ordered.h"
 
-#include "../common/jobs.h"
-#include "../common/memory.h"
-#include "../tree/tree.h"
+#include "jobs.h"
+#include "memory.h"
 
-#include <nfsclient.h>
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
-
-/* The others go on past one large file, by so many items. */
-enum { JOBS = 64, WINDOW = 4096 };
 
 struct slot {
 	nfsc_job_fn *job;
@@ -26,15 +19,17 @@ struct ordered {
 	ordered_fn *report;
 	size_t added;
 	size_t reported;
-	struct slot slots[WINDOW];
+	size_t window;
+	struct slot slots[];
 };
 
-struct ordered *ordered_new(ordered_fn *report)
+struct ordered *ordered_new(ordered_fn *report, uint32_t at_once, size_t window)
 {
-	struct ordered *ordered = must(calloc(1, sizeof *ordered));
+	struct ordered *ordered = must(calloc(1, sizeof *ordered + window * sizeof(struct slot)));
 
-	ordered->jobs = jobs_new(tree_job_limit(JOBS));
+	ordered->jobs = at_once > 0 ? jobs_new(at_once) : NULL;
 	ordered->report = report;
+	ordered->window = window;
 	return ordered;
 }
 
@@ -55,11 +50,19 @@ static void done(void *context, int64_t result, const nfsc_error *error)
 		*(slot->error = must(malloc(sizeof *error))) = *error;
 }
 
+static void run_here(struct slot *slot)
+{
+	nfsc_error error;
+	int64_t result = run(slot, &error);
+
+	done(slot, result, result < 0 ? &error : NULL);
+}
+
 /* Reports what is due, and waits until at most `left` items are unreported. */
 static void report_due(struct ordered *ordered, size_t left)
 {
 	while (ordered->reported < ordered->added) {
-		struct slot *slot = &ordered->slots[ordered->reported % WINDOW];
+		struct slot *slot = &ordered->slots[ordered->reported % ordered->window];
 
 		if (slot->done) {
 			ordered->report(slot->item, slot->result, slot->error);
@@ -75,12 +78,14 @@ static void report_due(struct ordered *ordered, size_t left)
 
 void ordered_add(struct ordered *ordered, nfsc_job_fn *job, void *item)
 {
-	struct slot *slot = &ordered->slots[ordered->added++ % WINDOW];
+	struct slot *slot = &ordered->slots[ordered->added++ % ordered->window];
 
 	*slot = (struct slot){.job = job, .item = item, .done = !job};
-	if (job)
+	if (job && ordered->jobs)
 		jobs_start(ordered->jobs, run, done, slot);
-	report_due(ordered, WINDOW - 1);
+	else if (job)
+		run_here(slot);
+	report_due(ordered, ordered->window - 1);
 }
 
 void ordered_free(struct ordered *ordered)

@@ -1,0 +1,35 @@
+#include "terminal.h"
+
+#include "memory.h"
+
+#include <nfsclient.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { DEFAULT_WIDTH = 80 };
+
+bool terminal_is_capable(int fd)
+{
+	const char *name = getenv("TERM");
+
+	return isatty(fd) && !(name && strcmp(name, "dumb") == 0);
+}
+
+size_t terminal_width(int fd)
+{
+	struct winsize size;
+
+	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : DEFAULT_WIDTH;
+}
+
+char *terminal_escape(const char *text)
+{
+	size_t size = nfsc_escape(NULL, 0, text) + 1;
+	char *safe = must(malloc(size));
+
+	nfsc_escape(safe, size, text);
+	return safe;
+}

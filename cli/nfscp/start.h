@@ -1,0 +1,10 @@
+/* Decides by cp's rules where each source goes, and starts it on its way. */
+#ifndef CLI_NFSCP_START_H
+#define CLI_NFSCP_START_H
+
+#include "sources.h"
+
+/* Finds DEST and starts all the copying; the pool may still be at it. False if nothing began. */
+bool start_copying(struct sources *sources);
+
+#endif
