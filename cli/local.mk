@@ -122,3 +122,10 @@ nfstool_SOURCES = \
 	cli/nfstool/stat.c \
 	cli/nfstool/sum.c \
 	cli/nfstool/touch.c
+
+if STATIC_TOOLS
+nfscat_SOURCES += cli/common/static_names.c
+nfscp_SOURCES += cli/common/static_names.c
+nfsls_SOURCES += cli/common/static_names.c
+nfstool_SOURCES += cli/common/static_names.c
+endif

@@ -67,8 +67,6 @@ class EmptyRoot(Installed):
     def test_host_names_come_from_etc_hosts(self):
         self.put("file")
         self.put_local("etc/hosts", b"127.0.0.1 filer.test\n")
-        # With no such file, the C library would ask a name server first.
-        self.put_local("etc/nsswitch.conf", b"hosts: files\n")
         self.assertEqual(self.installed("nfsls", self.url(host="filer.test")), b"file\n")
 
     def test_owners_are_numbers_until_etc_names_them(self):
@@ -79,6 +77,14 @@ class EmptyRoot(Installed):
         self.put_local("etc/group", f"staff:x:{gid}:\n".encode())
         self.assertIn(" builder staff ", " ".join(self.installed("nfsls", "-l", self.url()).decode().split()))
 
+    def test_no_name_service_module_is_loaded(self):
+        self.put("file")
+        self.put_local("etc/hosts", b"127.0.0.1 filer.test\n")
+        self.put_local("etc/nsswitch.conf", b"passwd: crash\ngroup: crash\nhosts: crash\n")
+        self.put_local("lib/crash.c", b"__attribute__((constructor)) void crash(void) { __builtin_trap(); }")
+        run("cc", "-shared", "-nostdlib", "-o", "libnss_crash.so.2", "crash.c", cwd=self.local / "lib")
+        self.assertIn(b" file\n", self.installed("nfsls", "-l", self.url(host="filer.test")))
+
     def test_tls_trusts_only_the_authority_given(self):
         keys = self.folder("keys")
         run(sys.executable, "-B", SOURCE / "tests/security/certificates.py", keys, "IP:127.0.0.1")
@@ -88,6 +94,9 @@ class EmptyRoot(Installed):
         data = self.put("file", 1000)
         self.assertIn("cafile", self.refused(4, "nfscat", self.url("file", xprtsec="tls")))
         self.assertEqual(self.installed("nfscat", self.url("file", xprtsec="tls", cafile="/ca.pem")), data)
+        self.tool(*CHROOT, self.local, "/nfscat", self.url("file", xprtsec="tls"), env={"SSL_CERT_FILE": "/ca.pem"})
+        self.put_local("usr/lib/ssl/cert.pem", (keys / "ca.pem").read_bytes())
+        self.tool("/usr/bin/env", "-i", *CHROOT, self.local, "/nfscat", self.url("file", xprtsec="tls"))
 
     def test_kerberos_is_refused(self):
         self.assertIn("has no Kerberos", self.refused(4, "nfsls", self.url(sec="krb5")))
