@@ -13,12 +13,13 @@ zshcompletion_DATA = cli/completions/zsh/_nfsclient
 FILL_COMPLETION = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	sed -e 's|[@]complete@|$(pkgdatadir)/complete|' -e 's|[@]tool@|$(basename $(@F))|' $< >$@
 
-$(bashcompletion_DATA): cli/completions/bash.in Makefile
+$(bashcompletion_DATA): cli/completions/nfsclient.bash Makefile
 	$(FILL_COMPLETION)
-$(fishcompletion_DATA): cli/completions/fish.in Makefile
+$(fishcompletion_DATA): cli/completions/nfsclient.fish Makefile
 	$(FILL_COMPLETION)
-$(zshcompletion_DATA): cli/completions/zsh.in Makefile
+$(zshcompletion_DATA): cli/completions/nfsclient.zsh Makefile
 	$(FILL_COMPLETION)
 
 CLEANFILES += $(bashcompletion_DATA) $(fishcompletion_DATA) $(zshcompletion_DATA)
-EXTRA_DIST += cli/completions/bash.in cli/completions/fish.in cli/completions/zsh.in
+EXTRA_DIST += cli/completions/nfsclient.bash cli/completions/nfsclient.fish \
+	cli/completions/nfsclient.zsh

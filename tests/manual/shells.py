@@ -1,9 +1,11 @@
 """Real shells, with the built completions loaded and the built tools in their PATH."""
+import fcntl
 import os
 import pty
 import re
 import select
 import shutil
+import struct
 import subprocess
 import termios
 import unittest
@@ -45,7 +47,7 @@ class Interactive(Shell):
     def start(self, *arguments: str, setup: str) -> None:
         self.terminal, inner = pty.openpty()
         self.case.addCleanup(os.close, self.terminal)
-        termios.tcsetwinsize(inner, (1000, 200))
+        fcntl.ioctl(inner, termios.TIOCSWINSZ, struct.pack("4H", 1000, 200, 0, 0))
         process = subprocess.Popen(["setsid", "--ctty", self.name, *arguments], stdin=inner, stdout=inner,
                                    stderr=inner, env=self.env, cwd=self.case.local)
         os.close(inner)

@@ -27,6 +27,7 @@ class InZsh(Case):
     def test_commands_flags_and_values(self):
         self.expect("nfstool diag\t", "diagnose")
         self.expect("nfstool -v --timeout 5 du --app\t", "--apparent-size")
+        self.expect("nfstool >out diag\t", "diagnose")
         self.expect("nfstool rm --app\t", "--app")
         self.expect("nfstool sum -ra sha5\t", "sha512")
         self.expect("nfscp --expect md\tff", "md5:ff")
