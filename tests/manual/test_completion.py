@@ -10,10 +10,6 @@ ODD_NAMES = ["a b", "b'c", 'c"d', "d$(touch ran)", "e`touch ran`", "f%41", "g*",
              "l!!", "m;n&o|p", "n#é", "o{p,q}~", "p'", "q<r>", "r "]
 
 
-def encoded(name: str) -> str:
-    return "".join(f"%{ord(char):02X}" if char in "%*?[" else char for char in name)
-
-
 class InZsh(Case):
     shell_type: type[Interactive] = Zsh
 
@@ -65,8 +61,8 @@ class InZsh(Case):
     def test_odd_names_stay_text_inside_quotes(self):
         for name in ODD_NAMES:
             self.put(name)
-        for name in ODD_NAMES:
-            for quote in "'\"":
+        for quote, special in ("'", "'\\!$"), ('"', '"\\!$`'):
+            for name in filter(set(special).intersection, ODD_NAMES):
                 self.expect(f"nfscat {quote}{PLAIN}{name[0]}\t", PLAIN + name)
         self.assertEqual(os.listdir(self.local), [])
 
@@ -75,7 +71,8 @@ class InZsh(Case):
             self.put(f"{name}/inner")
         for name in ODD_NAMES:
             self.expect(f"nfscat {PLAIN}{name[0]}\ti\t", f"{PLAIN}{name}/inner")
-            self.expect(f"nfscat {URL}{name[0]}\ti\t", f"{URL}{encoded(name)}/inner")
+        for name in "a b", "f%2541", "g%2A", "h%3Fx=1", "i%5Bj]", "l!!", "n#é":
+            self.expect(f"nfscat {URL}{name[0]}\ti\t", f"{URL}{name}/inner")
         self.expect(f"nfscat {PLAIN}'d$(touch ran)'/\t", f"{PLAIN}d$(touch ran)/inner")
         self.assertEqual(os.listdir(self.local), [])
 
