@@ -1,0 +1,87 @@
+"""What the pages name is still there: files, headings, functions, messages and the resume format."""
+import errno
+import json
+import os
+import re
+import unittest
+
+from harness import MIB, SOURCE, Case, snapshot
+
+PAGES = {page: page.read_text() for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]}
+
+
+def code_spans(text: str) -> list[str]:
+    return re.findall(r"`([^`\n]+)`", text)
+
+
+def anchors(text: str) -> set[str]:
+    return {re.sub(r"[^-\w ]", "", heading).lower().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", text)}
+
+
+def strings_of_the_code() -> set[str]:
+    """The C strings, each joined into one, and the C library's own messages."""
+    code = "".join(file.read_text() for folder in ("lib", "cli") for file in SOURCE.glob(f"{folder}/*/*.c"))
+    strings = re.findall(r'"((?:\\.|[^"\n])*)"', re.sub(r'"\s*\n\s*"', "", code))
+    return {*strings, *map(os.strerror, errno.errorcode)}
+
+
+def can_be_said(text: str, strings: set[str]) -> bool:
+    """Whether it is part of a string, or one string in the place of another's %s."""
+    return any(text in string or string in text and text.replace(string, "%s") in strings for string in strings)
+
+
+class Pages(unittest.TestCase):
+    def test_links_lead_somewhere(self):
+        for page, text in PAGES.items():
+            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {path}")
+                if anchor:
+                    self.assertIn(anchor, anchors(target.read_text()), page.name)
+
+    def test_the_readme_leads_to_each_page(self):
+        for page in PAGES.keys() - {SOURCE / "README.md"}:
+            self.assertIn(f"]({page.relative_to(SOURCE)})", PAGES[SOURCE / "README.md"])
+
+    def test_files_and_functions_exist(self):
+        headers = "".join(header.read_text() for header in (SOURCE / "include").rglob("*.h"))
+        for page, text in PAGES.items():
+            for span in code_spans(text):
+                if re.fullmatch(r"(bench|build-aux|cli|examples|include|lib|man|tests)/[-\w./]*", span):
+                    self.assertTrue((SOURCE / span).exists(), f"{page.name}: {span}")
+                if re.fullmatch(r"test_\w+\.(c|py)", span):
+                    self.assertTrue(list(SOURCE.glob(f"tests/*/{span}")), f"{page.name}: {span}")
+            names = set(re.findall(r"\b(?:nfsc|NFSC)_\w+\b(?!\*|\(3)", text))
+            self.assertEqual(names - set(re.findall(r"\w+", headers)), set(), page.name)
+
+    def test_quoted_messages_exist(self):
+        cells = re.findall(r"(?m)^\| (.*?) \|", PAGES[SOURCE / "docs/troubleshooting.md"])
+        parts = [part.strip() for message in code_spans("".join(cells)) for part in message.split("…")]
+        self.assertGreater(len(parts), 50)
+        strings = strings_of_the_code() - {"", "%s"}
+        self.assertEqual([part for part in parts if not can_be_said(part, strings)], [])
+
+
+def folded_hash(text: str) -> str:
+    value = 0xCBF29CE484222325
+    for byte in text.encode():
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return f"{value ^ value >> 32:016x}"
+
+
+class StoredByEarlierReleases(Case):
+    def test_version_1_of_the_resume_format(self):
+        """Written as nfscp(1) describes it. This case must never change."""
+        data = self.put("file", MIB)
+        source = (self.remote / "file").stat()
+        fileid = json.loads(self.tool("nfsls", "--json", self.url("file")).stdout)["fileid"]
+        times = " ".join(f"{time // 10**9}.{time % 10**9:09}" for time in (source.st_mtime_ns, source.st_ctime_ns))
+        stem = f".nfscp-{folded_hash('copy')}"
+        self.put_local(f"{stem}.part", data[:MIB - 1000])
+        state = (f"nfscp-resume 1\nsource {folded_hash('/export/file')} {fileid} {MIB} {times}\n"
+                 f"partial {(self.local / f'{stem}.part').stat().st_ino}\nstored {MIB - 1000:020}\n")
+        self.put_local(f"{stem}.state", f"{state}check {folded_hash(state)}\n".encode())
+
+        report = self.lines("nfscp", "--resume", "--json", self.url("file"), "copy")
+        self.assertEqual(json.loads(report[-1])["bytes"], 1000)
+        self.assertTrue(snapshot(self.local) == {"copy": data})
