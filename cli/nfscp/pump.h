@@ -12,6 +12,7 @@ struct pump {
 	struct tree_file *to;
 	struct digest *digest; /* or NULL */
 	uint64_t offset;       /* all before it has been dealt with */
+	uint64_t run;          /* tells this --resume from others of the same file */
 	bool ends_in_hole;
 	enum side side; /* of the failure */
 	nfsc_error error;

@@ -13,10 +13,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { STATE_MAX = 512, WORTH_RESUMING = 256 * 1024 };
 
 #define STORED "\nstored "
+#define RUN "\nrun "
 
 struct state {
 	char text[STATE_MAX];
@@ -42,22 +44,34 @@ static struct place place_for(const struct task *task, const char *suffix,
 	return partial_place(task, name);
 }
 
-/* Its length does not depend on `stored`, so that it can be overwritten in place. */
-static void format_state(const struct pump *pump, uint64_t stored, char text[STATE_MAX])
+/*
+ * Version 1, which every later release must still read. Its length does not depend on `stored`, so
+ * that it can be overwritten in place.
+ */
+static void format_state(const struct pump *pump, uint64_t stored, uint64_t run,
+                         char text[STATE_MAX])
 {
 	const struct tree_file *from = pump->from;
 	const char *path = from->tree->client ? nfsc_node_path((const nfsc_node *)from->node) : "";
 	int length = snprintf(text, STATE_MAX,
 	                      "nfscp-resume 1\nsource %016" PRIx64 " %" PRIu64 " %" PRIu64
 	                      " %" PRId64 ".%09" PRId64 " %" PRId64 ".%09" PRId64
-	                      "\npartial %" PRIu64 STORED "%020" PRIu64 "\n",
+	                      "\npartial %" PRIu64 STORED "%020" PRIu64 RUN "%016" PRIx64 "\n",
 	                      hash_text(path), from->attrs.fileid, from->attrs.size,
 	                      from->attrs.mtime.seconds, from->attrs.mtime.nanoseconds,
 	                      from->attrs.ctime.seconds, from->attrs.ctime.nanoseconds,
-	                      pump->to->attrs.fileid, stored);
+	                      pump->to->attrs.fileid, stored, run);
 
 	snprintf(text + length, STATE_MAX - (size_t)length, "check %016" PRIx64 "\n",
 	         hash_text(text));
+}
+
+/* 0 if it is missing. */
+static uint64_t number_after(const char *label, int base, const struct state *state)
+{
+	const char *field = strstr(state->text, label);
+
+	return field ? strtoull(field + strlen(label), NULL, base) : 0;
 }
 
 static int take_state(void *context, const void *bytes, size_t size)
@@ -83,6 +97,22 @@ static int read_state(const struct task *task, struct state *state, nfsc_error *
 	return content_drain(file, take_state, state, error);
 }
 
+static int taken_over(nfsc_error *error)
+{
+	return failure_set(error, NFSC_KIND_FAILED, EBUSY,
+	                   "cannot finish: another run is writing the same file");
+}
+
+/* A later run may have cut off, or replaced, what this one wrote. It renews the state first. */
+static int check_state_ours(struct pump *pump)
+{
+	struct state state = {0};
+
+	if (read_state(pump->task, &state, &pump->error) < 0)
+		return -pump->error.code;
+	return number_after(RUN, 16, &state) == pump->run ? 0 : taken_over(&pump->error);
+}
+
 /* With `flags` to create it. Gives its owner. */
 static int write_state(struct pump *pump, uint32_t flags, uint32_t *owner)
 {
@@ -95,8 +125,10 @@ static int write_state(struct pump *pump, uint32_t flags, uint32_t *owner)
 	if (!file)
 		return -pump->error.code;
 	*owner = file->attrs.uid;
-	format_state(pump, pump->offset, text);
-	if (tree->write(file, text, strlen(text), 0, &pump->error) == 0)
+	format_state(pump, pump->offset, pump->run, text);
+	/* Checked after the opening, so that the write cannot reach a newer run's state. */
+	if ((flags & NFSC_CREATE || check_state_ours(pump) == 0) &&
+	    tree->write(file, text, strlen(text), 0, &pump->error) == 0)
 		return tree->close(file, &pump->error);
 	tree->abandon(file);
 	return -pump->error.code;
@@ -117,14 +149,13 @@ static int renew_state(struct pump *pump, uint32_t *owner)
 	return result < 0 ? result : write_state(pump, NFSC_CREATE | NFSC_EXCLUSIVE, owner);
 }
 
-/* A state counts only if it is the very text that this run would have written. */
+/* A state counts only if it is the very text that a run on these files would have written. */
 static uint64_t stored_bytes(const struct pump *pump, const struct state *state)
 {
-	const char *field = strstr(state->text, STORED);
-	uint64_t stored = field ? strtoull(field + strlen(STORED), NULL, 10) : 0;
+	uint64_t stored = number_after(STORED, 10, state);
 	char expected[STATE_MAX];
 
-	format_state(pump, stored, expected);
+	format_state(pump, stored, number_after(RUN, 16, state), expected);
 	if (state->length != strlen(expected) || strcmp(state->text, expected) != 0 ||
 	    pump->to->attrs.size < stored || pump->to->attrs.nlink > 1)
 		return 0;
@@ -160,8 +191,11 @@ static int reopen(struct pump *pump, struct place partial)
 int resume_open(struct pump *pump, char name[PARTIAL_NAME_MAX])
 {
 	struct place partial = place_for(pump->task, "part", name);
-	int result = reopen(pump, partial);
 	uint32_t owner;
+
+	if (getentropy(&pump->run, sizeof pump->run) < 0)
+		return nfsc_error_set(&pump->error, errno, "cannot pick a number for this run");
+	int result = reopen(pump, partial);
 
 	if (result > 0)
 		return 0;
@@ -190,18 +224,16 @@ int resume_record(struct pump *pump)
 
 int resume_check_ours(struct pump *pump, const char *name)
 {
-	struct tree_item ours = {destination.tree, pump->to->node, pump->to->attrs};
-	struct tree_item there = {.tree = destination.tree};
+	struct tree *tree = destination.tree;
+	nfsc_attrs there;
+	struct tree_node *node =
+		tree->lookup(partial_place(pump->task, name), NFSC_NOFOLLOW, &there, &pump->error);
 
-	there.node = there.tree->lookup(partial_place(pump->task, name), NFSC_NOFOLLOW,
-	                                &there.attrs, &pump->error);
-	if (!there.node)
+	if (!node)
 		return -pump->error.code;
-	there.tree->unref(there.node);
-	if (there.attrs.fileid == ours.attrs.fileid)
-		return 0;
-	return failure_set(&pump->error, NFSC_KIND_FAILED, EBUSY,
-	                   "cannot finish: another run is writing the same file");
+	tree->unref(node);
+	return there.fileid == pump->to->attrs.fileid ? check_state_ours(pump)
+	                                              : taken_over(&pump->error);
 }
 
 void resume_forget(const struct task *task)

@@ -12,7 +12,7 @@ bool resume_applies(const struct pump *pump);
 int resume_open(struct pump *pump, char name[PARTIAL_NAME_MAX]);
 /* Makes all before `offset` stable, and then records that. */
 int resume_record(struct pump *pump);
-/* Fails if another run has since put its own file under `name`. */
+/* Fails with EBUSY if another run has since taken over the file under `name`. */
 int resume_check_ours(struct pump *pump, const char *name);
 /* Removes the state. */
 void resume_forget(const struct task *task);

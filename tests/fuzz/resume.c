@@ -189,6 +189,15 @@ static bool same_text(const struct stored_file *a, const struct stored_file *b)
 	       memcmp(a->text, b->text, (size_t)a->file.attrs.size) == 0;
 }
 
+/* Each run has a number of its own, which comes last but for the check. */
+static bool same_but_for_the_run(const struct stored_file *a, const struct stored_file *b)
+{
+	const char *run = strstr(b->text, "\nrun ");
+
+	return run && a->file.attrs.size == b->file.attrs.size &&
+	       memcmp(a->text, b->text, (size_t)(run - b->text)) == 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = {data, size, false};
@@ -212,7 +221,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		/* Only if the damage made it the very state of another moment. */
 		REQUIRE(offset <= available && (changes & CHECK_MENDED));
 		record_progress(offset);
-		REQUIRE(same_text(&found, &state));
+		REQUIRE(same_but_for_the_run(&found, &state));
 	}
 	return 0;
 }
