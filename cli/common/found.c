@@ -49,3 +49,10 @@ bool same_export(const nfsc_node *a, const nfsc_node *b)
 
 	return first && second && strcmp(first, second) == 0;
 }
+
+bool is_export_root(const nfsc_node *node)
+{
+	const char *export = nfsc_node_export(node);
+
+	return !export || strcmp(export, nfsc_node_path(node)) == 0;
+}

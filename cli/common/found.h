@@ -1,4 +1,4 @@
-/* An operand that has been looked up. */
+/* An operand that has been looked up, and questions about nodes. */
 #ifndef CLI_COMMON_FOUND_H
 #define CLI_COMMON_FOUND_H
 
@@ -21,5 +21,7 @@ void found_release(void *found);
 bool same_handles(const nfsc_node *a, const nfsc_node *b);
 /* False for a folder above the exports. */
 bool same_export(const nfsc_node *a, const nfsc_node *b);
+/* True for a folder above the exports too. */
+bool is_export_root(const nfsc_node *node);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local bool first_field;
 
@@ -54,11 +55,16 @@ static size_t decode(const unsigned char *text, uint32_t *character)
 	return *character < smallest[length] || *character > 0x10ffff || surrogate ? 0 : length;
 }
 
-/* Control characters, and the two others at which some readers split lines. */
-static bool needs_escape(uint32_t character)
+/* What is not safe on a terminal; that includes the marks at which some readers split lines. */
+static bool needs_escape(const unsigned char *character, size_t length)
 {
-	return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == 0x2028 ||
-	       character == 0x2029;
+	char alone[4] = "";
+
+	/* No control lies past U+FFFF, where one \u would not do. */
+	if ((*character >= ' ' && *character <= '~') || length >= sizeof alone)
+		return false;
+	memcpy(alone, character, length);
+	return nfsc_escape(NULL, 0, alone) != length;
 }
 
 static void print_string(const char *text)
@@ -70,7 +76,7 @@ static void print_string(const char *text)
 		uint32_t character;
 		size_t length = decode(next, &character);
 
-		if (length == 0 || needs_escape(character)) {
+		if (length == 0 || needs_escape(next, length)) {
 			printf("\\u%04" PRIx32, length ? character : 0xfffd);
 			next += length ? length : 1;
 			continue;

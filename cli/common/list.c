@@ -75,6 +75,10 @@ struct list list_read(const char *file, bool nul)
 	};
 	struct list list = {0};
 
+	if (!reader.stream && nfsc_is_location(file))
+		report_usage(
+			"%s: a list must be a local file; give '-', and pipe this one from nfscat",
+			file);
 	if (!reader.stream)
 		fail(file);
 	while (read_item(&reader)) {
@@ -96,4 +100,11 @@ void list_free(struct list *list)
 		free(list->items[i]);
 	free(list->items);
 	*list = (struct list){0};
+}
+
+const char *list_unindent(const char *item)
+{
+	const char *text = item + strspn(item, " \t");
+
+	return nfsc_is_location(text) ? text : item;
 }

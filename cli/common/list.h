@@ -18,5 +18,7 @@ struct list {
  */
 struct list list_read(const char *file, bool nul);
 void list_free(struct list *list);
+/* Skips the spaces before a location: none begins with one, although a local path may. */
+const char *list_unindent(const char *item);
 
 #endif

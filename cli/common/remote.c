@@ -95,13 +95,9 @@ struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildc
 	if (!flags_files_from())
 		return remotes;
 	list = list_read(flags_files_from(), flags_nul());
-	for (size_t i = 0; i < list.count; i++) {
-		const char *item = list.items[i];
-
-		/* No location begins with a space, so an indented one is not ambiguous. */
+	for (size_t i = 0; i < list.count; i++)
 		remotes_append(&remotes,
-		               remote_parse(item + strspn(item, " \t"), WILDCARDS_LITERAL));
-	}
+		               remote_parse(list_unindent(list.items[i]), WILDCARDS_LITERAL));
 	list_free(&list);
 	return remotes;
 }

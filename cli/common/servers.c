@@ -17,19 +17,29 @@ struct server {
 	atomic_bool skip_reported;
 };
 
-static nfsc_options *options;
+static nfsc_options *options;  /* of the flags */
+static nfsc_options *defaults; /* of the environment */
 static struct server *servers;
 static int verbosity;
 static bool want_stats;
 
 void servers_open(void)
 {
+	options = must(nfsc_options_new(NULL));
+}
+
+/* Only once a server is named, so that a mistake in it does not stand in the way of --help. */
+static const nfsc_options *environment(void)
+{
 	const char *list = getenv("NFSCLIENT_OPTIONS");
 	nfsc_error error;
 
-	options = must(nfsc_options_new(NULL));
-	if (list && *list && nfsc_options_parse(options, list, &error) < 0)
+	if (defaults)
+		return defaults;
+	defaults = must(nfsc_options_new(NULL));
+	if (list && *list && nfsc_options_parse(defaults, list, &error) < 0)
 		report_fatal("NFSCLIENT_OPTIONS", &error);
+	return defaults;
 }
 
 void servers_parse_options(const char *list)
@@ -53,11 +63,6 @@ void servers_raise_verbosity(void)
 	verbosity++;
 }
 
-int servers_verbosity(void)
-{
-	return verbosity;
-}
-
 void servers_want_stats(void)
 {
 	want_stats = true;
@@ -72,12 +77,14 @@ static void log_line(void *context, int level, const char *line)
 
 static nfsc *new_client(const char *text, const nfsc_location *location)
 {
+	const nfsc_options *lowest = environment();
 	nfsc_options *merged = must(nfsc_options_new(NULL));
 	int level = verbosity > 1 ? NFSC_LOG_TRACE : NFSC_LOG_INFO;
 	nfsc_error error;
 	nfsc *client = NULL;
 
-	if (nfsc_options_merge(merged, options, &error) == 0 &&
+	if (nfsc_options_merge(merged, lowest, &error) == 0 &&
+	    nfsc_options_merge(merged, options, &error) == 0 &&
 	    nfsc_options_merge(merged, nfsc_location_options(location), &error) == 0 &&
 	    (verbosity == 0 || nfsc_options_set_log(merged, level, log_line, NULL, &error) == 0))
 		client = nfsc_new(text, merged, &error);
@@ -108,7 +115,9 @@ const char *servers_option(const nfsc_location *location, const char *key)
 {
 	const char *value = nfsc_options_get(nfsc_location_options(location), key);
 
-	return value ? value : nfsc_options_get(options, key);
+	if (!value)
+		value = nfsc_options_get(options, key);
+	return value ? value : nfsc_options_get(environment(), key);
 }
 
 void servers_cancel(void)
@@ -168,5 +177,6 @@ void servers_close(void)
 		free(server);
 	}
 	nfsc_options_free(options);
-	options = NULL;
+	nfsc_options_free(defaults);
+	options = defaults = NULL;
 }

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* Reads NFSCLIENT_OPTIONS; the flags come on top of it. Bad options end the program. */
+/* The flags come on top of NFSCLIENT_OPTIONS. Bad options end the program. */
 void servers_open(void);
 void servers_parse_options(const char *list);
 void servers_set_timeout(const char *seconds);
@@ -15,8 +15,6 @@ void servers_want_stats(void);
 /* Prints --stats, and frees the clients. */
 void servers_close(void);
 
-/* How many times -v was given. */
-int servers_verbosity(void);
 /* Lends the client for `location`, which was parsed from `text`. Give it only absolute paths. */
 nfsc *servers_client(const char *text, const nfsc_location *location);
 /* An option's value as the location, the flags or the environment set it, or NULL. */

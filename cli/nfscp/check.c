@@ -39,6 +39,39 @@ static int add_from_copy(struct pump *pump, const char *name, struct digest *dig
 	return result;
 }
 
+static int check_expected(const char *hex, nfsc_error *error)
+{
+	if (!settings.expected || strcasecmp(hex, settings.expected) == 0)
+		return 0;
+	return failure_set(error, NFSC_KIND_MISMATCH, EIO, "wrong digest: it is %s, not %s", hex,
+	                   settings.expected);
+}
+
+int check_old(const struct task *task, nfsc_error *error)
+{
+	struct place place = task->folder ? task_place(task) : destination.operand.place;
+	struct tree_file *file = place.tree->open(place, CONTENT_READ, 0, error);
+	char hex[DIGEST_HEX_MAX];
+
+	if (!file || content_digest(file, settings.algorithm, hex, error) < 0)
+		return -error->code;
+	return check_expected(hex, error);
+}
+
+int check_in_advance(struct pump *pump)
+{
+	char hex[DIGEST_HEX_MAX];
+
+	if (!settings.expected || pump->from->stream)
+		return 0;
+	struct digest *digest = digest_new(settings.algorithm, &pump->error);
+	bool read = digest && add_bytes(pump, pump->from, digest, UINT64_MAX) == 0 &&
+	            digest_finish(digest, hex, &pump->error) == 0;
+
+	digest_free(digest);
+	return read ? check_expected(hex, &pump->error) : -pump->error.code;
+}
+
 /* --verify needs the digest of the source, and --expect alone only that of the copy. */
 int check_begin(struct pump *pump, const char *name)
 {
@@ -79,10 +112,9 @@ int check_end(struct pump *pump, const char *name)
 		return 0;
 	if (digest_finish(pump->digest, hex, &pump->error) < 0)
 		return -pump->error.code;
-	if (settings.expected && strcasecmp(hex, settings.expected) != 0) {
+	if (check_expected(hex, &pump->error) < 0) {
 		pump->side = AT_SOURCE;
-		return failure_set(&pump->error, NFSC_KIND_MISMATCH, EIO,
-		                   "wrong digest: it is %s, not %s", hex, settings.expected);
+		return -pump->error.code;
 	}
 	return settings.verify ? verify(pump, name, hex) : 0;
 }

@@ -1,5 +1,6 @@
 #include "decide.h"
 
+#include "destination.h"
 #include "hash.h"
 #include "metadata.h"
 #include "settings.h"
@@ -19,7 +20,7 @@ enum decision decide(const struct task *task)
 
 	if (old->type && settings.no_clobber)
 		return DECISION_KEEP;
-	if (!settings.sync || old->type != from->type || task->source->stream)
+	if (!settings.sync || old->type != from->type || task->source->stream || destination.stream)
 		return DECISION_COPY;
 	switch (from->type) {
 	case NFSC_TYPE_FILE:

@@ -7,6 +7,7 @@
 #include "settings.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -73,11 +74,24 @@ static int split(struct place place, nfsc_error *error)
 	destination.name = must(strdup(path_name(place.name)));
 	if (!parent) {
 		*error = parent_error;
+		if (error->code == ENOENT)
+			failure_hint(error, "the folder that it would go into does not exist");
 		return -error->code;
 	}
 	bool above_exports = place.tree->client && !nfsc_node_export((nfsc_node *)parent);
 
 	return above_exports && !destination.found.node ? -ENOENT : 0;
+}
+
+/* The name that such a link shows may be gone, and whoever holds the descriptor sees no rename. */
+static bool names_descriptor(struct place place)
+{
+	static const char *const patterns[] = {"/dev/stderr", "/dev/fd/*", "/proc/*/fd/*"};
+
+	for (size_t i = 0; !place.tree->client && i < sizeof patterns / sizeof *patterns; i++)
+		if (fnmatch(patterns[i], place.name, FNM_PATHNAME) == 0)
+			return true;
+	return false;
 }
 
 /* Returns 1 if `path`, from the parent so far, is a symlink that leads to a file or to nothing. */
@@ -91,7 +105,8 @@ static int find_step(const char *path, nfsc_error *error)
 
 	if (is_link && !look(place, 0, error) && error->code != ENOENT)
 		return -error->code;
-	if (destination.found.node && destination.found.attrs.type != NFSC_TYPE_FILE)
+	if (destination.found.node && (destination.found.attrs.type != NFSC_TYPE_FILE ||
+	                               (!destination.parent && names_descriptor(place))))
 		return 0;
 	int result = split(place, error);
 

@@ -8,7 +8,7 @@
 struct destination {
 	struct operand operand;
 	struct tree *tree;
-	bool stream;              /* standard output, a FIFO or a device */
+	bool stream;              /* standard output, another descriptor, a FIFO or a device */
 	bool wants_folder;        /* its path ends with a slash */
 	struct tree_item found;   /* of type 0 if it does not exist */
 	struct tree_node *parent; /* with `name`, unless it is a folder or a stream */

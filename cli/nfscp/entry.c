@@ -3,6 +3,7 @@
 #include "../common/failure.h"
 #include "../tree/content.h"
 #include "backlog.h"
+#include "check.h"
 #include "decide.h"
 #include "destination.h"
 #include "file.h"
@@ -18,7 +19,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static uint64_t size_of(const struct task *task)
 {
@@ -64,17 +64,7 @@ static enum action copy_action(const struct task *task)
 	return task->old.attrs.type ? ACTION_UPDATE : ACTION_CREATE;
 }
 
-static int old_has_other_digest(const struct task *task, nfsc_error *error)
-{
-	struct tree_file *file = destination.tree->open(task_place(task), CONTENT_READ, 0, error);
-	char hex[DIGEST_HEX_MAX];
-
-	if (!file || content_digest(file, settings.algorithm, hex, error) < 0)
-		return -error->code;
-	return strcasecmp(hex, settings.expected) != 0;
-}
-
-/* An old file that cannot be read can still be replaced. */
+/* An old file that cannot be read, or that fails --expect, can still be replaced. */
 static int compare(const struct task *task, enum decision *decision)
 {
 	struct place places[2] = {place_of(task->from.tree, task->from.node), task_place(task)};
@@ -87,11 +77,22 @@ static int compare(const struct task *task, enum decision *decision)
 		differs = content_differs(task->from.attrs.type, places, &failed, &error);
 	if (is_file && settings.expected && differs == 0) {
 		failed = 1;
-		differs = old_has_other_digest(task, &error);
+		differs = check_old(task, &error);
 	}
 	if (differs < 0 && (failed == 0 || error.kind == NFSC_KIND_UNREACHABLE))
 		return outcome_fail_task(task, failed == 0 ? AT_SOURCE : AT_DEST, &error);
 	*decision = differs ? DECISION_COPY : decide_if_equal(task);
+	return 0;
+}
+
+/* Success with --expect vouches for the file, also for one that -n has kept. */
+static int report_kept(const struct task *task)
+{
+	nfsc_error error;
+
+	if (settings.no_clobber && settings.expected && check_old(task, &error) < 0)
+		return outcome_fail_task(task, AT_DEST, &error);
+	report(task, ACTION_NONE, 0);
 	return 0;
 }
 
@@ -107,20 +108,21 @@ static int copy(struct task *task, bool may_overwrite)
 		result = task->from.attrs.type == NFSC_TYPE_FILE
 		                 ? file_copy(task, may_overwrite, &bytes)
 		                 : special_copy(task);
-	if (result >= 0)
-		report(task, result ? copy_action(task) : ACTION_NONE, result ? bytes : 0);
-	return result;
+	if (result > 0)
+		report(task, copy_action(task), bytes);
+	return result == 0 ? report_kept(task) : result;
 }
 
 static int keep(struct task *task, enum decision decision)
 {
 	nfsc_error error;
 
-	if (decision == DECISION_MEND && !settings.dry_run &&
-	    metadata_apply(task, task_place(task), false, &error) < 0)
+	if (decision == DECISION_KEEP)
+		return report_kept(task) < 0 ? -EIO : !settings.no_clobber;
+	if (!settings.dry_run && metadata_apply(task, task_place(task), false, &error) < 0)
 		return outcome_fail_task(task, AT_DEST, &error);
-	report(task, decision == DECISION_MEND ? ACTION_METADATA : ACTION_NONE, 0);
-	return !settings.no_clobber;
+	report(task, ACTION_METADATA, 0);
+	return 1;
 }
 
 static void offer_to_links(struct task *task, bool copied)
@@ -240,7 +242,7 @@ void entry_start(struct task *task)
 	if (!task->from.attrs.type || (task->folder && task->folder->failed)) {
 		entry_end(task);
 	} else if (task->old_known && !links_concern(task) && decide(task) == DECISION_KEEP) {
-		report(task, ACTION_NONE, 0);
+		report_kept(task);
 		entry_end(task);
 	} else {
 		pool_submit(&task->job, run);

@@ -1,5 +1,6 @@
 #include "file.h"
 
+#include "../common/failure.h"
 #include "../common/partial_name.h"
 #include "../tree/content.h"
 #include "check.h"
@@ -80,8 +81,8 @@ static struct tree_file *open_stream(nfsc_error *error)
 {
 	if (operand_is_stream(&destination.operand))
 		return tree_local_stream(STDOUT_FILENO, error);
-	return destination.tree->open(destination.operand.place, NFSC_WRITE | TREE_STREAM, 0,
-	                              error);
+	return destination.tree->open(destination.operand.place,
+	                              NFSC_WRITE | NFSC_TRUNCATE | TREE_STREAM, 0, error);
 }
 
 static int open_copy(struct transfer *transfer)
@@ -103,6 +104,9 @@ static int open_copy(struct transfer *transfer)
 		pump->to = destination.tree->open(partial_place(pump->task, transfer->name),
 		                                  NFSC_WRITE | NFSC_NOFOLLOW | flags[way],
 		                                  metadata_first_mode(pump->task), &pump->error);
+	if (!pump->to && way <= WAY_RESUMABLE && pump->error.code == EACCES &&
+	    pump->task->old.attrs.type == NFSC_TYPE_FILE)
+		failure_hint(&pump->error, "--inplace needs no right to write to the folder");
 	transfer->opened = pump->to != NULL;
 	transfer->start = pump->offset;
 	return pump->to ? result : -pump->error.code;
@@ -250,6 +254,18 @@ static void clean_up(struct transfer *transfer)
 		partial_discard(pump->task, transfer->name, transfer->opened);
 }
 
+/* A stale handle is no reason to start again if another run has put its own file there. */
+static int explain_stale(struct transfer *transfer)
+{
+	struct pump *pump = &transfer->pump;
+	nfsc_error stale = pump->error;
+
+	if (transfer->way != WAY_RESUMABLE || pump->side != AT_DEST || !pump->to ||
+	    resume_check_ours(pump, transfer->name) != -EBUSY)
+		pump->error = stale;
+	return -pump->error.code;
+}
+
 /* With `may_repeat`, a stale handle is not reported: it is the caller's cue to start again. */
 static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repeat)
 {
@@ -258,6 +274,8 @@ static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repea
 	if (open_source(pump) < 0)
 		return outcome_fail_task(pump->task, AT_SOURCE, &pump->error);
 	transfer->way = choose_way(pump, may_overwrite);
+	if (transfer->way == WAY_OVERWRITE && check_in_advance(pump) < 0)
+		return outcome_fail_task(pump->task, AT_SOURCE, &pump->error);
 
 	bool needs_care = transfer->way != WAY_STREAM;
 
@@ -265,6 +283,8 @@ static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repea
 		return -ECANCELED;
 	int result = write_copy(transfer) < 0 ? -pump->error.code : publish(transfer);
 
+	if (result == -ESTALE)
+		result = explain_stale(transfer);
 	if (is_kept_out(transfer, result)) {
 		result = 0;
 	} else if (result < 0) {

@@ -17,9 +17,22 @@
 #include "start.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct operands operands;
 static struct sources sources;
+
+/* To scp, "filer:backup" is on a server. A copy that reaches none should not pass for a backup. */
+static void note_likely_locations(int count, char **texts)
+{
+	for (int i = 0; i < count; i++)
+		if (nfsc_is_location(texts[i]))
+			return;
+	for (int i = 0; i < count; i++)
+		if (texts[i][strcspn(texts[i], ":/")] == ':')
+			report_note(texts[i],
+			            "taken as a local path; one on a server is HOST:/PATH");
+}
 
 static void parse_operands(int count, char **texts)
 {
@@ -37,6 +50,7 @@ static void parse_operands(int count, char **texts)
 	destination_parse(texts[count - 1]);
 	if (destination.stream && settings.json)
 		report_usage("--json and the copy cannot both go to standard output");
+	note_likely_locations(count, texts);
 }
 
 static void copy(void)

@@ -1,5 +1,6 @@
 #include "outcome.h"
 
+#include "../common/failure.h"
 #include "../common/json.h"
 #include "../common/output.h"
 #include "../common/path.h"
@@ -110,6 +111,7 @@ static bool is_news(struct tree *tree, nfsc_error *error)
 		error->kind = NFSC_KIND_UNREACHABLE;
 	if (error->protocol == NFSC_PROTOCOL_NFS3)
 		return true;
+	failure_hint(error, "all else on this server was skipped");
 	if (tree == destination.tree)
 		halt();
 	return !atomic_exchange(&tree->lost, true);

@@ -1,6 +1,7 @@
 #include "prune.h"
 
 #include "../common/failure.h"
+#include "../common/found.h"
 #include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/report.h"
@@ -130,11 +131,35 @@ static void consider(struct folder *folder, struct listed *listed)
 	free(path);
 }
 
+/*
+ * Another export is no part of the mirror, and its root could not be removed anyway. A listing
+ * gives the folder that lies under such a root, and only a look-up crosses over.
+ */
+static bool starts_export(const struct folder *folder)
+{
+	struct tree *tree = destination.tree;
+	nfsc_error error;
+
+	if (!tree->client)
+		return false;
+	struct tree_node *node = tree->lookup(place_of(tree, folder->node), 0, NULL, &error);
+	bool spared = !node || is_export_root((const nfsc_node *)node);
+
+	if (!node)
+		outcome_fail_task(&folder->task, AT_DEST, &error);
+	tree->unref(node);
+	return spared;
+}
+
 void prune_collect(struct folder *folder)
 {
 	const struct task *task = &folder->task;
 	struct listed *listed;
 
+	if (folder->doomed && starts_export(folder)) {
+		keep(folder);
+		return;
+	}
 	if (folder->doomed && !(judge(task->path, &task->old.attrs) & NFSC_ENTER)) {
 		if (folder->listing.entries)
 			keep(folder);

@@ -36,6 +36,7 @@ static const struct option flags[] = {
 	{"preserve", no_argument, NULL, 'p'},
 	{"archive", no_argument, NULL, 'a'},
 	{"dereference", no_argument, NULL, 'L'},
+	{"force", no_argument, NULL, 'f'},
 	{"no-clobber", no_argument, NULL, 'n'},
 	{"no-target-directory", no_argument, NULL, 'T'},
 	{"sparse", required_argument, NULL, FLAG_SPARSE},
@@ -61,7 +62,7 @@ static const struct option flags[] = {
 };
 
 static const struct syntax syntax = {
-	.letters = "aj:LnpqRrT",
+	.letters = "afj:LnpqRrT",
 	.flags = flags,
 	.help = "Usage: nfscp [FLAG...] SOURCE... DEST\n"
 		"Copies from, to and between NFS servers. Each operand is a location, a local\n"
@@ -78,6 +79,7 @@ static const struct syntax syntax = {
 		"  -T, --no-target-directory\n"
 		"                          DEST is the copy itself, not a folder to put it in\n"
 		"  -n, --no-clobber        never replace a file\n"
+		"  -f, --force             changes nothing: read-only files are replaced anyway\n"
 		"      --inplace           overwrite each file itself, not by a rename\n"
 		"      --sync              copy only files whose size or time differs\n"
 		"      --content           with --sync, compare bytes instead of times\n"

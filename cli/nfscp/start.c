@@ -43,6 +43,9 @@ static int check_fit(const struct source *source, nfsc_error *error)
 		return nfsc_error_set(error, EISDIR, "cannot copy a file onto it");
 	if (!source_is_folder(source) && destination.wants_folder)
 		return nfsc_error_set(error, exists ? ENOTDIR : ENOENT, "cannot copy into it");
+	if (destination.stream && tree_item_is_same(&source->root, &destination.found))
+		return failure_refuse(error, "cannot copy",
+		                      "the source and the destination are the same file");
 	if (destination.stream && source->root.attrs.type != NFSC_TYPE_FILE)
 		return failure_refuse(error, "cannot write",
 		                      "the source is no regular file; -L follows a symlink");

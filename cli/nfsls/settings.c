@@ -69,10 +69,12 @@ static bool colour_by_default(void)
 
 static bool parse_colour(const char *when)
 {
-	static const char *const choices[] = {"always", "never", "auto", NULL};
+	/* The later ones are GNU's other words for the first three. */
+	static const char *const choices[] = {"always", "never", "auto", "yes",    "no",
+	                                      "tty",    "force", "none", "if-tty", NULL};
 	const bool answers[] = {true, false, colour_by_default()};
 
-	return !when || answers[parse_choice("--color", when, choices)];
+	return !when || answers[parse_choice("--color", when, choices) % 3];
 }
 
 static void raise_format(enum format format)

@@ -7,6 +7,7 @@
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/remote.h"
+#include "../common/report.h"
 #include "../common/rules.h"
 #include "../common/sizes.h"
 #include "../common/values.h"
@@ -242,9 +243,11 @@ static bool keep(void *context, const struct remote *remote, void *result)
 
 static void parse_flags(struct du *du, int argc, char **argv)
 {
+	bool summary = false;
 	int flag;
 
 	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
+		summary |= flag == 's';
 		du->all |= flag == 'a';
 		du->apparent |= flag == FLAG_APPARENT || flag == 'b';
 		du->follow |= flag == 'L';
@@ -256,11 +259,14 @@ static void parse_flags(struct du *du, int argc, char **argv)
 			du->unit = UNIT_HUMAN;
 		else if (flag == 'k')
 			du->unit = UNIT_KIB;
-		else if (flag == 's')
-			du->max_depth = 0;
 		else if (flag == 'd')
 			du->max_depth = parse_count("-d", optarg, 0, UINT32_MAX);
 	}
+	if (summary && du->max_depth != 0 && du->max_depth != UINT64_MAX)
+		report_usage("-s prints no levels, so it cannot go with -d %" PRIu64,
+		             du->max_depth);
+	if (summary)
+		du->max_depth = 0;
 }
 
 void command_du(int argc, char **argv)

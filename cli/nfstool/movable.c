@@ -1,19 +1,12 @@
 #include "movable.h"
 
 #include "../common/failure.h"
+#include "../common/found.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-
-bool is_export_root(const nfsc_node *node)
-{
-	const char *export = nfsc_node_export(node);
-
-	return !export || strcmp(export, nfsc_node_path(node)) == 0;
-}
 
 int movable_find(struct found *found, const struct remote *remote, const char *what,
                  nfsc_error *error)

@@ -10,7 +10,5 @@
  */
 int movable_find(struct found *found, const struct remote *remote, const char *what,
                  nfsc_error *error);
-/* A folder above the exports counts as one. */
-bool is_export_root(const nfsc_node *node);
 
 #endif

@@ -61,6 +61,15 @@ static int move_by_link(const struct found *source, const struct remote *to, nfs
 	return result;
 }
 
+static bool lies_inside(const struct remote *to, const nfsc_node *folder)
+{
+	char *path = must(path_tidy(to->path));
+	bool inside = path_is_below(path, nfsc_node_path(folder));
+
+	free(path);
+	return inside;
+}
+
 static int move_found(const struct found *source, const struct remote *to, bool keep,
                       nfsc_error *error)
 {
@@ -81,7 +90,10 @@ static int move_found(const struct found *source, const struct remote *to, bool 
 		                      "the source and the destination are the same file");
 	if (keep && !folder && (result = move_by_link(source, to, error)) <= 0)
 		return result;
-	return nfsc_rename(to->client, source->node, "", NULL, to->path, 0, error);
+	result = nfsc_rename(to->client, source->node, "", NULL, to->path, 0, error);
+	if (result == -EINVAL && folder && lies_inside(to, source->node))
+		return failure_refuse(error, what, "a folder cannot go inside itself");
+	return result;
 }
 
 static int compare_paths(const void *a, const void *b)

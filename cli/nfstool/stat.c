@@ -43,11 +43,12 @@ static const struct syntax syntax = {
 };
 
 static const char directives[] = "aAbBdFgGhinNsuUxXyYzZ%";
+/* Only here, %0 is the mode in four digits. */
 static const char default_format[] = "  File: %N\n"
 				     "  Type: %F\n"
 				     "  Size: %s\tBlocks: %b\n"
 				     "Device: %d\tInode: %i\tLinks: %h\n"
-				     "Access: (%a/%A)\tUid: (%u/%U)\tGid: (%g/%G)\n"
+				     "Access: (%0/%A)\tUid: (%u/%U)\tGid: (%g/%G)\n"
 				     "Access: %x\n"
 				     "Modify: %y\n"
 				     "Change: %z";
@@ -114,8 +115,8 @@ static void print_directive(char directive, const struct item *item)
 
 	if (directive == 'n' || directive == 'N')
 		output_text(item->path);
-	else if (directive == 'a')
-		printf("%" PRIo32, attrs->mode);
+	else if (directive == 'a' || directive == '0')
+		printf("%0*" PRIo32, directive == '0' ? 4 : 1, attrs->mode);
 	else if (directive == 'A')
 		fputs(mode_text(mode, attrs), stdout);
 	else if (directive == 'F')

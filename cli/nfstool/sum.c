@@ -225,7 +225,8 @@ static void sum_all(int count, char **texts)
 		typed.items[typed.count++] =
 			i < (size_t)count
 				? operand_parse(texts[i], WILDCARDS_EXPAND)
-				: operand_parse(list.items[i - (size_t)count], WILDCARDS_LITERAL);
+				: operand_parse(list_unindent(list.items[i - (size_t)count]),
+		                                WILDCARDS_LITERAL);
 	}
 	for (size_t i = 0; i < typed.count; i++)
 		operand_expand(&typed.items[i], &expanded);
@@ -267,7 +268,9 @@ static void check_all(const struct operand *folder)
 		else
 			bad++;
 	}
-	if (bad > 0 || good == 0)
+	if (good + bad == 0)
+		report_failure(NFSC_KIND_FAILED, options.checklist, "it lists no digests");
+	else if (bad > 0)
 		report_failure(NFSC_KIND_FAILED, options.checklist,
 		               "only %zu of its %zu lines hold a %s digest and a name; -a chooses "
 		               "another algorithm",
@@ -303,9 +306,6 @@ static void read_flags(int argc, char **argv)
 		report_usage("the flags that choose entries need -r, without -c");
 	if (options.checklist && (argc - optind > 1 || flags_files_from()))
 		report_usage("-c takes at most one FOLDER, which the names in the list are below");
-	if (options.checklist && nfsc_is_location(options.checklist))
-		report_usage("-c reads a local file; for this one, use: nfscat LOCATION | "
-		             "nfstool sum -c - FOLDER");
 }
 
 void command_sum(int argc, char **argv)

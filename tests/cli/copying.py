@@ -1,8 +1,6 @@
 """What the tests of nfscp share."""
 import json
 import os
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +8,6 @@ from harness import MIB, Case
 
 DIRECTIONS = "down", "up", "across"
 THEN = 1_500_000_000_123_456_789
-
-
-def archive(root: Path) -> dict[str, object]:
-    """All that -a keeps, but for a symlink's times."""
-    def kept(path: Path) -> object:
-        s = path.lstat()
-        content = path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes()
-        return s.st_mode, s.st_uid, s.st_gid, s.st_nlink, path.is_symlink() or s.st_mtime_ns, content
-
-    return {str(path.relative_to(root)): kept(path) for path in [root, *root.rglob("*")]}
 
 
 def mode(path: Path) -> int:
@@ -48,13 +36,6 @@ def project(root: Path) -> Path:
     return root
 
 
-def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-
-
 def partials(folder: Path, least: int = 0) -> list[Path]:
     """The partial files that hold at least so many bytes."""
     found = []
@@ -67,12 +48,13 @@ def partials(folder: Path, least: int = 0) -> list[Path]:
 
 
 class CopyCase(Case):
-    def ends(self, direction: str) -> tuple[Path, Path, str, str]:
+    def ends(self, direction: str, suffix: str = "") -> tuple[Path, Path, str, str]:
         """A new source folder and a destination that is still missing, as paths and as operands."""
         def end(name: str, is_local: bool) -> tuple[Path, str]:
             return (self.local / name, name) if is_local else (self.remote / name, f"127.0.0.1:/export/{name}")
 
-        source, dest = end(f"{direction}-from", direction == "up"), end(f"{direction}-to", direction == "down")
+        source = end(f"{direction}-from{suffix}", direction == "up")
+        dest = end(f"{direction}-to{suffix}", direction == "down")
         source[0].mkdir()
         return source[0], dest[0], source[1], dest[1]
 

@@ -18,7 +18,8 @@ class Sum(CopyCase):
 
     def test_algorithms_json_and_lists(self):
         data = self.put("file", 100)
-        line, = self.lines("nfstool", "sum", "-a", "MD5", "--json", "--files-from=-", stdin=self.url("file").encode())
+        indented = f"  {self.url('file')}".encode()
+        line, = self.lines("nfstool", "sum", "-a", "MD5", "--json", "--files-from=-", stdin=indented)
         self.assertEqual(json.loads(line), {"path": self.url("file"), "digest": hashlib.md5(data).hexdigest()})
         self.assertIn("nope", self.fails(2, "nfstool", "sum", "-a", "nope", self.url("file")))
 
@@ -43,6 +44,7 @@ class Sum(CopyCase):
                 ("", 1, [])):
             self.put_local("SUMS", text.encode())
             self.assertEqual(self.lines("nfstool", "sum", "-c", "SUMS", self.url(), status=status), wanted)
+        self.assertIn("no digests", self.fails(1, "nfstool", "sum", "-c", "-"))
         sums = self.tool("nfstool", "sum", self.url("a")).stdout
         self.assertEqual(self.lines("nfstool", "sum", "-c", "-", stdin=sums), [f"{self.url('a')}: OK"])
 

@@ -5,8 +5,9 @@ import resource
 import signal
 import subprocess
 
-from copying import DIRECTIONS, THEN, CopyCase, mode, partials, wait_until, write
-from harness import MIB, snapshot
+from copying import DIRECTIONS, THEN, CopyCase, mode, partials, write
+from harness import MIB, differing, snapshot
+from waiting import wait_until
 
 
 class Operands(CopyCase):
@@ -47,6 +48,29 @@ class Operands(CopyCase):
         self.assertEqual(tool.wait(), 0)
         self.assertTrue((self.local / "fifo").is_fifo())
 
+    def test_descriptor_is_written_in_place(self):
+        self.put("file", b"new")
+        for name, unlinked in ("/dev/fd/{}", False), ("/proc/self/fd/{}", True):
+            with open(self.local / "held", "w+b", 0) as held:
+                held.write(b"a longer old one")
+                if unlinked:
+                    (self.local / "held").unlink()
+                self.copy("--sync", "--content", self.url("file"), name.format(held.fileno()), pass_fds=[held.fileno()])
+                self.assertEqual(os.pread(held.fileno(), 99, 0), b"new")
+        self.assertEqual(snapshot(self.local), {})
+
+    def test_descriptor_of_the_source_is_refused(self):
+        self.put_local("file", b"x")
+        with open(self.local / "file", "rb") as held:
+            said = self.copy("file", f"/dev/fd/{held.fileno()}", pass_fds=[held.fileno()], status=1)
+        self.assertIn("same file", said)
+        self.assertEqual(snapshot(self.local), {"file": b"x"})
+
+    def test_location_as_scp_has_it_gets_a_note(self):
+        self.put_local("file")
+        self.assertRegex(self.copy("file", "filer:backup"), "filer:backup: .*local path.*HOST:/PATH")
+        self.assertEqual(self.copy("file", "./filer:backup") + self.copy("filer:backup", self.url()), "")
+
     def test_symlink_as_dest_is_followed(self):
         self.put_local("file", b"new")
         self.put("d/real", b"old")
@@ -71,6 +95,8 @@ class Operands(CopyCase):
                 (1, "special file", "file", self.url("fifo")),
                 (1, "special file", self.url("fifo"), "copy"),
                 (3, "no/such", "file", self.url("no/such")),
+                (3, "hint: the folder", "file", "no/such"),
+                (4, "hint: --inplace", "file", self.url("d/file", uid=4242)),
                 (3, "missing/", "file", self.url("missing/")),
                 (3, "/export", "file", self.url("file", export="/exprot")),
                 (4, "readonly", "file", self.url(export="/readonly")),
@@ -116,6 +142,7 @@ class Replacing(CopyCase):
             self.copy(f"{a}/file", b)
             self.assertEqual(mode(dest), 0o662)
             self.copy("--mode", "0464", f"{a}/file", b)
+            self.copy("-f", f"{a}/file", b)
             self.assertEqual(mode(dest), 0o464)
             self.copy("-p", "--fsync", f"{a}/file", b)
             self.assertEqual((mode(dest), dest.stat().st_mtime_ns), (0o4577, THEN))
@@ -150,6 +177,8 @@ class Replacing(CopyCase):
             os.chown(self.local / "file", 4001, 4002)
         (self.local / "file").chmod(0o6755)
         self.serve("--export", "/export,squash")
+        if os.geteuid() == 65534:
+            self.skipTest("root is squashed to this very user")
         self.assertIn("no_root_squash", self.copy("-p", "-o", "uid=0,gid=0", "file", self.url("a"), status=4))
         self.copy("-p", "-o", "uid=4242,gid=4242,groups=4242", "file", self.url("b"))
         self.assertEqual([mode(self.remote / name) for name in "ab"], [0o755, 0o755])
@@ -175,15 +204,32 @@ class Checks(CopyCase):
         self.assertIn(digest, self.copy("--expect", f"sha256:{'0' * 64}", self.url("file"), ".", status=6))
         self.assertEqual(snapshot(self.local), {})
         self.copy("--sync", "--expect", f"SHA256:{digest.upper()}", self.url("file"), ".")
-        self.assertTrue(snapshot(self.local) == snapshot(self.remote))
+        self.assertEqual(differing(snapshot(self.local), snapshot(self.remote)), [])
         self.copy("--sync", "--expect", f"sha256:{'0' * 64}", self.url("file"), ".", status=6)
+
+    def test_expect_holds_for_a_file_that_no_clobber_keeps(self):
+        expect = "--expect=md5:" + hashlib.md5(self.put_local("file", b"right")).hexdigest()
+        for old, status in (b"right", 0), (b"wrong", 6):
+            self.put("file", old)
+            for dest in self.url(), self.url("file"):
+                self.copy("-n", expect, "file", dest, status=status)
+        self.copy("-n", expect, "file", self.url("raced"), fault="WRITE nth=1 run=echo theirs >raced", status=6)
+        self.assertEqual(snapshot(self.remote), {"file": b"wrong", "raced": b"theirs\n"})
+
+    def test_wrong_source_overwrites_nothing_in_place(self):
+        data = self.put("file", MIB)
+        self.put_local("file", b"old")
+        self.copy("--inplace", f"--expect=md5:{'0' * 32}", self.url("file"), ".", status=6)
+        self.assertEqual(snapshot(self.local), {"file": b"old"})
+        self.copy("--inplace", f"--expect=md5:{hashlib.md5(data).hexdigest()}", self.url("file"), ".")
+        self.assertEqual(differing(snapshot(self.local), {"file": data}), [])
 
     def test_verify(self):
         data = self.put_local("file", MIB)
         self.copy("--verify", "file", self.url(), fault="WRITE nth=1 corrupt", status=6)
         self.assertEqual(snapshot(self.remote), {})
         self.copy("--verify", "file", self.url())
-        self.assertTrue(snapshot(self.remote) == {"file": data})
+        self.assertEqual(differing(snapshot(self.remote), {"file": data}), [])
 
     def test_source_that_changes_is_not_copied(self):
         self.put("file", 3 * MIB)
@@ -221,7 +267,7 @@ class Failures(CopyCase):
     def test_stale_writer_starts_again_once(self):
         data = self.put_local("file", 3 * MIB)
         self.copy("file", self.url(), fault="WRITE nth=1 run=rm .nfscp-*")
-        self.assertTrue(snapshot(self.remote) == {"file": data})
+        self.assertEqual(differing(snapshot(self.remote), {"file": data}), [])
         self.server.forget_calls()
         self.copy("file", self.url("other"), fault="WRITE status=STALE", status=(1, 3, 7))
         self.assertEqual(len(self.server.calls("CREATE")), 2)
@@ -231,6 +277,7 @@ class Failures(CopyCase):
         write(self.local, {f"d/{i}": b"x" for i in range(200)})
         said = self.copy("--timeout=1", "-r", "-j4", "d", self.url(), fault="WRITE drop=call", status=5, seconds=20)
         self.assertEqual(len([line for line in said.splitlines() if not line.startswith("hint")]), 1, said)
+        self.assertIn("all else on this server was skipped", said)
         self.assertEqual(snapshot(self.remote), {"d": False})
 
     def test_signals_leave_no_partial_file(self):

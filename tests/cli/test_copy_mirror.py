@@ -1,8 +1,8 @@
 """nfscp --sync and --delete."""
 import os
 
-from copying import DIRECTIONS, THEN, CopyCase, archive, mode, project, write
-from harness import snapshot
+from copying import DIRECTIONS, THEN, CopyCase, mode, project, write
+from harness import archive, differing, snapshot
 
 
 class Sync(CopyCase):
@@ -29,9 +29,9 @@ class Sync(CopyCase):
             self.assertEqual(self.actions("--dry-run", *mirror), wanted)
             self.assertEqual(sorted(self.lines("nfscp", "-o", self.options, "--dry-run", *mirror)),
                              sorted(f"{action} {path}" for path, action in wanted.items()))
-            self.assertTrue(archive(dest) == before)
+            self.assertEqual(differing(archive(dest), before), [])
             self.assertEqual(self.actions(*mirror), wanted)
-            self.assertTrue(archive(dest) == archive(source))
+            self.assertEqual(differing(archive(dest), archive(source)), [])
 
     def test_content(self):
         write(self.local, {"d/same": b"same", "d/other": b"new"})
@@ -94,6 +94,22 @@ class Delete(CopyCase):
             self.copy("-rT", "--delete", "--exclude=*.keep", "--exclude=cache/", "--max-depth=3", a, b)
             self.assertEqual({name for name, file in snapshot(dest).items() if file is not False}, {"file", *spared})
             self.assertFalse((dest / "all").exists())
+
+    def test_nested_export_is_spared(self):
+        write(self.local, {"file": b""})
+        write(self.remote, {"m/gone/x": b"", "m/gone/nested/under": b"", "other/kept": b""})
+        self.serve("--export", "/export", "--export", "/export/m/gone/nested,dir=other")
+        self.assertEqual(self.actions("-rT", "--delete", ".", self.url("m")), {"file": "create", "gone/x": "delete"})
+        write(self.local, {"gone/nested": b""})
+        self.copy("-rT", "--delete", ".", self.url("m"), status=1)
+        self.assertEqual(os.listdir(self.remote / "other"), ["kept"])
+
+    def test_nested_export_that_the_source_has_is_mirrored(self):
+        write(self.local, {"nested/file": b""})
+        write(self.remote, {"m/nested/under": b"", "other/stale/x": b""})
+        self.serve("--export", "/export", "--export", "/export/m/nested,dir=other")
+        self.copy("-rT", "--delete", ".", self.url("m"))
+        self.assertEqual(snapshot(self.remote / "other"), {"file": b""})
 
     def test_include_narrows_it(self):
         write(self.remote, {"d/other": b""})

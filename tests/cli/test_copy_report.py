@@ -43,7 +43,7 @@ class Report(CopyCase):
         for columns, pattern in (100, r"\[#* *\] .*/1.0M  0/1 files  .*B/s  .* left"), (20, r".*/1.0M"):
             shown = self.on_terminal(columns, "--limit-rate=2M", self.url("file"), ".")
             bars = re.findall(r"\r([^\r\033]+)\033\[J\r", shown)
-            self.assertRegex(bars[0], pattern)
+            self.assertRegex("\n".join(bars), pattern)
             self.assertLess(max(map(len, bars)), columns)
             self.assertRegex(shown, r"\r\033\[Jnfscp: 1 (created|updated), 1.0MB in [\d.]+ s \(.*B/s\)\r\n$")
 

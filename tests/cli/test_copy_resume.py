@@ -1,12 +1,18 @@
 """nfscp --resume skips only what is known to be stored."""
+import contextlib
 import hashlib
+import itertools
 import os
+import re
 import signal
+import struct
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from copying import DIRECTIONS, CopyCase, partials, wait_until, write
-from harness import MIB, snapshot
+from copying import DIRECTIONS, CopyCase, partials, write
+from harness import MIB, differing, snapshot
+from waiting import wait_until
 
 SIZE = 4 * MIB
 
@@ -30,7 +36,7 @@ class Resume(CopyCase):
     def finish(self, source: Path, dest: Path, *args: str) -> int:
         """Gives the bytes that were copied."""
         summary = self.records("--resume", *args)[-1]
-        self.assertTrue(snapshot(dest) == snapshot(source), os.listdir(dest))
+        self.assertEqual(differing(snapshot(dest), snapshot(source)), [])
         return int(summary["bytes"])
 
     def test_goes_on_after_a_signal(self):
@@ -94,3 +100,69 @@ class Resume(CopyCase):
             self.copy("--resume", flag, a, b, status=6)
             self.assertEqual(snapshot(dest), {})
             self.interrupt(dest, a, b)
+
+    def test_later_run_takes_over(self):
+        """The earlier one must not publish what the later one has cut off, nor remove the later one's files."""
+        for direction, progressed in itertools.product(("down", "up"), (False, True)):
+            with self.subTest(direction=direction, progressed=progressed):
+                source, dest, a, b = self.ends(direction, str(progressed))
+                write(source, {"file": os.urandom(SIZE)})
+                dest.mkdir()
+                if progressed:
+                    self.interrupt(dest, f"{a}/file", b)
+                earlier = self.stopped_run(dest, 2 * MIB, f"{a}/file", b)
+                later = self.stopped_run(dest, 0, f"{a}/file", b)
+                earlier.send_signal(signal.SIGCONT)
+                self.assertIn(b"another run", earlier.communicate()[1])
+                self.assertEqual((earlier.returncode, (dest / "file").exists()), (1, False))
+                later.send_signal(signal.SIGCONT)
+                self.assertEqual((later.communicate()[1], later.returncode), (b"", 0))
+                self.assertEqual(differing(snapshot(dest), snapshot(source)), [])
+
+    def stopped_run(self, dest: Path, size: int, *operands: str) -> subprocess.Popen[bytes]:
+        """Stops it once it has written its own state, and the partial file has that size."""
+        def state() -> bytes:
+            with contextlib.suppress(FileNotFoundError):
+                return b"".join(path.read_bytes() for path in dest.glob("*.state"))
+            return b""
+
+        old = state()
+        tool = self.start("nfscp", "-o", self.options, "--resume", "--limit-rate=2M", *operands, stderr=subprocess.PIPE)
+        wait_until(lambda: state() not in (old, b"") and partials(dest, size))
+        tool.send_signal(signal.SIGSTOP)
+        return tool
+
+
+class StoredFormat(CopyCase):
+    """These are the bytes that release 1.0 writes. Every later one must go on from them, so they never change."""
+
+    NAME = ".nfscp-0bf90391127ded75"
+    STATE = (b"nfscp-resume 1\n"
+             b"source 31f6ac12d4211b05 81985529216486895 4194304 1500000000.123456789 4000000000.000000001\n"
+             b"partial 7\n"
+             b"stored 00000000000003145728\n"
+             b"run fedcba9876543210\n"
+             b"check ca140755735f738d\n")
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.data = self.put("file", SIZE)
+        attributes = struct.pack(">5I2Q2I2Q6I", 1, 0o644, 1, 0, 0, SIZE, SIZE, 0, 0, 1, 0x0123456789abcdef,
+                                 0, 0, 1_500_000_000, 123_456_789, 4_000_000_000, 1)
+        self.server.fault("nfs bare", f"GETATTR name=file results=00000000{attributes.hex()}")
+        self.dest = self.folder("dest")
+        other = self.another_server(self.dest, "--fault=nfs fileid=7")
+        self.operands = self.url("file"), self.url("copy", server=other)
+
+    def test_is_read(self):
+        """What was stored differs from the source here, to show that it is not copied again."""
+        write(self.dest, {f"{self.NAME}.state": self.STATE, f"{self.NAME}.part": b"s" * 3 * MIB + b"unsure"})
+        self.assertEqual(self.records("--resume", *self.operands)[-1]["bytes"], MIB)
+        self.assertEqual(differing(snapshot(self.dest), {"copy": b"s" * 3 * MIB + self.data[3 * MIB:]}), [])
+
+    def test_is_written(self):
+        self.server.fault("READ from=3M status=IO")
+        self.copy("--resume", "-o", "rsize=64K", *self.operands, status=1)
+        same = self.STATE.split(b"run ")[0]
+        self.assertRegex((self.dest / f"{self.NAME}.state").read_bytes(),
+                         b"^" + re.escape(same) + rb"run [0-9a-f]{16}\ncheck [0-9a-f]{16}\n\Z")

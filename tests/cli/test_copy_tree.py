@@ -5,8 +5,8 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from copying import DIRECTIONS, CopyCase, archive, mode, project, write
-from harness import ANY_FAILURE, snapshot
+from copying import DIRECTIONS, CopyCase, mode, project, write
+from harness import ANY_FAILURE, archive, differing, snapshot
 
 
 def few_descriptors() -> None:
@@ -20,14 +20,14 @@ class Trees(CopyCase):
             project(source)
             for _ in range(2):
                 self.copy("-aT", a, b)
-                self.assertTrue(archive(dest) == archive(source), direction)
+                self.assertEqual(differing(archive(dest), archive(source)), [], direction)
 
     def test_plain_copy_applies_the_umask_and_splits_hard_links(self):
         source = project(self.local / "src")
         (source / "empty").chmod(0o777)
         self.copy("-r", "src", self.url())
         dest = self.remote / "src"
-        self.assertTrue(snapshot(dest) == snapshot(source))
+        self.assertEqual(differing(snapshot(dest), snapshot(source)), [])
         self.assertEqual([mode(dest / name) for name in ("empty", "locked", "big")], [0o755, 0o555, 0o750])
         self.assertEqual((dest / "big").stat().st_nlink, 1)
 
@@ -103,7 +103,7 @@ class Trees(CopyCase):
         source = project(self.local / "src")
         faults = [f"{proc} nth=1 cut=after" for proc in ("MKDIR", "SYMLINK", "MKNOD", "LINK", "CREATE", "RENAME")]
         self.copy("-a", "src", self.url(), fault=faults)
-        self.assertTrue(archive(self.remote / "src") == archive(source))
+        self.assertEqual(differing(archive(self.remote / "src"), archive(source)), [])
 
     def test_vanished_and_unopenable_entries(self):
         write(self.remote, {"d/a": b"a", "d/b": b"b"})
@@ -167,10 +167,10 @@ class Shards(CopyCase):
         project(source)
         shards = [self.start("nfscp", "-o", self.options, "-aT", f"--shard={k}/3", a, b) for k in (1, 2, 3)]
         self.assertEqual([shard.wait() for shard in shards], [0, 0, 0])
-        self.assertTrue(snapshot(dest) == snapshot(source))
+        self.assertEqual(differing(snapshot(dest), snapshot(source)), [])
         self.assertEqual(mode(dest / "locked"), 0o755)
         self.assertEqual(set(self.actions("-aT", "--sync", a, b).values()), {"metadata"})
-        self.assertTrue(archive(dest) == archive(source))
+        self.assertEqual(differing(archive(dest), archive(source)), [])
 
     def test_shares_follow_the_hash_in_the_manual(self):
         def share(path: str) -> int:

@@ -1,6 +1,7 @@
 """nfstool's commands that only look: stat, df, du and diagnose."""
 import json
 import os
+import re
 import subprocess
 from typing import Any
 
@@ -17,13 +18,15 @@ class Stat(Case):
             theirs = subprocess.check_output(["stat", "-c", wanted, *words], cwd=self.remote, text=True,
                                              env=os.environ | {"TZ": "XYZ-2", "LC_ALL": "C"})
             ours = self.lines("nfstool", "stat", "-c", wanted, *words[:-1], self.url(words[-1]), env={"TZ": "XYZ-2"})
-            self.assertEqual(ours, theirs.splitlines())
+            # For an ID that has no name, we print the number, which stands just before.
+            self.assertEqual(ours, re.sub(r"(\d+) UNKNOWN", r"\1 \1", theirs).splitlines())
         for bad in "%q", "50%":
             self.fails(2, "nfstool", "stat", "-c", bad, self.url())
 
     def test_default_and_json(self):
         (self.remote / "link").symlink_to("there")
         self.assertEqual(self.lines("nfstool", "stat", self.url("l*"))[0], "  File: /export/link -> there")
+        self.assertIn(b"Access: (0777/drwxrwxrwx)", self.tool("nfstool", "stat", self.url()).stdout)
         self.assertEqual(self.lines("nfstool", "stat", "--json", self.url()),
                          self.lines("nfsls", "-d", "--json", self.url()))
         self.fails(3, "nfstool", "stat", "-L", self.url("link"))
@@ -84,6 +87,7 @@ class Du(Case):
     def test_failures(self):
         self.assertEqual(self.du("-s t", fault="LIST name=b status=ACCES", status=4)[0].split()[1], "t")
         self.assertEqual(self.du("-s --timeout 1 t", fault="LIST name=b drop=call", status=5), [])
+        self.du("-s -d1 t", status=2)
 
 
 class Diagnose(Case):

@@ -139,6 +139,7 @@ class Names(Manage):
                               ("@a @d @b", 1), ("@a @b @gone", 3), ("@d @d/sub", 1), ("-T @a @d", 1), ("@ @x", 1),
                               ("-T @a @b @d", 2), ("@a", 2), ("@a local", 2), ("@a 127.0.0.2:/x", 2)):
             self.do(f"mv {words}", status=status)
+        self.assertIn("inside itself", self.do("mv @d @d/sub", status=1))
         self.assertEqual(snapshot(self.remote), before)
 
     def test_mv_does_not_replace_what_it_has_just_moved(self):

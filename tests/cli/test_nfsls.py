@@ -90,7 +90,8 @@ class Formats(Listing):
         self.put("d/file")
         blue = ["\x1b[01;34md\x1b[0m"]
         self.assertEqual(self.on_terminal(80, self.url()), blue)
-        self.assertEqual(self.ls("--color", self.url()), blue)
+        for flag, wanted in ("--color", blue), ("--color=yes", blue), ("--color=none", ["d"]), ("--color=tty", ["d"]):
+            self.assertEqual(self.ls(flag, self.url()), wanted, flag)
         self.assertEqual(self.on_terminal(80, "--color=never", self.url()), ["d"])
         self.assertEqual(self.on_terminal(80, self.url(), NO_COLOR="1"), ["d"])
         self.assertIn("auto", self.fails(2, "nfsls", "--color=pink", self.url()))
@@ -98,6 +99,10 @@ class Formats(Listing):
     def test_terminal_gets_no_control_characters(self):
         (self.remote / "a\x1b[2J").symlink_to("b\x07")
         self.assertRegex(self.on_terminal(80, "-l", "--color=never", self.url())[1], r"(?i) a\\x1b\[2J -> b\\x07$")
+
+    def test_json_escapes_what_a_terminal_would_obey(self):
+        self.put("a\x1b\x7f\x9b\u202eé")
+        self.assertIn('"name":"a\\u001b\\u007f\\u009b\\u202eé"', self.ls("--json", self.url())[0])
 
     def test_names_need_no_attributes(self):
         self.put("file")

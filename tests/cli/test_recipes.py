@@ -4,8 +4,8 @@ import re
 import shutil
 import subprocess
 
-from copying import CopyCase, archive, mode, project, write
-from harness import BUILD, SOURCE, snapshot
+from copying import CopyCase, mode, project, write
+from harness import BUILD, SOURCE, archive, differing, snapshot
 
 
 class Recipes(CopyCase):
@@ -52,7 +52,7 @@ class Recipes(CopyCase):
         project(self.remote / "old/home")
         (self.remote / "new").mkdir()
         self.shell(self.recipe("Migrate"))
-        self.assertTrue(archive(self.remote / "new/home") == archive(self.remote / "old/home"))
+        self.assertEqual(differing(archive(self.remote / "new/home"), archive(self.remote / "old/home")), [])
 
     def test_container(self):
         self.put("filer/builds/v2/app", b"x")
@@ -82,4 +82,4 @@ class Recipes(CopyCase):
         self.assertTrue((self.local / "killed").exists())
         self.assertLessEqual({"1/3", "2/3", "3/3"}, set((self.local / "finished").read_text().split()))
         copied = {name: kept for name, kept in archive(self.remote / "copy").items() if ".nfscp-" not in name}
-        self.assertTrue(copied == archive(source))
+        self.assertEqual(differing(copied, archive(source)), [])
