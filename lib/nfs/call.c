@@ -182,6 +182,16 @@ static int decode(struct nfs_call *call, char *result, nfsc_error *error)
 	return 0;
 }
 
+/* Whether the call got past the export's rules, as far as a folder's contents. */
+static bool shows_acceptance(const struct nfs_call *call)
+{
+	/* Servers answer these two for anyone, so that a mount can start. */
+	if (call->procedure == NFS_NULL || call->procedure == NFS_FSINFO)
+		return false;
+	return call->status == NFS3_OK || call->status == NFS3ERR_NOENT ||
+	       call->status == NFS3ERR_EXIST;
+}
+
 int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 {
 	union any_result unwanted;
@@ -198,12 +208,10 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 			nfs_hint_at_client(error, call->server, &call->rpc);
 		return doubt_outcome(call, error);
 	}
-	if (call->status == NFS3_OK) {
-		/* Servers answer these two for anyone, so that a mount can start. */
-		if (call->procedure != NFS_NULL && call->procedure != NFS_FSINFO)
-			call->server->has_accepted = true;
+	if (shows_acceptance(call))
+		call->server->has_accepted = true;
+	if (call->status == NFS3_OK)
 		return 0;
-	}
 	outcome = nfs_fail_status(error, NFSC_PROTOCOL_NFS3, call->status);
 	if (may_be_about_port(call) && !call->rpc.outcome.from_reserved_port)
 		nfs_hint_at_client(error, call->server, &call->rpc);

@@ -26,3 +26,7 @@ class Advice(FaultCase):
     def test_a_symlink_out_of_the_exports_names_its_target(self):
         (self.remote / "link").symlink_to("/etc/passwd")
         self.assertIn("a symlink leads to /etc/passwd", self.fails(3, "nfscat", self.url("link")))
+
+    def test_tls_is_suspected_only_until_the_server_has_looked_at_a_folder(self):
+        self.assertIn("xprtsec", self.fails(4, "nfstool", "touch", self.url("new"), fault="nfs status=ACCES"))
+        self.assertNotIn("xprtsec", self.fails(4, "nfstool", "touch", self.url("new"), fault="CREATE status=ACCES"))
