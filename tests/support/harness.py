@@ -14,11 +14,13 @@ Add the file to TESTS. To run one file, or only the cases whose names hold a wor
 """
 import os
 import random
+import shutil
 import signal
 import subprocess
 import tempfile
 import unittest
 from collections.abc import Container, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -62,8 +64,11 @@ def with_options(url: str, options: dict[str, object]) -> str:
 
 
 def remove_tree(root: Path) -> None:
-    subprocess.run(["chmod", "-R", "u+rwX", root], check=True)
-    subprocess.run(["rm", "-rf", root], check=True)  # shutil recurses, and some trees are too deep for it
+    try:
+        shutil.rmtree(root)
+    except (OSError, RecursionError):  # a folder is locked, or the tree is too deep
+        subprocess.run(["chmod", "-R", "u+rwX", root], check=True)
+        subprocess.run(["rm", "-rf", root], check=True)
 
 
 def write_file(file: Path, content: bytes | int, seed: str) -> bytes:
@@ -136,7 +141,10 @@ class Case(ToolCase):
     def setUp(self) -> None:
         super().setUp()
         self.remote = self.folder("remote")
-        self.server = self.another_server(self.remote)
+
+    @cached_property
+    def server(self) -> Server:
+        return self.another_server(self.remote)
 
     def another_server(self, folder: Path, *arguments: object) -> Server:
         handle, log = tempfile.mkstemp(prefix="calls.", dir=self.work)
@@ -147,7 +155,8 @@ class Case(ToolCase):
 
     def serve(self, *arguments: object) -> None:
         """Replaces `server` with one that has these command-line options."""
-        self.server.stop()
+        if "server" in vars(self):
+            self.server.stop()
         self.server = self.another_server(self.remote, *arguments)
 
     def put(self, path: str, content: bytes | int = b"") -> bytes:
