@@ -1,7 +1,7 @@
 API_ON_ANY_SERVER = tests/api/test_files tests/api/test_load tests/api/test_model \
 	tests/api/test_paths tests/api/test_procedures tests/api/test_walks
 API_ON_TEST_SERVER = tests/api/test_addresses tests/api/test_clients tests/api/test_lifetime \
-	tests/api/test_loop tests/api/test_misuse tests/api/test_reports tests/api/test_transfers \
+	tests/api/test_loop tests/api/test_misuse tests/api/test_reading tests/api/test_reports \
 	tests/api/test_writing
 API_PY_TESTS = tests/api/test_examples.py tests/api/test_interface.py
 
@@ -38,10 +38,10 @@ tests_api_test_paths_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_paths_LDADD = $(API_LIBS)
 tests_api_test_procedures_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_procedures_LDADD = $(API_LIBS)
+tests_api_test_reading_CPPFLAGS = $(FIXTURE_CPPFLAGS)
+tests_api_test_reading_LDADD = $(API_LIBS)
 tests_api_test_reports_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_reports_LDADD = $(API_LIBS)
-tests_api_test_transfers_CPPFLAGS = $(FIXTURE_CPPFLAGS)
-tests_api_test_transfers_LDADD = $(API_LIBS)
 tests_api_test_walks_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_walks_LDADD = $(API_LIBS)
 tests_api_test_writing_CPPFLAGS = $(FIXTURE_CPPFLAGS)

@@ -1,5 +1,4 @@
-/* Writes that overlap, or that the server has yet to make stable. NFSC_TEST_SEED picks the chaos.
- */
+/* What writing promises about the calls behind it. NFSC_TEST_SEED picks other chaos. */
 #include "api.h"
 
 enum { PIECE = 4096, SIZE = 16 * PIECE, STEPS = 150 };
@@ -17,6 +16,86 @@ static void close_and_expect(nfsc_file *file, const char *name, const void *byte
 	OK(nfsc_close(file, &why));
 	fixture_command("now lose");
 	fixture_assert_holds(name, bytes, size);
+}
+
+START_TEST(direct_turns_off_write_behind)
+{
+	nfsc_file *file = create_file(client_with(NULL), "new", NFSC_DIRECT);
+	GIVES(nfsc_write(file, "now", 3, &why), 3);
+	fixture_assert_holds("new", "now", 3);
+	OK(nfsc_close(file, &why));
+}
+
+START_TEST(the_caller_chooses_the_stability)
+{
+	const struct fixture_call *calls;
+	client = client_with(NULL);
+	for (int whole = 0; whole < 2; whole++) {
+		nfsc_file *file =
+			create_file(client, "file", whole ? NFSC_FILE_SYNC : NFSC_DATA_SYNC);
+		fixture_forget_calls();
+		GIVES(nfsc_write(file, &"ab"[whole], 1, &why), 1);
+		fixture_command("now lose");
+		fixture_assert_holds("file", &"ab"[whole], 1);
+		ck_assert_uint_eq(fixture_calls("WRITE", &calls), 1);
+		ck_assert_str_eq(calls->how, whole ? "file_sync" : "data_sync");
+		OK(nfsc_close(file, &why));
+	}
+}
+
+START_TEST(what_a_restart_lost_is_sent_again)
+{
+	const uint8_t *bytes = fixture_bytes(MIB, 1);
+	const struct fixture_call *calls;
+	nfsc_file *file = create_file(client_with("wsize=64K"), "file", 0);
+	fixture_fault("COMMIT nth=1 restart");
+	GIVES(nfsc_write(file, bytes, MIB, &why), MIB);
+	OK(nfsc_fsync(file, &why));
+	fixture_command("now lose");
+	fixture_assert_holds("file", bytes, MIB);
+	ck_assert_uint_gt(fixture_calls("WRITE", &calls), 16);
+	ck_assert_str_eq(calls->how, "unstable");
+	OK(nfsc_close(file, &why));
+}
+
+START_TEST(a_failed_background_write_fails_all_that_follows)
+{
+	client = client_with("wsize=4K");
+	nfsc_file *file = create_file(client, "file", 0);
+	fixture_fault("WRITE nth=1 delay=100 status=NOSPC");
+	int64_t result = nfsc_write(file, fixture_bytes(4 * KIB, 1), 4 * KIB, &why);
+	ck_assert(result == 4 * KIB || result == -ENOSPC);
+	FAILS(nfsc_fsync(file, &why), ENOSPC);
+	FAILS(nfsc_write(file, "x", 1, &why), ENOSPC);
+	FAILS(nfsc_fsync(file, &why), ENOSPC);
+	FAILS(nfsc_close(file, &why), ENOSPC);
+	ck_assert_int_eq(why.kind, NFSC_KIND_NO_SPACE);
+	make_tree(client, "another");
+}
+
+START_TEST(close_fails_if_the_commit_does)
+{
+	nfsc_file *file = create_file(client_with("wsize=4K"), "file", 0);
+	fixture_fault("COMMIT status=IO");
+	GIVES(nfsc_write(file, fixture_bytes(64 * KIB, 1), 64 * KIB, &why), 64 * KIB);
+	FAILS(nfsc_close(file, &why), EIO);
+}
+
+static int64_t count_zeros(void *context, void *buffer, size_t size)
+{
+	*(size_t *)context += size;
+	memset(buffer, 0, size);
+	return (int64_t)size;
+}
+
+START_TEST(a_writer_holds_a_bounded_amount)
+{
+	size_t taken = 0;
+	nfsc_file *file = create_file(client_with(BRIEF), "file", 0);
+	fixture_fault("WRITE drop=call");
+	FAILS(nfsc_pwrite_from(file, count_zeros, &taken, 256 * MIB, 0, &why), ETIMEDOUT);
+	ck_assert_uint_le(taken, 64 * MIB);
+	nfsc_abandon(file);
 }
 
 START_TEST(a_slow_write_is_not_overtaken_by_one_that_overlaps_it)
@@ -140,6 +219,9 @@ START_TEST(random_overlapping_writes_outlast_chaos)
 int main(void)
 {
 	return FIXTURE_RUN_SCRIPTED(
+		direct_turns_off_write_behind, the_caller_chooses_the_stability,
+		what_a_restart_lost_is_sent_again, a_failed_background_write_fails_all_that_follows,
+		close_fails_if_the_commit_does, a_writer_holds_a_bounded_amount,
 		a_slow_write_is_not_overtaken_by_one_that_overlaps_it,
 		a_resend_carries_the_newest_bytes, rename_waits_until_writes_are_stable,
 		link_waits_until_writes_are_stable, setattr_waits_until_writes_are_stable,

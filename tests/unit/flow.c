@@ -103,7 +103,6 @@ START_TEST(the_window_fills_each_link_within_bounded_memory)
 		ck_assert_uint_le(GREATER(start.most_in_flight, steady.most_in_flight), 64 * MIB);
 	}
 }
-END_TEST
 
 START_TEST(the_first_round_trip_shows_how_much_the_path_holds)
 {
@@ -115,7 +114,6 @@ START_TEST(the_first_round_trip_shows_how_much_the_path_holds)
 	ck_assert_double_ge((double)flow_plan(&transfer.flow, link.round_trip, MIB).window,
 	                    path_holds);
 }
-END_TEST
 
 START_TEST(a_short_link_gets_a_small_window)
 {
@@ -123,7 +121,6 @@ START_TEST(a_short_link_gets_a_small_window)
 	ck_assert_uint_le(run((struct link){2e9, MILLISECOND / 20}, MIB, SECOND).most_in_flight,
 	                  8 * MIB);
 }
-END_TEST
 
 /* After 20 s without an answer, a connection would be replaced. */
 START_TEST(no_call_waits_long_behind_our_own_on_a_slow_link)
@@ -134,7 +131,6 @@ START_TEST(no_call_waits_long_behind_our_own_on_a_slow_link)
 	run(slow, MIB, 120 * SECOND);
 	ck_assert_int_lt(run(slow, MIB, 120 * SECOND).longest_wait, 5 * SECOND);
 }
-END_TEST
 
 START_TEST(the_window_follows_a_link_that_changes)
 {
@@ -147,7 +143,6 @@ START_TEST(the_window_follows_a_link_that_changes)
 	run(fast, MIB, 3 * SECOND);
 	ck_assert_double_gt(run(fast, MIB, SECOND).share, 0.9);
 }
-END_TEST
 
 START_TEST(a_pause_of_the_callers_does_not_close_the_window)
 {
@@ -159,7 +154,6 @@ START_TEST(a_pause_of_the_callers_does_not_close_the_window)
 	run(link, MIB, SECOND);
 	ck_assert_double_gt(run(link, MIB, SECOND).share, 0.9);
 }
-END_TEST
 
 START_TEST(tiny_pieces_do_not_make_endless_calls)
 {
@@ -167,7 +161,6 @@ START_TEST(tiny_pieces_do_not_make_endless_calls)
 	ck_assert_uint_le(run((struct link){1e9, 100 * MILLISECOND}, 512, SECOND).most_in_flight,
 	                  (size_t)FLIGHT_MAX * 512);
 }
-END_TEST
 
 START_TEST(pages_grow_only_while_the_server_fills_them_quickly)
 {
@@ -177,7 +170,6 @@ START_TEST(pages_grow_only_while_the_server_fills_them_quickly)
 	ck_assert_uint_eq(flow_next_page(512 * KIB, 511 * KIB, 15 * MILLISECOND), 512 * KIB);
 	ck_assert_uint_eq(flow_next_page(MIB, MIB, 50 * MILLISECOND), 256 * KIB);
 }
-END_TEST
 
 void add_flow_tests(Suite *suite)
 {
