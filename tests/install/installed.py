@@ -1,5 +1,6 @@
 """What must hold after any kind of install. "make check-install" names the tarball to build."""
 import atexit
+import hashlib
 import os
 import subprocess
 import tempfile
@@ -49,10 +50,11 @@ class Installed(Case):
         data = self.put("tree/file", MIB + 1)
         self.assertEqual(self.installed("nfsls", self.url("tree")), b"file\n")
         self.assertEqual(self.installed("nfscat", self.url("tree/file")), data)
-        self.installed("nfscp", "-a", self.url("tree"), "fetched")
-        self.installed("nfscp", "-a", "fetched", self.url("sent"))
+        self.installed("nfscp", "-r", self.url("tree"), "fetched")
+        self.installed("nfscp", "-r", "fetched", self.url("sent"))
         self.assertEqual(snapshot(self.remote / "sent"), {"file": data})
-        self.installed("nfstool", "diff", "--content", "fetched", self.url("tree"))
+        digest = self.installed("nfstool", "sum", self.url("sent/file")).decode().split()[0]
+        self.assertEqual(digest, hashlib.sha256(data).hexdigest())
         for tool in TOOLS:
             self.assertIn(VERSION, self.installed(tool, "--version").decode().split())
 

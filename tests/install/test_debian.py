@@ -1,5 +1,6 @@
-"""The Debian packages, unpacked and never installed. Their build checks the symbols file."""
+"""The Debian packages, unpacked and never installed."""
 import functools
+import re
 from pathlib import Path
 
 from harness import SOURCE
@@ -54,8 +55,11 @@ class Packages(Installed):
         for tool in TOOLS:
             self.assertNotRegex(run("readelf", "--dynamic", usr() / "bin" / tool), "RPATH|RUNPATH")
 
-    def test_both_libraries_export_the_same_names(self):
-        self.assertEqual(defined_in(libdir() / "libnfsclient.a"), defined_in(libdir() / "libnfsclient.so", "--dynamic"))
+    def test_both_libraries_export_what_the_symbols_file_lists(self):
+        """The build checks it too, but overlooks a missing symbol that is as new as the package."""
+        listed = set(re.findall(r"(nfsc_\w+)@", (SOURCE / "build-aux/debian/libnfsclient1.symbols").read_text()))
+        self.assertEqual(defined_in(libdir() / "libnfsclient.so", "--dynamic"), listed)
+        self.assertEqual(defined_in(libdir() / "libnfsclient.a"), listed)
 
     def test_example_with_the_shared_library(self):
         needs = self.build_example("$(pkg-config --cflags --libs libnfsclient)", as_if_installed())
