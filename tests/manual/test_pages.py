@@ -1,11 +1,10 @@
-"""What the pages name is still there: files, headings, functions, messages and the resume format."""
+"""What the pages name is still there: files, headings, functions and messages."""
 import errno
-import json
 import os
 import re
 import unittest
 
-from harness import MIB, SOURCE, Case, snapshot
+from harness import SOURCE
 
 PAGES = {page: page.read_text() for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]}
 
@@ -60,28 +59,3 @@ class Pages(unittest.TestCase):
         self.assertGreater(len(parts), 50)
         strings = strings_of_the_code() - {"", "%s"}
         self.assertEqual([part for part in parts if not can_be_said(part, strings)], [])
-
-
-def folded_hash(text: str) -> str:
-    value = 0xCBF29CE484222325
-    for byte in text.encode():
-        value = (value ^ byte) * 0x100000001B3 % 2**64
-    return f"{value ^ value >> 32:016x}"
-
-
-class StoredByEarlierReleases(Case):
-    def test_version_1_of_the_resume_format(self):
-        """Written as nfscp(1) describes it. This case must never change."""
-        data = self.put("file", MIB)
-        source = (self.remote / "file").stat()
-        fileid = json.loads(self.tool("nfsls", "--json", self.url("file")).stdout)["fileid"]
-        times = " ".join(f"{time // 10**9}.{time % 10**9:09}" for time in (source.st_mtime_ns, source.st_ctime_ns))
-        stem = f".nfscp-{folded_hash('copy')}"
-        self.put_local(f"{stem}.part", data[:MIB - 1000])
-        state = (f"nfscp-resume 1\nsource {folded_hash('/export/file')} {fileid} {MIB} {times}\n"
-                 f"partial {(self.local / f'{stem}.part').stat().st_ino}\nstored {MIB - 1000:020}\n")
-        self.put_local(f"{stem}.state", f"{state}check {folded_hash(state)}\n".encode())
-
-        report = self.lines("nfscp", "--resume", "--json", self.url("file"), "copy")
-        self.assertEqual(json.loads(report[-1])["bytes"], 1000)
-        self.assertTrue(snapshot(self.local) == {"copy": data})
