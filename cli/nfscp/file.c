@@ -219,6 +219,11 @@ static int publish(struct transfer *transfer)
 
 	if (transfer->way > WAY_RESUMABLE)
 		return 1;
+	if (transfer->way == WAY_RESUMABLE) {
+		if (resume_claim(&transfer->pump, transfer->partial) < 0)
+			return -error->code;
+		copy = partial_place(task, transfer->partial);
+	}
 	if (!settings.no_clobber)
 		return partial_replace(task, copy, error) < 0 ? -error->code : 1;
 	int result = destination.tree->link(copy, task_place(task), error);
@@ -243,6 +248,7 @@ static void clean_up(struct transfer *transfer)
 		/* After a failed write, the offset says more than is there. */
 		if (pump->to && (pump->side != AT_DEST || pump->error.code == ECANCELED))
 			resume_record(pump);
+		resume_give_back(pump->task, transfer->partial);
 		return;
 	}
 	if (pump->to)

@@ -103,13 +103,18 @@ static int taken_over(nfsc_error *error)
 	                   "cannot finish: another run is writing the same file");
 }
 
-/* A later run may have cut off, or replaced, what this one wrote. It renews the state first. */
+static int explain_absence(nfsc_error *error)
+{
+	return error->code == ENOENT ? taken_over(error) : -error->code;
+}
+
+/* A later run removes the state before it cuts off, or replaces, what this one wrote. */
 static int check_state_ours(struct pump *pump)
 {
 	struct state state = {0};
 
 	if (read_state(pump->task, &state, &pump->error) < 0)
-		return -pump->error.code;
+		return explain_absence(&pump->error);
 	return number_after(RUN, 16, &state) == pump->run ? 0 : taken_over(&pump->error);
 }
 
@@ -141,10 +146,16 @@ static int remove_if_there(struct place place, nfsc_error *error)
 	return result == -ENOENT ? 0 : result;
 }
 
-static int renew_state(struct pump *pump, uint32_t *owner)
+static int remove_state(struct pump *pump)
 {
 	char name[PARTIAL_NAME_MAX];
-	int result = remove_if_there(place_for(pump->task, "state", name), &pump->error);
+
+	return remove_if_there(place_for(pump->task, "state", name), &pump->error);
+}
+
+static int renew_state(struct pump *pump, uint32_t *owner)
+{
+	int result = remove_state(pump);
 
 	return result < 0 ? result : write_state(pump, NFSC_CREATE | NFSC_EXCLUSIVE, owner);
 }
@@ -183,6 +194,9 @@ static int reopen(struct pump *pump, struct place partial)
 		return -pump->error.code;
 	if (owner != state.owner)
 		return 0;
+	/* An earlier run may have claimed it since it was opened. */
+	if (resume_check_ours(pump, partial.name) < 0)
+		return -pump->error.code;
 	/* What lies past it is not known to be right, and a hole would leave it there. */
 	pump->ends_in_hole = true;
 	return pump_fill_out(pump) < 0 ? -pump->error.code : 1;
@@ -205,7 +219,7 @@ int resume_open(struct pump *pump, char name[PARTIAL_NAME_MAX])
 	pump->offset = 0;
 	/* An outage is no reason to throw away what is there. */
 	if (result == -ECANCELED || (result < 0 && pump->error.kind == NFSC_KIND_UNREACHABLE) ||
-	    remove_if_there(partial, &pump->error) < 0)
+	    remove_state(pump) < 0 || remove_if_there(partial, &pump->error) < 0)
 		return -pump->error.code;
 	pump->to = partial.tree->open(partial, NFSC_WRITE | NFSC_CREATE | NFSC_EXCLUSIVE,
 	                              metadata_first_mode(pump->task), &pump->error);
@@ -230,10 +244,36 @@ int resume_check_ours(struct pump *pump, const char *name)
 		tree->lookup(partial_place(pump->task, name), NFSC_NOFOLLOW, &there, &pump->error);
 
 	if (!node)
-		return -pump->error.code;
+		return explain_absence(&pump->error);
 	tree->unref(node);
 	return there.fileid == pump->to->attrs.fileid ? check_state_ours(pump)
 	                                              : taken_over(&pump->error);
+}
+
+int resume_claim(struct pump *pump, char name[PARTIAL_NAME_MAX])
+{
+	char own[PARTIAL_NAME_MAX];
+
+	if (partial_name_pick(own, &pump->error) < 0)
+		return -pump->error.code;
+	if (destination.tree->rename(partial_place(pump->task, name),
+	                             partial_place(pump->task, own), &pump->error) < 0)
+		return explain_absence(&pump->error);
+	memcpy(name, own, sizeof own);
+	return check_state_ours(pump);
+}
+
+/* By a link, since a rename could replace a later run's file. */
+void resume_give_back(const struct task *task, const char *name)
+{
+	char shared[PARTIAL_NAME_MAX];
+	struct place partial = place_for(task, "part", shared);
+	nfsc_error ignored;
+
+	if (strcmp(name, shared) == 0)
+		return;
+	destination.tree->link(partial_place(task, name), partial, &ignored);
+	partial_discard(task, name, true);
 }
 
 void resume_forget(const struct task *task)

@@ -14,6 +14,10 @@ int resume_open(struct pump *pump, char name[PARTIAL_NAME_MAX]);
 int resume_record(struct pump *pump);
 /* Fails with EBUSY if another run has since taken over the file under `name`. */
 int resume_check_ours(struct pump *pump, const char *name);
+/* Moves the finished file to a `name` that no later run can reach, and checks that none has. */
+int resume_claim(struct pump *pump, char name[PARTIAL_NAME_MAX]);
+/* After a failure, puts the file back for the next run if it was claimed. */
+void resume_give_back(const struct task *task, const char *name);
 /* Removes the state. */
 void resume_forget(const struct task *task);
 

@@ -119,6 +119,29 @@ class Resume(CopyCase):
                 self.assertEqual((later.communicate()[1], later.returncode), (b"", 0))
                 self.assertEqual(differing(snapshot(dest), snapshot(source)), [])
 
+    def test_later_run_starts_while_the_earlier_one_publishes(self):
+        source, dest, a, b = self.ends("up")
+        write(source, {"file": os.urandom(SIZE)})
+        dest.mkdir()
+        self.server.fault("RENAME nth=1 hold=2000")
+        earlier = self.start("nfscp", "-o", self.options, "--resume", f"{a}/file", b, stderr=subprocess.PIPE)
+        wait_until(lambda: self.server.hits()[0])
+        later = self.start("nfscp", "-o", self.options, "--resume", "--limit-rate=100K", f"{a}/file", b,
+                           stderr=subprocess.PIPE)
+        complaint = earlier.communicate()[1]
+        later.kill()
+        if earlier.returncode == 0:
+            self.assertTrue((dest / "file").read_bytes() == (source / "file").read_bytes(), "a part was published")
+        else:
+            self.assertIn(b"another run", complaint)
+            self.assertFalse((dest / "file").exists())
+
+    def test_progress_outlasts_a_failure_to_publish(self):
+        source, dest, a, b = self.interrupted("up")
+        self.fails(1, "nfscp", "-o", self.options, "--resume", a, b, fault="RENAME nth=2 status=IO")
+        self.assertEqual(sorted(path.suffix for path in dest.iterdir()), [".part", ".state"])
+        self.assertLess(self.finish(source, dest, a, b), SIZE)
+
     def stopped_run(self, dest: Path, size: int, *operands: str) -> subprocess.Popen[bytes]:
         """Stops it once it has written its own state, and the partial file has that size."""
         def state() -> bytes:

@@ -62,6 +62,21 @@ static struct tree_file *open_file(struct place place, uint32_t flags, uint32_t 
 	return &stored->file;
 }
 
+static struct tree_node *look_up(struct place place, uint32_t flags, nfsc_attrs *attrs,
+                                 nfsc_error *error)
+{
+	struct tree_file *file = open_file(place, flags, 0, error);
+
+	if (file)
+		*attrs = file->attrs;
+	return (struct tree_node *)file;
+}
+
+static void unref(struct tree_node *node)
+{
+	(void)node;
+}
+
 static int unlink_file(struct place place, nfsc_error *error)
 {
 	bool existed = file_at(place)->exists;
@@ -109,7 +124,9 @@ static void abandon(struct tree_file *file)
 	(void)file;
 }
 
-static struct tree tree = {.open = open_file,
+static struct tree tree = {.lookup = look_up,
+                           .unref = unref,
+                           .open = open_file,
                            .unlink = unlink_file,
                            .read_to = read_state,
                            .write = write_state,
