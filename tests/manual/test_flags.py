@@ -1,6 +1,7 @@
 """Each command, flag and connection option is in --help, the man pages and the completions."""
 import os
 import re
+import shlex
 import subprocess
 import tempfile
 from functools import cache
@@ -24,8 +25,8 @@ def ask_the_tools() -> dict[str, tuple[set[str], str]]:
     """For each program, the flags that it gives to getopt_long, and its help."""
     answers = {}
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", f"{folder}/spy.so",
-                        SOURCE / "tests/manual/getopt_spy.c", "-ldl"], check=True)
+        subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-D_GNU_SOURCE", "-shared", "-fPIC",
+                        "-o", f"{folder}/spy.so", SOURCE / "tests/manual/getopt_spy.c", "-ldl"], check=True)
         env = os.environ | {"LD_PRELOAD": f"{folder}/spy.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
         for program in PROGRAMS:
             tool, *command = program.split()
