@@ -272,7 +272,12 @@ static int explain_stale(struct transfer *transfer)
 	return -pump->error.code;
 }
 
-/* With `may_repeat`, a stale handle is not reported: it is the caller's cue to start again. */
+static bool is_worth_repeating(const struct pump *pump, int result)
+{
+	return pump->side == AT_DEST && (result == -ESTALE || partial_may_have_moved(&pump->error));
+}
+
+/* With `may_repeat`, what new handles cause is not reported: the caller starts again. */
 static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repeat)
 {
 	struct pump *pump = &transfer->pump;
@@ -294,7 +299,7 @@ static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repea
 	if (is_kept_out(transfer, result)) {
 		result = 0;
 	} else if (result < 0) {
-		if (!may_repeat || result != -ESTALE || pump->side != AT_DEST)
+		if (!may_repeat || !is_worth_repeating(pump, result))
 			outcome_fail_task(pump->task, pump->side, &pump->error);
 		else
 			result = START_AGAIN;

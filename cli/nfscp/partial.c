@@ -19,6 +19,11 @@ int partial_replace(const struct task *task, struct place partial, nfsc_error *e
 	return destination.tree->rename(partial, task_place(task), error);
 }
 
+bool partial_may_have_moved(const nfsc_error *error)
+{
+	return error->code == ENOENT && error->outcome_unknown;
+}
+
 void partial_discard(const struct task *task, const char *name, bool existed)
 {
 	static atomic_bool noted;

@@ -257,7 +257,8 @@ int resume_claim(struct pump *pump, char name[PARTIAL_NAME_MAX])
 	if (partial_name_pick(own, &pump->error) < 0)
 		return -pump->error.code;
 	if (destination.tree->rename(partial_place(pump->task, name),
-	                             partial_place(pump->task, own), &pump->error) < 0)
+	                             partial_place(pump->task, own), &pump->error) < 0 &&
+	    !partial_may_have_moved(&pump->error))
 		return explain_absence(&pump->error);
 	memcpy(name, own, sizeof own);
 	return check_state_ours(pump);

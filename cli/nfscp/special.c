@@ -58,6 +58,9 @@ static int replace(const struct recipe *recipe)
 		return -ECANCELED;
 	int result = make_and_replace(recipe, name, &error);
 
+	if (result < 0 && partial_may_have_moved(&error))
+		result = make_and_replace(recipe, name, &error);
+
 	if (result < 0)
 		outcome_fail_task(recipe->task, AT_DEST, &error);
 	/* Renaming one link of a file onto another leaves both. */

@@ -28,6 +28,17 @@ class Replays(FaultCase):
             self.tool("nfstool", "mv", self.url("d/a"), self.url("d/b"), fault=["RENAME nth=1 cut=after", stale])
             self.assertEqual(snapshot(self.remote / "d"), {"b": b"x"})
 
+    def test_a_copy_is_made_again_if_new_handles_hide_its_rename(self):
+        def lost(nth: int) -> tuple[str, str]:
+            return f"RENAME nth={nth} cut=after", f"RENAME nth={nth + 1} restart=handles"
+
+        self.writes_whole(*lost(1))
+        self.writes_whole(*lost(1), flags="--resume")
+        self.writes_whole(*lost(2), flags="--resume")
+        (self.local / "link").symlink_to("target")
+        self.tool("nfscp", "-aT", "link", self.url("file"), fault=lost(1))
+        self.assertEqual([path.readlink().name for path in self.remote.iterdir()], ["target"])
+
     def test_the_work_of_another_client_is_not_taken_for_ours(self):
         self.put("a", b"ours")
         self.fails(1, "nfstool", "ln", self.url("a"), self.url("lock"), fault="LINK nth=1 cut=before run=echo >lock")
