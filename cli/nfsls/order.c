@@ -66,8 +66,7 @@ static int compare_items(const void *a, const void *b)
 	return order_compare(*(struct item *const *)a, *(struct item *const *)b);
 }
 
-/* Copies them in the order of one byte of their keys. False, with no copy, if that never differs.
- */
+/* Copies them in the order of one byte of their keys. False, with no copy, if all are equal. */
 static bool sort_by_byte(const struct keyed *from, struct keyed *to, size_t count, unsigned shift)
 {
 	size_t starts[UINT8_MAX + 2] = {0};
