@@ -1,0 +1,5 @@
+nfscat_LDADD = $(CLI_LIBS)
+nfscat_SOURCES = \
+	cli/nfscat/follow.c cli/nfscat/follow.h \
+	cli/nfscat/main.c \
+	cli/nfscat/range.c cli/nfscat/range.h

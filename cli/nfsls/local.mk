@@ -1,0 +1,10 @@
+nfsls_LDADD = $(CLI_LIBS)
+nfsls_SOURCES = \
+	cli/nfsls/columns.c cli/nfsls/columns.h \
+	cli/nfsls/exports.c cli/nfsls/exports.h \
+	cli/nfsls/long.c cli/nfsls/long.h \
+	cli/nfsls/main.c \
+	cli/nfsls/name.c cli/nfsls/name.h \
+	cli/nfsls/order.c cli/nfsls/order.h \
+	cli/nfsls/settings.c cli/nfsls/settings.h \
+	cli/nfsls/sheet.c cli/nfsls/sheet.h

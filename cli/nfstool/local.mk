@@ -1,0 +1,26 @@
+nfstool_LDADD = $(TREE_LIBS)
+nfstool_SOURCES = \
+	cli/nfstool/alter.c cli/nfstool/alter.h \
+	cli/nfstool/checklist.c cli/nfstool/checklist.h \
+	cli/nfstool/chmod.c \
+	cli/nfstool/chown.c \
+	cli/nfstool/commands.h \
+	cli/nfstool/destination.c cli/nfstool/destination.h \
+	cli/nfstool/df.c \
+	cli/nfstool/diagnose.c \
+	cli/nfstool/diff.c \
+	cli/nfstool/difference.c cli/nfstool/difference.h \
+	cli/nfstool/du.c \
+	cli/nfstool/ln.c \
+	cli/nfstool/main.c \
+	cli/nfstool/mkdir.c \
+	cli/nfstool/mode.c cli/nfstool/mode.h \
+	cli/nfstool/movable.c cli/nfstool/movable.h \
+	cli/nfstool/mv.c \
+	cli/nfstool/removal.c cli/nfstool/removal.h \
+	cli/nfstool/rm.c \
+	cli/nfstool/rmdir.c \
+	cli/nfstool/seen.c cli/nfstool/seen.h \
+	cli/nfstool/stat.c \
+	cli/nfstool/sum.c \
+	cli/nfstool/touch.c

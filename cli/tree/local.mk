@@ -1,0 +1,17 @@
+# Local and remote trees behind one table of operations.
+TREE_LIBS = cli/tree/libtree.la $(CLI_LIBS)
+noinst_LTLIBRARIES += cli/tree/libtree.la
+cli_tree_libtree_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSSL_CFLAGS)
+cli_tree_libtree_la_LIBADD = $(OPENSSL_LIBS)
+cli_tree_libtree_la_SOURCES = \
+	cli/tree/content.c cli/tree/content.h \
+	cli/tree/digest.c cli/tree/digest.h \
+	cli/tree/identity.c cli/tree/identity.h \
+	cli/tree/local.c cli/tree/local.h \
+	cli/tree/local_file.c \
+	cli/tree/local_node.c \
+	cli/tree/local_walk.c \
+	cli/tree/missing.c cli/tree/missing.h \
+	cli/tree/operand.c cli/tree/operand.h \
+	cli/tree/remote.c \
+	cli/tree/tree.h
