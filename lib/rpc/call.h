@@ -58,6 +58,7 @@ struct rpc_request {
 	uint32_t busy_status; /* a first result word that means "try later"; 0: none */
 	int busy_protocol;    /* whose status that is */
 	uint32_t affinity;    /* with `spread`, equal values go to the same address */
+	bool is_change;       /* the server's files differ once it has been carried out */
 	bool single_try;
 	struct event *event; /* raised when the call ends */
 };
