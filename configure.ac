@@ -36,6 +36,9 @@ AC_SUBST([TIRPC_SYSTEM_CFLAGS], [$(echo " $TIRPC_CFLAGS" | sed 's/ -I/ -isystem 
 PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0], [],
 	[AC_MSG_ERROR([pkg-config must find OpenSSL 3.0 or later (Debian: libssl-dev)])])
 
+PKG_CHECK_MODULES([TOOLS], [libacl libutf8proc libxxhash], [],
+	[AC_MSG_ERROR([the tools need libacl, utf8proc and xxHash (Debian: libacl1-dev libutf8proc-dev libxxhash-dev)])])
+
 AC_ARG_WITH([gssapi],
 	[AS_HELP_STRING([--without-gssapi], [build without Kerberos (default: with it, if found)])],
 	[], [with_gssapi=auto])
