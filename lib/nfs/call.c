@@ -91,7 +91,8 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
 	                                .busy_status = NFS3ERR_JUKEBOX,
 	                                .busy_protocol = NFSC_PROTOCOL_NFS3,
 	                                .affinity = affinity_of(route, request->arguments),
-	                                .is_change = procedure->replay != CHANGES_NOTHING,
+	                                .is_change = procedure->replay != CHANGES_NOTHING &&
+	                                             request->procedure != NFS_COMMIT,
 	                                .single_try = request->single_try,
 	                                .event = request->event};
 
