@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_RULE };
+enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_SNAPSHOTS, FLAG_RULE };
 
 static const struct option common_flags[] = {
 	{"options", required_argument, NULL, 'o'},
@@ -43,16 +43,18 @@ static const struct option walk_flags[] = {
 	{"max-depth", required_argument, NULL, FLAG_RULE + RULE_MAX_DEPTH},
 	{"newer", required_argument, NULL, FLAG_RULE + RULE_NEWER},
 	{"older", required_argument, NULL, FLAG_RULE + RULE_OLDER},
+	{"snapshots", no_argument, NULL, FLAG_SNAPSHOTS},
 	{0},
 };
 static const char walk_help[] =
 	"\nChoosing entries in a tree:\n"
 	"      --include GLOB      only what matches; globs are as in .gitignore\n"
 	"      --exclude GLOB      not what matches, nor anything below it\n"
-	"      --type f|d|l        only files, folders or symlinks\n"
+	"      --type f|d|l        only files, directories or symlinks\n"
 	"      --max-depth N       at most N levels down\n"
 	"      --newer WHEN        only what was modified after a date or age (7d)\n"
-	"      --older WHEN        only what was modified before it\n";
+	"      --older WHEN        only what was modified before it\n"
+	"      --snapshots         enter .snapshot and .zfs too\n";
 
 static const struct option list_flags[] = {
 	{"files-from", required_argument, NULL, FLAG_FILES_FROM},
@@ -109,6 +111,9 @@ static bool take_shared(int flag, const struct syntax *syntax)
 		if (files_from)
 			report_usage("--files-from can be given only once");
 		files_from = optarg;
+		return true;
+	case FLAG_SNAPSHOTS:
+		rules_add_snapshots();
 		return true;
 	case FLAG_HELP:
 		print_help(syntax);

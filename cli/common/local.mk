@@ -3,6 +3,7 @@ CLI_LIBS = cli/common/libcommon.la libnfsclient.la
 noinst_LTLIBRARIES += cli/common/libcommon.la
 cli_common_libcommon_la_SOURCES = \
 	cli/common/ahead.c cli/common/ahead.h \
+	cli/common/anchor.c cli/common/anchor.h \
 	cli/common/attrs.c cli/common/attrs.h \
 	cli/common/failure.c cli/common/failure.h \
 	cli/common/flags.c cli/common/flags.h \

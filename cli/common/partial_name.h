@@ -11,6 +11,9 @@ enum { PARTIAL_NAME_MAX = 40 };
 
 /* Picks a name that nobody can guess. */
 int partial_name_pick(char name[PARTIAL_NAME_MAX], nfsc_error *error);
+/* Whether it is exactly a name that we pick, or one of the two that --resume keeps. */
 bool is_partial_name(const char *name);
+/* Whether a client's kernel gave this name to a file that was removed while it is open there. */
+bool is_open_elsewhere(const char *name, const nfsc_attrs *attrs);
 
 #endif

@@ -179,13 +179,39 @@ char *remote_url(const struct remote *remote, const char *below)
 	return url;
 }
 
+static bool has_below(void *context, const char *below)
+{
+	const struct remote *remote = context;
+	char *path = must(path_join(remote->path, below));
+	nfsc_attrs attrs;
+	int result = nfsc_stat(remote->client, NULL, path, NFSC_NOFOLLOW, &attrs, NULL);
+
+	free(path);
+	return result == 0;
+}
+
+struct rules_top remote_top(const struct remote *remote)
+{
+	return (struct rules_top){.path = remote->path,
+	                          .typed = remote->text,
+	                          .has = has_below,
+	                          .context = (void *)remote};
+}
+
+const char *path_spelling_hint(const char *path)
+{
+	if (*path && isspace((unsigned char)path[strlen(path) - 1]))
+		return "the path ends with white space, which counts as part of the name";
+	return NULL;
+}
+
 /* Why an operand that looks right may not have been found, or NULL. */
 static const char *spelling_hint(const struct remote *remote)
 {
 	if (remote->match)
 		return NULL;
-	if (isspace((unsigned char)remote->path[strlen(remote->path) - 1]))
-		return "the path ends with white space, which counts as part of the name";
+	if (path_spelling_hint(remote->path))
+		return path_spelling_hint(remote->path);
 	if (!remote->pattern && nfsc_location_pattern(remote->location))
 		return "wildcards are not expanded here; 'nfsls --url' lists what they match";
 	return NULL;

@@ -2,6 +2,8 @@
 #ifndef CLI_COMMON_REMOTE_H
 #define CLI_COMMON_REMOTE_H
 
+#include "rules.h"
+
 #include <nfsclient.h>
 
 #include <stdbool.h>
@@ -47,6 +49,11 @@ void remote_expand_all(struct remotes *remotes);
 char *remote_url(const struct remote *remote, const char *below);
 /* servers_report, for the operand or a path below it. */
 void remote_report(const struct remote *remote, const char *below, const nfsc_error *error);
+
+/* Why a path, local or remote, that looks right may not have been found; or NULL. */
+const char *path_spelling_hint(const char *path);
+/* The operand, for rules_new_walk_below. */
+struct rules_top remote_top(const struct remote *remote);
 
 /* For tool_finish. */
 void remote_free_all(void);

@@ -1,5 +1,6 @@
 #include "rules.h"
 
+#include "anchor.h"
 #include "memory.h"
 #include "partial_name.h"
 #include "path.h"
@@ -21,6 +22,7 @@ static const char *const flag_names[RULE_KINDS] = {"--include",   "--exclude", "
                                                    "--max-depth", "--newer",   "--older"};
 static struct rule *rules;
 static size_t rule_count;
+static bool enters_snapshots;
 
 static int apply(nfsc_walk *walk, const struct rule *rule, nfsc_error *error)
 {
@@ -72,6 +74,16 @@ void rules_add(enum rule_kind kind, const char *value)
 	rules[rule_count++] = added;
 }
 
+void rules_add_snapshots(void)
+{
+	enters_snapshots = true;
+}
+
+bool rules_enter_snapshots(void)
+{
+	return enters_snapshots;
+}
+
 void rules_free(void)
 {
 	free(rules);
@@ -92,17 +104,34 @@ bool rules_given(void)
 	return rule_count > 0;
 }
 
-static nfsc_walk *walk_with(uint32_t flags, enum partials partials, bool with_depth)
+/* The glob as it is written stays too: it may be meant for another of the operands. */
+static int apply_below(nfsc_walk *walk, const struct rule *rule, const struct rules_top *tops,
+                       size_t count, nfsc_error *error)
+{
+	bool is_glob = rule->kind == RULE_INCLUDE || rule->kind == RULE_EXCLUDE;
+	int result = apply(walk, rule, error);
+
+	for (size_t i = 0; result == 0 && is_glob && i < count; i++) {
+		char *meant = anchor_below(rule->glob, &tops[i]);
+
+		if (meant)
+			result = apply(walk, &(struct rule){.kind = rule->kind, .glob = meant}, error);
+		free(meant);
+	}
+	return result;
+}
+
+static nfsc_walk *walk_with(uint32_t flags, bool with_depth, const struct rules_top *tops,
+                            size_t count)
 {
 	nfsc_error error;
-	nfsc_walk *walk = nfsc_walk_new(flags, &error);
+	nfsc_walk *walk =
+		nfsc_walk_new(flags | (enters_snapshots ? NFSC_WALK_SNAPSHOTS : 0), &error);
 	int result = walk ? 0 : -1;
 
-	if (result == 0 && partials == PARTIALS_SKIP)
-		result = nfsc_walk_exclude(walk, PARTIAL_PREFIX "*", &error);
 	for (size_t i = 0; result == 0 && i < rule_count; i++)
 		if (with_depth || rules[i].kind != RULE_MAX_DEPTH)
-			result = apply(walk, &rules[i], &error);
+			result = apply_below(walk, &rules[i], tops, count, &error);
 	if (result < 0) {
 		nfsc_walk_free(walk);
 		report_fatal(NULL, &error);
@@ -110,16 +139,32 @@ static nfsc_walk *walk_with(uint32_t flags, enum partials partials, bool with_de
 	return walk;
 }
 
+static int skip_partials(void *context, const char *path, const nfsc_attrs *attrs)
+{
+	(void)context, (void)attrs;
+	return is_partial_name(path_name(path)) ? 0 : NFSC_REPORT | NFSC_ENTER;
+}
+
+nfsc_walk *rules_new_walk_below(uint32_t flags, enum partials partials,
+                                const struct rules_top *tops, size_t count)
+{
+	nfsc_walk *walk = walk_with(flags, true, tops, count);
+
+	if (partials == PARTIALS_SKIP)
+		nfsc_walk_filter(walk, skip_partials, NULL, NULL);
+	return walk;
+}
+
 nfsc_walk *rules_new_walk(uint32_t flags, enum partials partials)
 {
-	return walk_with(flags, partials, true);
+	return rules_new_walk_below(flags, partials, NULL, 0);
 }
 
 bool rules_choose_operand(const char *path, const nfsc_attrs *attrs)
 {
 	if (!rules_given())
 		return true;
-	nfsc_walk *walk = walk_with(0, PARTIALS_KEEP, false);
+	nfsc_walk *walk = walk_with(0, false, NULL, 0);
 	char *tidy = must(path_tidy(path));
 	bool chosen = nfsc_walk_judge(walk, path_name(tidy), attrs) & NFSC_REPORT;
 
@@ -132,7 +177,7 @@ bool rules_is_snapshot(const char *path, const nfsc_attrs *attrs)
 {
 	const char *name = path_name(path);
 
-	return attrs->type == NFSC_TYPE_DIRECTORY &&
+	return !enters_snapshots && attrs->type == NFSC_TYPE_DIRECTORY &&
 	       (strcmp(name, ".snapshot") == 0 || strcmp(name, ".zfs") == 0);
 }
 

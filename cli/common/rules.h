@@ -17,19 +17,34 @@ enum rule_kind {
 };
 enum partials { PARTIALS_SKIP, PARTIALS_KEEP };
 
+/* An operand that is walked. */
+struct rules_top {
+	const char *path; /* absolute */
+	const char *typed;
+	/* Whether a relative path exists below it, with no symlink followed in the last place. */
+	bool (*has)(void *context, const char *below);
+	void *context;
+};
+
 /* For flags_next. A bad value is a usage error. */
 void rules_add(enum rule_kind kind, const char *value);
+void rules_add_snapshots(void);
 /* For tool_finish. */
 void rules_free(void);
 
 bool rules_have(enum rule_kind kind);
+/* Whether any rule narrows the choice, which --snapshots does not. */
 bool rules_given(void);
+bool rules_enter_snapshots(void);
 /* A walk with NFSC_WALK_* `flags` and the rules. A failure ends the program. */
 nfsc_walk *rules_new_walk(uint32_t flags, enum partials partials);
+/* The same, where a glob may begin with one of the operands: see anchor.h. */
+nfsc_walk *rules_new_walk_below(uint32_t flags, enum partials partials,
+                                const struct rules_top *tops, size_t count);
 /* Whether the rules choose an operand itself, by its last name and its attributes. */
 bool rules_choose_operand(const char *path, const nfsc_attrs *attrs);
 
-/* Whether this is a folder in which a file system shows its snapshots. */
+/* Whether this is a directory in which a file system shows its snapshots, without --snapshots. */
 bool rules_is_snapshot(const char *path, const nfsc_attrs *attrs);
 /*
  * An nfsc_filter_fn over an nfsc_walk, for copying and comparing. A snapshot folder is not even
