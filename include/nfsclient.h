@@ -323,6 +323,49 @@ int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at
 int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
               const char *new_path, uint32_t flags, nfsc_error *error);
 
+/* ---- Access control lists ---- */
+
+enum { NFSC_ACL_POSIX = 1 };
+
+/* Whom an entry is for. */
+enum {
+	NFSC_ACE_OWNER = 1,
+	NFSC_ACE_USER = 2,
+	NFSC_ACE_OWNING_GROUP = 3,
+	NFSC_ACE_GROUP = 4,
+	NFSC_ACE_MASK = 5,
+	NFSC_ACE_OTHER = 6
+};
+
+/* An entry's flags. The low 16 bits are kept for NFSv4's. */
+enum { NFSC_ACE_DEFAULT = 1 << 16 };
+
+typedef struct nfsc_ace {
+	uint32_t who;
+	uint32_t id;     /* 0 unless it is for NFSC_ACE_USER or NFSC_ACE_GROUP */
+	uint32_t rights; /* POSIX: read 4, write 2, execute 1 */
+	uint32_t flags;
+	uint32_t type; /* 0: allow */
+	uint32_t reserved32;
+	const char *name; /* NULL; kept for NFSv4's principals */
+} nfsc_ace;
+
+typedef struct nfsc_acl {
+	uint32_t model;
+	uint32_t count;
+	nfsc_ace *entries;
+} nfsc_acl;
+
+/*
+ * The access entries, of which there are at least three, and then the default ones, each sorted by
+ * `who` and `id`. It is one allocation, for free(). Fails with ENOTSUP where there are no ACLs.
+ */
+nfsc_acl *nfsc_get_acl(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                       nfsc_error *error);
+/* Replaces the access ACL, the default ACL and the permission bits. Any order will do. */
+int nfsc_set_acl(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, const nfsc_acl *acl,
+                 nfsc_error *error);
+
 /* ---- File systems and exports ---- */
 
 typedef struct nfsc_space {

@@ -22,8 +22,10 @@ lib_libcore_la_SOURCES = \
 	lib/rpc/socket.c lib/rpc/socket.h lib/rpc/stream.c lib/rpc/stream.h lib/rpc/tls.c \
 	lib/rpc/tls.h lib/rpc/tls_error.c lib/rpc/tls_error.h lib/rpc/tls_probe.c \
 	lib/rpc/tls_probe.h lib/rpc/transfer.c \
+	lib/nfs/acl.c lib/nfs/acl.h \
 	lib/nfs/call.c lib/nfs/call.h lib/nfs/convert.c lib/nfs/convert.h lib/nfs/mount.c \
 	lib/nfs/mount.h lib/nfs/server.c lib/nfs/server.h lib/nfs/status.c lib/nfs/status.h \
+	lib/fs/acl.c \
 	lib/fs/attrs.c lib/fs/attrs.h lib/fs/cache.c lib/fs/cache.h lib/fs/client.c \
 	lib/fs/client.h lib/fs/diagnose.c lib/fs/dir.c lib/fs/evidence.c lib/fs/evidence.h \
 	lib/fs/exports.c lib/fs/exports.h lib/fs/file.c lib/fs/file.h lib/fs/flow.c lib/fs/flow.h \
@@ -42,9 +44,9 @@ lib_libcore_la_SOURCES = \
 include lib/rpc/gss.mk
 
 # rpcgen builds a header's guard from the name that it is given, so it runs beside its input.
-RPC_DEFINITIONS = lib/xdr/mount3.x lib/xdr/nfs3.x
-RPC_INCLUDES = lib/xdr/mount3_x.h lib/xdr/nfs3_x.h
-RPC_CODECS = lib/xdr/mount3_x.c lib/xdr/nfs3_x.c
+RPC_DEFINITIONS = lib/xdr/mount3.x lib/xdr/nfs3.x lib/xdr/nfsacl3.x
+RPC_INCLUDES = lib/xdr/mount3_x.h lib/xdr/nfs3_x.h lib/xdr/nfsacl3_x.h
+RPC_CODECS = lib/xdr/mount3_x.c lib/xdr/nfs3_x.c lib/xdr/nfsacl3_x.c
 nodist_lib_libcodecs_la_SOURCES = $(RPC_INCLUDES) $(RPC_CODECS)
 lib_libcodecs_la_CPPFLAGS = $(LIB_CPPFLAGS)
 lib_libcodecs_la_CFLAGS = -std=c11
@@ -62,7 +64,7 @@ $(RPC_CODECS): lib/xdr/%_x.c: lib/xdr/%.x
 
 # A release that adds functions adds one to the first and the last number, and zeroes the second.
 # Any other adds one to the second.
-VERSION_INFO = 1:0:0
+VERSION_INFO = 2:0:1
 
 lib_LTLIBRARIES = libnfsclient.la
 libnfsclient_la_SOURCES =

@@ -24,6 +24,7 @@ struct session {
 	struct cache cache;
 	struct flow reading, writing;
 	atomic_bool has_large_pages; /* one of its listers */
+	atomic_bool lacks_acls;      /* the server has no NFSACL */
 	struct mounts mounts;
 	struct written_files written;
 };

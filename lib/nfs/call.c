@@ -3,12 +3,17 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "nfs/status.h"
+#include "xdr/nfsacl3_x.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Enough for any result but its data or its list. Linux overshoots a page's size a little. */
 #define RESULT_ROOM (8 * KIB)
+
+/* Servers answer it on the NFS port. */
+static const struct rpc_program acl_program = {
+	.name = "NFSACL", .number = NFSACL3_PROGRAM, .version = NFSACL3_VERSION};
 
 /* What it means if the server carries a call out twice. */
 enum replay {
@@ -59,6 +64,8 @@ static const struct procedure procedures[] = {
 	[NFS_PATHCONF] = {"PATHCONF", CHANGES_NOTHING, CODEC(nfs_fh3), ATTRS(PATHCONF3resok)},
 	[NFS_COMMIT] = {"COMMIT", CHANGES_ALIKE, CODEC(READ3args),
                         PART(COMMIT3resok, wcc_data, wcc)},
+	[NFS_GETACL] = {"GETACL", CHANGES_NOTHING, CODEC(ACL3args), ATTRS(GETACL3resok)},
+	[NFS_SETACL] = {"SETACL", CHANGES_ALIKE, CODEC(ACL3args), WHOLE(post_op_attr)},
 };
 
 /* Room for the result of a caller that does not want it. */
@@ -80,12 +87,14 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
                const struct nfs_request *request)
 {
 	const struct procedure *procedure = &procedures[request->procedure];
+	bool is_acl = request->procedure >= NFS_GETACL;
+	uint32_t number = is_acl ? NFSACL3_GETACL + (request->procedure - NFS_GETACL) : request->procedure;
 	const struct rpc_request rpc = {.service = route->server->nfs,
 	                                .caller = route->caller,
 	                                .auth = route->auth,
-	                                .program = &nfs_program,
+	                                .program = is_acl ? &acl_program : &nfs_program,
 	                                .name = procedure->name,
-	                                .procedure = request->procedure,
+	                                .procedure = number,
 	                                .payload = request->payload,
 	                                .reply_max = request->expected + RESULT_ROOM,
 	                                .busy_status = NFS3ERR_JUKEBOX,

@@ -1,4 +1,4 @@
-/* Calls to the 22 procedures of NFSv3, with the types of nfs3.x. */
+/* Calls to the 22 procedures of NFSv3 and the two of NFSACL, with the types of their .x files. */
 #ifndef NFS_CALL_H
 #define NFS_CALL_H
 
@@ -30,7 +30,9 @@ enum nfs_procedure {
 	NFS_FSSTAT,
 	NFS_FSINFO,
 	NFS_PATHCONF,
-	NFS_COMMIT
+	NFS_COMMIT,
+	NFS_GETACL,
+	NFS_SETACL
 };
 
 struct nfs_request {
