@@ -1,5 +1,9 @@
 INTEROP_FILES = $(srcdir)/tests/interop/test_*.py
 
+# with-knfsd compiles its own copy. This one puts the file before the compiler's warnings and the lint.
+check_LTLIBRARIES += tests/interop/libxstate.la
+tests_interop_libxstate_la_SOURCES = tests/interop/uml-xstate.c
+
 # SERVERS picks the servers, and CASES the Python cases.
 .PHONY: check-interop
 check-interop: all
