@@ -27,19 +27,20 @@ bool in_group(const struct call *call, uint32_t gid)
 	return call->user.gid == gid;
 }
 
-bool may(const struct call *call, const struct stat *stat, unsigned rights)
+bool may(const struct call *call, const struct object *object, unsigned rights)
 {
+	const struct stat *stat = &object->stat;
 	if (call->user.uid == 0)
 		return !(rights & MAY_EXECUTE) || S_ISDIR(stat->st_mode) || stat->st_mode & 0111;
-	unsigned shift = is_owner(call, stat) ? 6 : in_group(call, stat->st_gid) ? 3 : 0;
-	return (stat->st_mode >> shift & rights) == rights;
+	return is_owner(call, stat) ? (stat->st_mode >> 6 & rights) == rights
+	                            : acl_allows(call, object, rights);
 }
 
 status check_folder(const struct call *call, const struct object *folder, unsigned rights)
 {
 	if (!S_ISDIR(folder->stat.st_mode))
 		return STATUS_NOTDIR;
-	return may(call, &folder->stat, rights) ? STATUS_OK : STATUS_ACCES;
+	return may(call, folder, rights) ? STATUS_OK : STATUS_ACCES;
 }
 
 status check_name(const char *name)
@@ -58,10 +59,28 @@ static uint32_t type_of(mode_t mode)
 	return NF3REG + index;
 }
 
+struct timespec coarse_time(const struct call *call, struct timespec time)
+{
+	int64_t step = (int64_t)plan_number(&call->plan, DO_STEP,
+	                                    plan_has(&call->plan, DO_SECONDS) ? NANOSECONDS : 1);
+	if (step > NANOSECONDS)
+		time.tv_sec -= time.tv_sec % (step / NANOSECONDS);
+	if (step > 1)
+		time.tv_nsec -= time.tv_nsec % step;
+	return time;
+}
+
+uint64_t fileid_of(const struct call *call, const struct object *object)
+{
+	return plan_number(&call->plan, DO_FILEID, object->stat.st_ino) +
+	       rules_number_for(call, object->node, DO_FILEID_SALT, 0);
+}
+
 static void put_time(struct buffer *out, const struct call *call, struct timespec time)
 {
+	time = coarse_time(call, time);
 	put32(out, (uint32_t)time.tv_sec);
-	put32(out, plan_has(&call->plan, DO_SECONDS) ? 0 : (uint32_t)time.tv_nsec);
+	put32(out, (uint32_t)time.tv_nsec);
 }
 
 void put_attributes(struct buffer *out, const struct call *call, const struct object *object,
@@ -78,8 +97,8 @@ void put_attributes(struct buffer *out, const struct call *call, const struct ob
 	put64(out, (uint64_t)stat->st_blocks * 512);
 	put32(out, major(stat->st_rdev));
 	put32(out, minor(stat->st_rdev));
-	put64(out, object->export->root->device);
-	put64(out, plan_number(plan, DO_FILEID, stat->st_ino));
+	put64(out, rules_number_for(call, object->node, DO_FSID, object->export->root->device));
+	put64(out, fileid_of(call, object));
 	put_time(out, call, stat->st_atim);
 	put_time(out, call, stat->st_mtim);
 	put_time(out, call, stat->st_ctim);
@@ -125,11 +144,11 @@ status nfs_access(struct call *call, struct buffer *out)
 {
 	const struct stat *stat = &call->object.stat;
 	bool folder = S_ISDIR(stat->st_mode);
-	uint32_t granted = may(call, stat, MAY_READ) ? ACCESS_READ : 0;
-	if (may(call, stat, MAY_EXECUTE))
+	uint32_t granted = may(call, &call->object, MAY_READ) ? ACCESS_READ : 0;
+	if (may(call, &call->object, MAY_EXECUTE))
 		granted |= folder ? ACCESS_LOOKUP : ACCESS_EXECUTE;
 	if (!call->object.export->read_only &&
-	    may(call, stat, folder ? MAY_WRITE | MAY_EXECUTE : MAY_WRITE))
+	    may(call, &call->object, folder ? MAY_WRITE | MAY_EXECUTE : MAY_WRITE))
 		granted |= ACCESS_MODIFY | ACCESS_EXTEND | (folder ? ACCESS_DELETE : 0);
 	put_post_op(out, call, &call->object);
 	put32(out, granted & call->count);

@@ -69,6 +69,11 @@ void chaos_apply(struct call *call)
 		return;
 	size_t index = pick();
 	enum word action = faults[index].action;
+	if (action == DO_DROP && call->procedure && call->procedure->changes) {
+		/* A client waits for a change's reply for as long as the connection lives. */
+		call->plan.words[DO_CUT] = (struct value){.text = "after"};
+		return;
+	}
 	if (action == DO_DROP && !may_drop(call->xid))
 		return;
 	if (action == DO_STATUS && !call->object.node)

@@ -12,7 +12,7 @@ static status open_file(const struct call *call, unsigned right, int *fd)
 	const struct stat *stat = &call->object.stat;
 	if (!S_ISREG(stat->st_mode))
 		return S_ISDIR(stat->st_mode) ? STATUS_ISDIR : STATUS_INVAL;
-	if (!is_owner(call, stat) && !may(call, stat, right))
+	if (!is_owner(call, stat) && !may(call, &call->object, right))
 		return STATUS_ACCES;
 	*fd = node_open(call->object.node, right == MAY_READ ? O_RDONLY : O_RDWR);
 	return status_of(*fd);

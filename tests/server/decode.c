@@ -128,6 +128,10 @@ static void get_argument(struct reader *reader, struct call *call, char letter)
 	case 'w':
 		get_write(reader, call);
 		break;
+	case 'r':
+		call->data = *reader;
+		reader->left = 0;
+		break;
 	case 'k':
 		get_create(reader, call);
 		break;

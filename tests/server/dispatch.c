@@ -36,7 +36,9 @@ static status refusal(struct call *call)
 	const struct plan *plan = &call->plan;
 	if (plan_has(plan, DO_REJECT))
 		return (status)plan_number(plan, DO_REJECT, 0);
-	if (plan_has(plan, DO_V4_ONLY) && call->program == MOUNT)
+	if (plan_has(plan, DO_NO_ACL) && call->program == NFSACL)
+		return STATUS_PROG_UNAVAIL;
+	if (plan_has(plan, DO_V4_ONLY) && (call->program == MOUNT || call->program == NFSACL))
 		return STATUS_PROG_UNAVAIL;
 	if (plan_has(plan, DO_V4_ONLY) && call->program == NFS)
 		return call->version != 4 ? STATUS_PROG_MISMATCH
@@ -46,7 +48,9 @@ static status refusal(struct call *call)
 		return call->verdict;
 	if (has_status(call) && plan_has(plan, DO_STATUS))
 		return (status)plan_number(plan, DO_STATUS, 0);
-	return call->program == NFS && has_status(call) ? export_admit(call) : STATUS_OK;
+	return (call->program == NFS || call->program == NFSACL) && has_status(call)
+	               ? export_admit(call)
+	               : STATUS_OK;
 }
 
 static status carry_out(struct call *call, struct buffer *reply)
@@ -56,6 +60,7 @@ static status carry_out(struct call *call, struct buffer *reply)
 		result = STATUS_PROC_UNAVAIL;
 	if (result == STATUS_OK) {
 		reply_start(reply, call, STATUS_OK);
+		respell_arguments(call);
 		result = call->procedure->run(call, reply);
 		if (has_status(call))
 			result = (status)plan_number(&call->plan, DO_STATUS_AFTER, result);

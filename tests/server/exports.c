@@ -15,9 +15,15 @@ static uint32_t root_generation, generation;
 
 static void set_option(struct share *export, const char *option)
 {
-	static const char dir[] = "dir=";
+	static const char dir[] = "dir=", clients[] = "clients=";
 	if (strncmp(option, dir, strlen(dir)) == 0)
 		export->root = node_find(NULL, option + strlen(dir), false);
+	else if (strncmp(option, clients, strlen(clients)) == 0)
+		export->clients = option + strlen(clients);
+	else if (strcmp(option, "other-hosts") == 0)
+		export->admission = REFUSES;
+	else if (strcmp(option, "other-hosts=linux") == 0)
+		export->admission = USES_OUTER_EXPORT;
 	else if (strcmp(option, "ro") == 0)
 		export->read_only = true;
 	else if (strcmp(option, "squash") == 0)
@@ -61,12 +67,17 @@ static uint32_t generation_of(const struct object *object)
 
 void put_handle(struct buffer *out, const struct call *call, const struct object *object)
 {
-	size_t size = (size_t)plan_number(&call->plan, DO_HANDLE_SIZE, HANDLE_SIZE);
+	const struct node *node = object->node;
+	bool with_parent =
+		plan_has(&call->plan, DO_HANDLE_PER_DIRECTORY) && !node->folder && node->parent;
+	size_t size = (size_t)plan_number(&call->plan, DO_HANDLE_SIZE,
+	                                  HANDLE_SIZE + (with_parent ? sizeof node->number : 0));
 	put32(out, (uint32_t)size);
 	size_t start = out->size;
 	put32(out, (uint32_t)(object->export - exports));
-	put32(out, object->node->number);
+	put32(out, node->number);
 	put32(out, generation_of(object));
+	put32(out, with_parent ? node->parent->number : 0);
 	put_zeros(out, size);
 	out->size = start + size;
 	put_padding(out);

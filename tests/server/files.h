@@ -28,8 +28,13 @@ struct node {
 
 enum port_rule { ANY_PORT, LIKE_LINUX, LIKE_GANESHA, LIKE_MACOS };
 
+/* What MNT does with the path of an export. */
+enum admission { ADMITS, REFUSES, USES_OUTER_EXPORT };
+
 struct share {
 	char *path;
+	const char *clients; /* with spaces between; NULL for the default */
+	enum admission admission;
 	struct node *root;
 	enum port_rule secure;
 	bool read_only, squash, unlisted;

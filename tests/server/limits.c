@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <sys/statvfs.h>
 
-enum { BLOCK = 4096, ALL_PROPERTIES = 0x1b, LINKS_MAX = 32000, NANOSECONDS = 1000000000 };
+enum { BLOCK = 4096, ALL_PROPERTIES = 0x1b, LINKS_MAX = 32000 };
 
 status nfs_fsstat(struct call *call, struct buffer *out)
 {
@@ -47,10 +47,10 @@ status nfs_pathconf(struct call *call, struct buffer *out)
 {
 	put_post_op(out, call, &call->object);
 	put32(out, LINKS_MAX);
-	put32(out, NAME_MAX);
-	put32(out, true);  /* no_trunc */
-	put32(out, true);  /* chown_restricted */
-	put32(out, false); /* case_insensitive */
-	put32(out, true);  /* case_preserving */
+	put32(out, (uint32_t)plan_number(&call->plan, DO_NAME_MAX, NAME_MAX));
+	put32(out, !plan_has(&call->plan, DO_NAME_MAX)); /* no_trunc */
+	put32(out, true);                                /* chown_restricted */
+	put32(out, false);                               /* case_insensitive */
+	put32(out, true);                                /* case_preserving */
 	return STATUS_OK;
 }

@@ -22,7 +22,7 @@ static int64_t down_until;
 
 static size_t socket_count(enum program program)
 {
-	return shared_port && program == MOUNT ? 0 : address_count;
+	return program == NFSACL || (shared_port && program == MOUNT) ? 0 : address_count;
 }
 
 /* Gives the address of one end of a socket, and returns its port. */
@@ -172,6 +172,8 @@ void listeners_watch(struct watch *watch)
 static void accept_all(int listener, enum program program)
 {
 	struct peer peer = {.programs = 1U << program};
+	if (program == NFS)
+		peer.programs |= 1U << NFSACL;
 	if (shared_port && program == NFS)
 		peer.programs |= 1U << MOUNT;
 	for (int fd; (fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {

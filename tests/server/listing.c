@@ -91,10 +91,10 @@ static bool put_entry(struct page *page, const char *name, const struct object *
 	struct buffer *out = page->out;
 	size_t start = out->size;
 	put32(out, true);
-	put64(out, plan_number(&call->plan, DO_FILEID, object->stat.st_ino));
+	put64(out, fileid_of(call, object));
 	put_name(out, call, name);
 	put64(out, bswap_64(hash(name) ^ page->epoch));
-	if (page->plus && may(call, &call->object.stat, MAY_EXECUTE)) {
+	if (page->plus && may(call, &call->object, MAY_EXECUTE)) {
 		put_post_op(out, call, object);
 		put_optional_handle(out, call, object);
 	} else if (page->plus) {

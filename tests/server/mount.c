@@ -10,7 +10,8 @@ static struct share *export_holding(char *path, char **rest)
 	struct share *best = NULL;
 	for (size_t i = 0; i < export_count; i++) {
 		size_t size = strcmp(exports[i].path, "/") == 0 ? 0 : strlen(exports[i].path);
-		if (strncmp(path, exports[i].path, size) == 0 &&
+		if (exports[i].admission != USES_OUTER_EXPORT &&
+		    strncmp(path, exports[i].path, size) == 0 &&
 		    (path[size] == '/' || !path[size]) && (!best || path + size > *rest)) {
 			best = &exports[i];
 			*rest = path + size;
@@ -21,7 +22,7 @@ static struct share *export_holding(char *path, char **rest)
 
 static status follow(const struct object *folder, const char *name, struct object *object)
 {
-	char path[TEXT_MAX];
+	char path[2 * TEXT_MAX];
 	snprintf(path, sizeof path, "%s/%s", node_path(folder->node), name);
 	object->node = node_find(NULL, path, false);
 	return status_of(object->node ? 0 : -1);
@@ -35,9 +36,12 @@ static status descend(const struct call *call, struct object *object, char *path
 		if (plan_has(&call->plan, DO_ROOT_ONLY))
 			return STATUS_ACCES;
 		struct object folder = *object;
-		status result = object_child(call, &folder, name, object);
+		char stored[TEXT_MAX + 1];
+		snprintf(stored, sizeof stored, "%s", name);
+		respell(call, &folder, stored);
+		status result = object_child(call, &folder, stored, object);
 		if (result == STATUS_OK && S_ISLNK(object->stat.st_mode))
-			result = follow(&folder, name, object);
+			result = follow(&folder, stored, object);
 		if (result != STATUS_OK)
 			return result;
 	}
@@ -61,7 +65,7 @@ status mount_mnt(struct call *call, struct buffer *out)
 	struct share *export =
 		plan_has(&call->plan, DO_ANY_PATH) ? exports : export_holding(path, &rest);
 	bool unreserved = call->peer.port >= IPPORT_RESERVED;
-	if (!export || (unreserved && export->secure == LIKE_LINUX))
+	if (!export || export->admission == REFUSES || (unreserved && export->secure == LIKE_LINUX))
 		return STATUS_ACCES;
 	if (unreserved && export->secure == LIKE_MACOS)
 		return STATUS_AUTH_TOOWEAK;
@@ -81,12 +85,20 @@ status mount_dump(struct call *call, struct buffer *out)
 	return STATUS_OK;
 }
 
-static void put_export(struct buffer *out, const char *path, size_t size)
+static const char *clients_of(const struct share *export)
+{
+	return export->clients ? export->clients : export->admission == ADMITS ? "*" : "192.0.2.1";
+}
+
+static void put_export(struct buffer *out, const char *path, size_t size, const char *clients)
 {
 	put32(out, true);
 	put_opaque(out, path, size);
-	put32(out, true);
-	put_string(out, "*");
+	for (size_t length; *clients; clients += length + (clients[length] != '\0')) {
+		length = strcspn(clients, " ");
+		put32(out, true);
+		put_opaque(out, clients, length);
+	}
 	put32(out, false);
 }
 
@@ -95,15 +107,16 @@ status mount_export(struct call *call, struct buffer *out)
 	const struct value *list = &call->plan.words[DO_EXPORTS];
 	for (size_t i = 0; !list->text && i < export_count; i++)
 		if (!exports[i].unlisted)
-			put_export(out, exports[i].path, strlen(exports[i].path));
+			put_export(out, exports[i].path, strlen(exports[i].path),
+			           clients_of(&exports[i]));
 	for (size_t start = 0, end = 0; list->text && start < list->size; start = ++end) {
 		while (end < list->size && list->text[end] != ':')
 			end++;
-		put_export(out, list->text + start, end - start);
+		put_export(out, list->text + start, end - start, "*");
 	}
 	for (size_t i = 0; i < plan_number(&call->plan, DO_MORE_EXPORTS, 0); i++) {
 		char path[32];
-		put_export(out, path, (size_t)snprintf(path, sizeof path, "/more/%zu", i));
+		put_export(out, path, (size_t)snprintf(path, sizeof path, "/more/%zu", i), "*");
 	}
 	put32(out, false);
 	return STATUS_OK;

@@ -84,17 +84,26 @@ static status create(struct call *call, struct buffer *out, mode_t format)
 	child.stat.st_uid = call->user.uid;
 	child.stat.st_gid = folder->st_mode & S_ISGID ? folder->st_gid : call->user.gid;
 	call->change.set_size &= format == S_IFREG;
+	call->change.set_mode |= plan_has(&call->plan, DO_FIXED_MODE);
+	call->change.mode = acl_inherited_mode(&call->object, call->change.mode);
+	if (plan_has(&call->plan, DO_IGNORE_OWNER))
+		call->change.set_uid = call->change.set_gid = false;
 	result = set_owner(child.node, child.stat.st_uid, child.stat.st_gid);
 	if (result == STATUS_OK)
 		result = apply_change(call, &child, &call->change);
 	return result == STATUS_OK ? put_created(out, call, &child) : result;
 }
 
+static time_t verifier_time(const struct call *call, uint64_t half)
+{
+	return coarse_time(call, (struct timespec){.tv_sec = (time_t)(half & INT32_MAX)}).tv_sec;
+}
+
 status nfs_create(struct call *call, struct buffer *out)
 {
 	/* Like real servers, this keeps an exclusive create's verifier in the file's times. */
-	time_t atime = (time_t)(call->verifier >> 32 & INT32_MAX);
-	time_t mtime = (time_t)(call->verifier & INT32_MAX);
+	time_t atime = verifier_time(call, call->verifier >> 32);
+	time_t mtime = verifier_time(call, call->verifier);
 	if (call->how == EXCLUSIVE)
 		call->change = (struct change){.time_how = {CLIENT_TIME, CLIENT_TIME},
 		                               .times = {{.tv_sec = atime}, {.tv_sec = mtime}}};
@@ -160,10 +169,14 @@ static status remove_entry(struct call *call, struct buffer *out, int flags)
 {
 	struct object victim;
 	status result = find_victim(call, &call->object, call->name, &victim);
-	if (result == STATUS_OK)
-		result = status_of(unlinkat(call->object.node->fd, call->name, flags));
+	bool any_type = plan_has(&call->plan, DO_ANY_TYPE);
 	if (result != STATUS_OK)
 		return result;
+	if (any_type)
+		flags = S_ISDIR(victim.stat.st_mode) ? AT_REMOVEDIR : 0;
+	result = status_of(unlinkat(call->object.node->fd, call->name, flags));
+	if (result != STATUS_OK)
+		return any_type && result == STATUS_NOTEMPTY ? STATUS_IO : result;
 	note_removal(&victim);
 	put_wcc(out, call, &call->object);
 	return STATUS_OK;

@@ -70,7 +70,7 @@ static struct node *node_add(const struct node *key)
 static int open_name(const struct node *parent, const char *name)
 {
 	return parent ? openat(parent->fd, name, O_PATH | O_NOFOLLOW | O_CLOEXEC)
-	              : open(name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	              : open(name, O_PATH | O_CLOEXEC);
 }
 
 struct node *node_find(struct node *parent, const char *name, bool by_path)

@@ -40,5 +40,8 @@ const struct procedure procedures[] = {
 	{"NULL", NULL, RPCBIND, 0, "", nothing, -1, false},
 	{"GETADDR", "GETPORT", RPCBIND, 3, "b", rpcbind_getaddr, -1, false},
 	{"GETVERSADDR", NULL, RPCBIND, 9, "b", rpcbind_getaddr, -1, false},
+	{"NULL", NULL, NFSACL, 0, "", nothing, -1, false},
+	{"GETACL", NULL, NFSACL, 1, "hc", acl_getacl, 1, false},
+	{"SETACL", NULL, NFSACL, 2, "hcr", acl_setacl, 1, true},
 	{0},
 };

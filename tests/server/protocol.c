@@ -11,11 +11,11 @@ static const struct {
 	int code;
 } statuses[] = {STATUSES(AS_ROW) REJECTIONS(AS_ROW)};
 
-const char *const program_names[PROGRAMS] = {"nfs", "mount", "rpcbind"};
+const char *const program_names[PROGRAMS] = {"nfs", "mount", "rpcbind", "acl"};
 
 enum program program_of(uint32_t number)
 {
-	static const uint32_t numbers[PROGRAMS] = {100003, 100005, 100000};
+	static const uint32_t numbers[PROGRAMS] = {100003, 100005, 100000, 100227};
 	enum program program = NFS;
 	while (program < PROGRAMS && numbers[program] != number)
 		program++;

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum program { NFS, MOUNT, RPCBIND, PROGRAMS };
+enum program { NFS, MOUNT, RPCBIND, NFSACL, PROGRAMS };
 enum { FLAVOR_NONE, FLAVOR_SYS };
 enum { UNSTABLE, DATA_SYNC, FILE_SYNC };
 enum { UNCHECKED, GUARDED, EXCLUSIVE };

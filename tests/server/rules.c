@@ -179,14 +179,14 @@ static bool allows(const struct plan *plan, enum word word, uint64_t number)
 	return plan_number(plan, word, number) == number;
 }
 
-static bool matches(const struct rule *rule, const struct call *call)
+static bool matches(const struct rule *rule, const struct call *call, const char *subject)
 {
 	const struct plan *plan = &rule->plan;
 	const char *name = plan->words[IF_NAME].text, *address = plan->words[IF_ADDRESS].text;
 	if (rule->procedures &&
 	    !(call->procedure && rule->procedures >> (call->procedure - procedures) & 1))
 		return false;
-	return (!name || fnmatch(name, call_subject(call), 0) == 0) &&
+	return (!name || fnmatch(name, subject, 0) == 0) &&
 	       (!address || strcmp(address, call->peer.address) == 0) &&
 	       (!plan_has(plan, IF_HOW) || plan_is(plan, IF_HOW, call->how_name)) &&
 	       (!plan_has(plan, IF_FRAGMENTED) || call->fragmented) &&
@@ -207,17 +207,41 @@ static bool is_due(const struct rule *rule)
 	return !plan_has(plan, IF_CHANCE) || random_below(100) < plan->words[IF_CHANCE].number;
 }
 
+/* Whether the rule's name picks files in replies for this word, and not calls. */
+static bool picks_files(const struct rule *rule, enum word word)
+{
+	return (word == DO_FSID || word == DO_FILEID_SALT) && plan_has(&rule->plan, word) &&
+	       plan_has(&rule->plan, IF_NAME);
+}
+
+uint64_t rules_number_for(const struct call *call, const struct node *node, enum word word,
+                          uint64_t otherwise)
+{
+	/* Parents are as last seen, so after renames they may form a ring. */
+	int levels = word == DO_FSID ? 64 : 1;
+	for (; node && levels--; node = node->parent) {
+		for (struct rule *rule = rules; rule; rule = rule->next) {
+			if (rule->active && picks_files(rule, word) &&
+			    matches(rule, call, node->name)) {
+				rule->hits++;
+				return rule->plan.words[word].number;
+			}
+		}
+	}
+	return plan_number(&call->plan, word, otherwise);
+}
+
 void rules_apply(struct call *call)
 {
 	for (struct rule *rule = rules; rule; rule = rule->next) {
-		if (!rule->active || !matches(rule, call))
+		if (!rule->active || !matches(rule, call, call_subject(call)))
 			continue;
 		rule->matches++;
 		if (!is_due(rule))
 			continue;
 		rule->hits++;
-		for (size_t i = 0; i < ACTION_COUNT; i++)
-			if (rule->plan.words[i].text)
+		for (enum word i = 0; i < ACTION_COUNT; i++)
+			if (rule->plan.words[i].text && !picks_files(rule, i))
 				call->plan.words[i] = rule->plan.words[i];
 	}
 	if (plan_has(&call->plan, DO_CHAOS))

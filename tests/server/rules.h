@@ -39,7 +39,12 @@
 	X(EXPORTS, "exports", "*") X(MORE_EXPORTS, "more-exports", "#") \
 	X(ROOT_ONLY, "root-only", "") X(ANY_PATH, "any-path", "") X(FLAVORS, "flavors", "*") \
 	X(UNREGISTERED, "unregistered", "") X(UADDR, "uaddr", "*") X(THROTTLE, "throttle", "#") \
-	X(REPLY_CACHE, "reply-cache", "")
+	X(REPLY_CACHE, "reply-cache", "") X(NO_ACL, "no-acl", "") X(FIXED_MODE, "fixed-mode", "#") \
+	X(REFUSE_MODE, "refuse-mode", "") X(IGNORE_OWNER, "ignore-owner", "") \
+	X(ANY_TYPE, "any-type", "") X(FOLLOW_TIMES, "follow-times", "") \
+	X(FOLD, "fold", "case|unicode|case,unicode") X(NAME_MAX, "name-max", "#") \
+	X(FSID, "fsid", "#") X(FILEID_SALT, "fileid-salt", "#") X(STEP, "step", "#") \
+	X(HANDLE_PER_DIRECTORY, "handle-per-directory", "")
 /* clang-format on */
 
 #define AS_ACTION(constant, name, values) DO_##constant,
@@ -58,6 +63,7 @@ struct plan {
 };
 
 struct call;
+struct node;
 
 const char *word_name(enum word word);
 bool plan_has(const struct plan *plan, enum word word);
@@ -72,6 +78,9 @@ void rules_clear(void);
 void rules_print_hits(void);
 /* Fills in the call's plan. */
 void rules_apply(struct call *call);
+/* The value of `fsid` or `fileid-salt` for one file in a reply. */
+uint64_t rules_number_for(const struct call *call, const struct node *node, enum word word,
+                          uint64_t otherwise);
 void chaos_apply(struct call *call);
 
 #endif

@@ -9,6 +9,7 @@
 #define LAST_FRAGMENT 0x80000000U
 
 enum { TRANSFER_MAX = 1 << 20, TEXT_MAX = 4096, GROUPS_MAX = 16, NOBODY = 65534 };
+enum { NANOSECONDS = 1000000000 };
 enum { MAY_EXECUTE = 1, MAY_WRITE = 2, MAY_READ = 4 };
 
 struct identity {
@@ -100,7 +101,14 @@ status object_child(const struct call *call, const struct object *folder, const 
 
 bool is_owner(const struct call *call, const struct stat *stat);
 bool in_group(const struct call *call, uint32_t gid);
-bool may(const struct call *call, const struct stat *stat, unsigned rights);
+bool may(const struct call *call, const struct object *object, unsigned rights);
+/* For a caller who is neither root nor the owner. The file need not have an ACL. */
+bool acl_allows(const struct call *call, const struct object *object, unsigned rights);
+/* What a directory's default ACL leaves of the mode that a new entry asks for. */
+uint32_t acl_inherited_mode(const struct object *directory, uint32_t mode);
+/* A time at the precision that the rules give the file system. */
+struct timespec coarse_time(const struct call *call, struct timespec time);
+uint64_t fileid_of(const struct call *call, const struct object *object);
 /* Whether it is a folder with these rights for the caller. */
 status check_folder(const struct call *call, const struct object *folder, unsigned rights);
 status check_name(const char *name);
@@ -115,12 +123,16 @@ status set_owner(struct node *node, uint32_t uid, uint32_t gid);
 status apply_change(const struct call *call, const struct object *object,
                     const struct change *change);
 
+/* These turn names into the ones that `fold` and `name-max` make them stand for. */
+void respell(const struct call *call, const struct object *directory, char name[TEXT_MAX + 1]);
+void respell_arguments(struct call *call);
+
 /* For the listings that "fickle" restarts. */
 void listings_note_removal(void);
 
 procedure_fn nfs_getattr, nfs_setattr, nfs_lookup, nfs_access, nfs_readlink, nfs_read, nfs_write,
 	nfs_create, nfs_mkdir, nfs_symlink, nfs_mknod, nfs_remove, nfs_rmdir, nfs_rename, nfs_link,
 	nfs_readdir, nfs_readdirplus, nfs_fsstat, nfs_fsinfo, nfs_pathconf, nfs_commit, mount_mnt,
-	mount_dump, mount_export, rpcbind_getaddr;
+	mount_dump, mount_export, rpcbind_getaddr, acl_getacl, acl_setacl;
 
 #endif

@@ -5,11 +5,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { NANOSECONDS = 1000000000 };
-
-static status check_change(const struct call *call, const struct stat *stat,
+static status check_change(const struct call *call, const struct object *object,
                            const struct change *change)
 {
+	const struct stat *stat = &object->stat;
 	bool root = call->user.uid == 0, owner = is_owner(call, stat);
 	bool times_given = change->time_how[0] == CLIENT_TIME || change->time_how[1] == CLIENT_TIME;
 	bool touches = change->set_size || change->time_how[0] || change->time_how[1];
@@ -25,7 +24,7 @@ static status check_change(const struct call *call, const struct stat *stat,
 		return STATUS_PERM;
 	if (!root && change->set_gid && change->gid != stat->st_gid && !in_group(call, change->gid))
 		return STATUS_PERM;
-	return !touches || owner || may(call, stat, MAY_WRITE) ? STATUS_OK : STATUS_ACCES;
+	return !touches || owner || may(call, object, MAY_WRITE) ? STATUS_OK : STATUS_ACCES;
 }
 
 status set_owner(struct node *node, uint32_t uid, uint32_t gid)
@@ -58,9 +57,11 @@ static status set_times(const struct call *call, struct node *node, const struct
 		if (change->time_how[i] != CLIENT_TIME)
 			times[i].tv_nsec =
 				change->time_how[i] == KEEP_TIME ? UTIME_OMIT : UTIME_NOW;
-		else if (plan_has(&call->plan, DO_SECONDS))
-			times[i].tv_nsec = 0;
+		else
+			times[i] = coarse_time(call, times[i]);
 	}
+	if (plan_has(&call->plan, DO_FOLLOW_TIMES) && node->parent && !node->folder)
+		return status_of(utimensat(node->parent->fd, node->name, times, 0));
 	return status_of(utimensat(AT_FDCWD, node_path(node), times, 0));
 }
 
@@ -69,22 +70,26 @@ status apply_change(const struct call *call, const struct object *object,
 {
 	const struct stat *stat = &object->stat;
 	struct node *node = object->node;
-	status result = check_change(call, stat, change);
+	status result = check_change(call, object, change);
 	if (result == STATUS_OK && change->set_size)
 		result = set_size(node, change->size);
 	if (result == STATUS_OK && (change->set_uid || change->set_gid))
 		result = set_owner(node, change->set_uid ? change->uid : stat->st_uid,
 		                   change->set_gid ? change->gid : stat->st_gid);
 	if (result == STATUS_OK && change->set_mode && !S_ISLNK(stat->st_mode))
-		result = status_of(chmod(node_path(node), change->mode & ALLPERMS));
+		result = status_of(chmod(
+			node_path(node),
+			(mode_t)plan_number(&call->plan, DO_FIXED_MODE, change->mode) & ALLPERMS));
 	return result == STATUS_OK ? set_times(call, node, change) : result;
 }
 
 status nfs_setattr(struct call *call, struct buffer *out)
 {
-	struct timespec changed = call->object.stat.st_ctim;
-	if (plan_has(&call->plan, DO_SECONDS))
-		changed.tv_nsec = 0;
+	struct timespec changed = coarse_time(call, call->object.stat.st_ctim);
+	if (call->change.set_mode && plan_has(&call->plan, DO_REFUSE_MODE))
+		return STATUS_PERM;
+	if (plan_has(&call->plan, DO_IGNORE_OWNER))
+		call->change.set_uid = call->change.set_gid = false;
 	if (call->guarded &&
 	    (call->guard.tv_sec != changed.tv_sec || call->guard.tv_nsec != changed.tv_nsec))
 		return STATUS_NOT_SYNC;
