@@ -88,7 +88,8 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
 {
 	const struct procedure *procedure = &procedures[request->procedure];
 	bool is_acl = request->procedure >= NFS_GETACL;
-	uint32_t number = is_acl ? NFSACL3_GETACL + (request->procedure - NFS_GETACL) : request->procedure;
+	uint32_t number =
+		is_acl ? NFSACL3_GETACL + (request->procedure - NFS_GETACL) : request->procedure;
 	const struct rpc_request rpc = {.service = route->server->nfs,
 	                                .caller = route->caller,
 	                                .auth = route->auth,

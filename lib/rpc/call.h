@@ -58,7 +58,7 @@ struct rpc_request {
 	uint32_t busy_status; /* a first result word that means "try later"; 0: none */
 	int busy_protocol;    /* whose status that is */
 	uint32_t affinity;    /* with `spread`, equal values go to the same address */
-	bool is_change;       /* the server's files differ once it has been carried out */
+	bool is_change;       /* a late copy could undo later work: sent once on a connection */
 	bool single_try;
 	struct event *event; /* raised when the call ends */
 };
@@ -88,6 +88,8 @@ struct rpc_tracking {
 	uint32_t xid;
 	bool detached;
 	bool unanswered_try;
+	bool is_slow;        /* this try is overdue on a connection that is alive */
+	bool is_repeated;    /* the reply to an earlier try may still come, and will do */
 	int64_t progress_at; /* the last of its own, or of a call that it queues behind */
 	int64_t sent_at, active_at, busy_since, resume_at;
 	int64_t patience;

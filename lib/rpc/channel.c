@@ -33,6 +33,12 @@ void channel_add(struct channel *channel, struct rpc_call *call, int64_t now)
 		channel_dial(channel);
 }
 
+void channel_requeue(struct channel *channel, struct rpc_call *call)
+{
+	call_unlink(call);
+	enqueue(channel, call, &channel->waiting);
+}
+
 static void fail_waiting(struct channel *channel, const nfsc_error *why, bool only_single_tries)
 {
 	LIST_EACH (link, &channel->waiting)
@@ -86,12 +92,8 @@ void channel_close(struct channel *channel, bool abortively)
 	outgoing_release(&connection->outgoing);
 	channel->state = CHANNEL_CLOSED;
 	/* Sent calls keep their XIDs and their order, ahead of the others. */
-	while (!list_is_empty(&channel->sent)) {
-		struct rpc_call *call = call_on_channel(channel->sent.previous);
-
-		call_unlink(call);
-		enqueue(channel, call, &channel->waiting);
-	}
+	while (!list_is_empty(&channel->sent))
+		channel_requeue(channel, call_on_channel(channel->sent.previous));
 }
 
 /* Whether another attempt would only meet the same. */

@@ -29,6 +29,7 @@ struct auth_ticket {
 	struct list link;
 	struct gss_context *context;
 	uint32_t sequence;
+	bool has_arrived;  /* the server has answered what was sent after it */
 	unsigned renewals; /* over all tries */
 };
 

@@ -21,13 +21,22 @@
 enum { CALLS_PER_CONNECTION = 128, SERVICES_MAX = 4 };
 enum { CHANNELS_PER_SERVICE = 2 * RPC_CONNECTIONS_MAX };
 
+/* A NULL call that asks whether the server still answers on a connection. Any record says yes. */
+struct liveness_probe {
+	bool is_queued, is_unanswered;
+	uint64_t wire_start;
+	int64_t active_at; /* when it was made, or the bytes ahead of it last moved */
+};
+
 struct connection {
 	struct stream stream;
 	union address local, remote;
 	struct record_reader reader;
 	struct outgoing outgoing;
 	uint64_t written, acknowledged;
-	int64_t received_at;      /* part of a reply that was awaited */
+	int64_t received_at; /* part of a reply that was awaited */
+	int64_t heard_at;    /* any whole record */
+	struct liveness_probe probe;
 	int64_t newest_answer_to; /* when the latest call to be answered was sent */
 	bool has_answered;
 	bool doomed; /* a reply showed that it must be replaced */
@@ -119,6 +128,8 @@ struct channel *manager_choose(struct rpc_call *call, int64_t now);
 /* channel.c */
 size_t channel_load_of(const struct rpc_call *call);
 void channel_add(struct channel *channel, struct rpc_call *call, int64_t now);
+/* Takes back a call that was sent, to go out again before those that wait. */
+void channel_requeue(struct channel *channel, struct rpc_call *call);
 void channel_dial(struct channel *channel);
 void channel_connected(struct channel *channel, struct stream stream, int64_t now);
 /* The connection, or the attempt to make it, has failed. */
@@ -128,6 +139,8 @@ bool channel_is_idle(const struct channel *channel);
 
 /* transfer.c. The two that serve are for the I/O thread, and let go of the lock meanwhile. */
 void transfer_start(struct channel *channel, int64_t now);
+/* Sends the connection's probe, ahead of the calls that wait. */
+void transfer_probe(struct channel *channel, int64_t now);
 int transfer_serve_output(struct channel *channel, nfsc_error *error);
 int transfer_serve_input(struct channel *channel, uint8_t *spill, size_t spill_size,
                          nfsc_error *error);

@@ -46,17 +46,20 @@ bool context_is_used_up(const struct gss_context *context)
 /* A server silently drops a number that has fallen out, and its threads take calls out of order. */
 bool context_has_room(const struct gss_context *context)
 {
-	const struct auth_ticket *oldest;
+	LIST_EACH (link, &context->tickets) {
+		const struct auth_ticket *oldest = CONTAINER_OF(link, struct auth_ticket, link);
 
-	if (list_is_empty(&context->tickets))
-		return true;
-	oldest = CONTAINER_OF(context->tickets.next, struct auth_ticket, link);
-	return context->next_sequence - oldest->sequence < context->window - context->window / 4;
+		if (!oldest->has_arrived)
+			return context->next_sequence - oldest->sequence <
+			       context->window - context->window / 4;
+	}
+	return true;
 }
 
 void context_issue_ticket(struct gss_context *context, struct auth_ticket *ticket)
 {
 	ticket->context = context;
+	ticket->has_arrived = false;
 	ticket->sequence = context->next_sequence++;
 	list_append(&context->tickets, &ticket->link);
 }

@@ -127,8 +127,10 @@ void reply_deliver(struct channel *channel, struct slice record, int64_t now)
 	nfsc_error *error = call ? &call->outcome.error : NULL;
 	int result = call ? open_reply(call, &record, error) : 0;
 
+	channel->connection.heard_at = now;
+	channel->connection.probe.is_unanswered = false;
 	if (!call) {
-		/* A duplicate, or the reply to a call that was cancelled. */
+		/* A duplicate, or the reply to a probe or to a call that was given up. */
 	} else if (result < 0 && program_has_gone(call, error)) {
 		call->tracking.unanswered_try = false;
 		channel->connection.doomed = true;

@@ -32,7 +32,11 @@ static void mark_sent(struct channel *channel, struct rpc_call *call, int64_t no
 	list_append(&channel->sent, &tracking->channel_link);
 	channel->sent_count++;
 	tracking->state = CALL_SENT;
-	tracking->sent_at = tracking->active_at = now;
+	/* A reply to the earlier try must not pass for a very short round trip. */
+	if (!tracking->is_repeated)
+		tracking->sent_at = now;
+	tracking->active_at = now;
+	tracking->is_slow = tracking->is_repeated = false;
 	tracking->wire_start = channel->connection.written;
 	tracking->wire_size = outgoing_size(&channel->connection.outgoing);
 	engine->counters.retries += tracking->unanswered_try;
@@ -44,12 +48,34 @@ static void mark_sent(struct channel *channel, struct rpc_call *call, int64_t no
 	         call->outcome.replayed ? ", again" : "");
 }
 
+/*
+ * Procedure 0 needs no credential (RFC 5531, section 12.1), so neither a full connection nor a full
+ * Kerberos window holds the probe up. Without memory it stays queued.
+ */
+static bool load_probe(struct channel *channel)
+{
+	struct rpc_engine *engine = channel->service->engine;
+	struct connection *connection = &channel->connection;
+	const struct rpc_call probe = {
+		.request = {.program = channel->service->settings.program, .procedure = NULLPROC},
+		.tracking.xid = engine->next_xid++};
+
+	if (message_build(&connection->outgoing, &engine->buffers, &probe) < 0)
+		return false;
+	connection->probe.is_queued = false;
+	log_line(&engine->settings->log, NFSC_LOG_TRACE, "%08x > %s NULL: a probe",
+	         probe.tracking.xid, channel_name(channel));
+	return true;
+}
+
 /* Whether there is something to send, after taking the next call if there was not. */
 static bool load_next(struct channel *channel, int64_t now)
 {
 	struct outgoing *outgoing = &channel->connection.outgoing;
 
 	if (outgoing->head.buffer)
+		return true;
+	if (channel->connection.probe.is_queued && load_probe(channel))
 		return true;
 	if (channel->sent_count >= CALLS_PER_CONNECTION)
 		return false;
@@ -109,6 +135,18 @@ void transfer_start(struct channel *channel, int64_t now)
 			return;
 		}
 	}
+}
+
+void transfer_probe(struct channel *channel, int64_t now)
+{
+	struct connection *connection = &channel->connection;
+
+	connection->probe = (struct liveness_probe){
+		.is_queued = true,
+		.is_unanswered = true,
+		.wire_start = connection->written + outgoing_size(&connection->outgoing),
+		.active_at = now};
+	transfer_start(channel, now);
 }
 
 int transfer_serve_output(struct channel *channel, nfsc_error *error)

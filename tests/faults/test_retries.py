@@ -64,6 +64,52 @@ class Reconnecting(FaultCase):
         self.writes_whole("nfs jitter=10 double wrong-xid", wsize="32K")
 
 
+class SlowCalls(FaultCase):
+    """With a timeout of 6 s, a probe goes out after 1 s, and a call is overdue after 2."""
+
+    def connections(self) -> set[int]:
+        return {call.connection for call in self.server.calls() if call.program == "nfs"}
+
+    def test_a_slow_removal_is_sent_once(self):
+        self.put("file")
+        self.tool("nfstool", "rm", self.url("file", timeout=6), fault="REMOVE hold=2400")
+        self.assertEqual([call.status for call in self.server.calls("REMOVE")], ["OK"])
+        self.assertEqual(len(self.connections()), 1)
+
+    def test_a_full_connection_is_probed_too(self):
+        self.writes_whole("WRITE times=128 hold=2400", size=MIB, wsize="4K", nconnect=1, timeout=6)
+        offsets = [call.offset for call in self.server.calls("WRITE")]
+        self.assertEqual(len(offsets), len(set(offsets)))
+        self.assertEqual(len(self.connections()), 1)
+
+    def test_a_lost_read_is_sent_again_on_its_connection(self):
+        self.reads_whole("READ nth=1 drop=reply", size=10, timeout=6)
+        first, second = self.server.calls("READ")
+        self.assertEqual((first.xid, first.connection), (second.xid, second.connection))
+
+    def test_a_change_on_a_dead_connection_is_sent_again(self):
+        self.put("file")
+        self.tool("nfstool", "rm", self.url("file", timeout=3), fault="REMOVE nth=1 stall")
+        first, second = self.server.calls("REMOVE")
+        self.assertNotEqual(first.connection, second.connection)
+        self.assertEqual(second.status, "OK")
+
+    def test_answered_probes_are_no_progress(self):
+        said = self.fails(1, "nfstool", "mkdir", self.url("d", timeout=4.5), fault="MKDIR drop=call")
+        self.assertRegex(said, "(?s)outcome unknown.*to MKDIR.*may yet make this change")
+        self.assertEqual(len(self.server.calls("MKDIR")), 1)
+
+    def test_calls_that_pass_a_change_do_not_keep_it_waiting(self):
+        """The other files would take 15 s."""
+        (self.local / "d").mkdir()
+        for number in range(150):
+            self.put_local(f"d/{number}", 1)
+        said = self.fails(5, "nfscp", "-r", "-j2", "d", self.url(timeout=3),
+                          fault=["WRITE nth=1 drop=call", "WRITE delay=100"])
+        self.assertIn("to WRITE", said)
+        self.assertLess(len(self.server.calls("WRITE")), 150)
+
+
 class Busy(FaultCase):
     def test_each_retry_waits_and_has_a_new_xid(self):
         self.reads_whole("READ times=3 status=JUKEBOX", size=10)
