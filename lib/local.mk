@@ -13,7 +13,7 @@ lib_libcore_la_SOURCES = \
 	lib/base/list.c lib/base/list.h lib/base/log.c lib/base/log.h lib/base/macros.h \
 	lib/base/number.c lib/base/number.h lib/base/owner.c lib/base/owner.h lib/base/pool.c \
 	lib/base/pool.h lib/base/set.c lib/base/set.h lib/base/vector.c lib/base/vector.h \
-	lib/base/version.c \
+	lib/base/utf8.c lib/base/utf8.h lib/base/version.c \
 	lib/xdr/fattr3.c lib/xdr/fields.c lib/xdr/fields.h \
 	lib/rpc/address.c lib/rpc/address.h lib/rpc/call.c lib/rpc/call.h lib/rpc/channel.c \
 	lib/rpc/credential.c lib/rpc/credential.h lib/rpc/dial.c lib/rpc/engine.c lib/rpc/engine.h \

@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "fs/lister.h"
 #include "fs/operation.h"
+#include "fs/wildcard.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,7 +87,7 @@ static int add_listed(struct round *round, const struct match *folder, struct li
 	for (size_t i = 0; result == 0 && (entry = listing_get(listing, i)); i++) {
 		nfsc_node *node = NULL;
 
-		if (entry->has_vanished || fnmatch(round->glob, entry->name, FNM_PERIOD) != 0)
+		if (entry->has_vanished || !wildcard_matches_name(round->glob, entry->name))
 			continue;
 		if (entry->error || (result = listed_node(entry, lister->node, &node, error)) == 0)
 			result = add(round, folder->path, entry->name, node, entry->error, error);

@@ -10,7 +10,7 @@ enum { WALK_FLAGS = 2 * NFSC_WALK_SNAPSHOTS - 1, GLOB_MAX = 4096 };
 
 struct glob_rule {
 	char *glob;
-	bool includes, is_anchored, only_folders;
+	bool includes, is_negated, is_anchored, only_folders;
 };
 
 nfsc_walk *nfsc_walk_new(uint32_t flags, nfsc_error *error)
@@ -64,9 +64,12 @@ static int add_glob(nfsc_walk *walk, const char *text, bool includes, nfsc_error
 		return FAIL_MISUSE(error);
 	if (glob.length > GLOB_MAX)
 		return FAIL_USAGE(error, "a glob is over the limit of %d bytes", GLOB_MAX);
-	for (; glob.length > 0 && text[glob.length - 1] == '/'; glob.length--)
+	rule.is_negated = *text == '!';
+	glob.name += rule.is_negated;
+	glob.length -= rule.is_negated;
+	for (; glob.length > 0 && glob.name[glob.length - 1] == '/'; glob.length--)
 		rule.only_folders = true;
-	rule.is_anchored = memchr(text, '/', glob.length) != NULL;
+	rule.is_anchored = memchr(glob.name, '/', glob.length) != NULL;
 	/* People write "./build" for what .gitignore calls "/build". */
 	while (glob.length > 0 &&
 	       (glob.name[0] == '/' || (glob.length > 1 && strncmp(glob.name, "./", 2) == 0)))
@@ -154,18 +157,23 @@ nfsc_walk *rules_copy(const nfsc_walk *walk, nfsc_error *error)
 	return copy;
 }
 
-/* `name` is the last component of a path that starts at `path`. */
-static bool any_matches(const nfsc_walk *walk, bool includes, const char *path,
-                        struct component name, bool is_folder)
+/*
+ * Whether the last glob that matches is a plain one, not a negation; `otherwise` if none matches.
+ * `name` is the last component of a path that starts at `path`.
+ */
+static bool last_match(const nfsc_walk *walk, bool includes, const char *path,
+                       struct component name, bool is_folder, bool otherwise)
 {
 	struct component whole = {path, (size_t)(name.name - path) + name.length};
-	const struct glob_rule *rule;
 
-	for (size_t i = 0; (rule = rule_at(walk, i)); i++)
+	for (size_t i = walk->globs.count; i > 0; i--) {
+		const struct glob_rule *rule = rule_at(walk, i - 1);
+
 		if (rule->includes == includes && (is_folder || !rule->only_folders) &&
 		    wildcard_matches(rule->glob, rule->is_anchored ? whole : name))
-			return true;
-	return false;
+			return !rule->is_negated;
+	}
+	return otherwise;
 }
 
 static bool is_before(nfsc_time a, nfsc_time b)
@@ -199,10 +207,9 @@ int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *a
 	is_included = !walk->has_includes;
 	for (const char *rest = path; !path_is_spent(rest); depth++) {
 		name = path_next(&rest);
-		is_included = is_included || any_matches(walk, true, path, name,
-		                                         is_folder || !path_is_spent(rest));
+		is_included = last_match(walk, true, path, name, is_folder || !path_is_spent(rest), is_included);
 	}
-	if (depth > walk->max_depth || any_matches(walk, false, path, name, is_folder))
+	if (depth > walk->max_depth || last_match(walk, false, path, name, is_folder, false))
 		return 0;
 	if (is_included && attrs_qualify(walk, attrs))
 		verdict |= NFSC_REPORT;
