@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_SNAPSHOTS, FLAG_RULE };
+enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_GLOB, FLAG_SNAPSHOTS, FLAG_RULE };
 
 static const struct option common_flags[] = {
 	{"options", required_argument, NULL, 'o'},
@@ -65,8 +65,15 @@ static const char list_help[] =
 	"      --files-from FILE   take items from FILE (-: standard input), one a line\n"
 	"  -0, --null              items end with NUL, not with a newline\n";
 
+static const struct option glob_flags[] = {
+	{"glob", no_argument, NULL, FLAG_GLOB},
+	{0},
+};
+static const char glob_help[] = "      --glob              expand wildcards on the server\n";
+
+static const struct syntax *current;
 static const char *files_from;
-static bool nul;
+static bool nul, glob;
 
 const char *flags_files_from(void)
 {
@@ -78,9 +85,19 @@ bool flags_nul(void)
 	return nul;
 }
 
+bool flags_glob(void)
+{
+	return glob;
+}
+
+bool flags_offer_glob(void)
+{
+	return current && current->globs;
+}
+
 static _Noreturn void print_help(const struct syntax *syntax)
 {
-	printf("%s%s%s%s\nExamples:\n%s\n", syntax->help, syntax->lists ? list_help : "",
+	printf("%s%s%s%s%s\nExamples:\n%s\n", syntax->help, syntax->globs ? glob_help : "", syntax->lists ? list_help : "",
 	       syntax->walks ? walk_help : "", common_help, syntax->examples);
 	printf("A location is nfs://HOST[:PORT]/PATH[?KEY=VALUE&...] or HOST:/PATH.\n"
 	       "See %s(1), and nfsclient(7) for connection options and exit statuses.\n",
@@ -112,6 +129,9 @@ static bool take_shared(int flag, const struct syntax *syntax)
 			report_usage("--files-from can be given only once");
 		files_from = optarg;
 		return true;
+	case FLAG_GLOB:
+		glob = true;
+		return true;
 	case FLAG_SNAPSHOTS:
 		rules_add_snapshots();
 		return true;
@@ -131,7 +151,7 @@ static bool take_shared(int flag, const struct syntax *syntax)
 /* The tool's own flags come first, so that one of them wins over a shared one of its name. */
 static struct option *all_flags(const struct syntax *syntax)
 {
-	const struct option *tables[] = {syntax->flags, syntax->lists ? list_flags : NULL,
+	const struct option *tables[] = {syntax->flags, syntax->globs ? glob_flags : NULL, syntax->lists ? list_flags : NULL,
 	                                 syntax->walks ? walk_flags : NULL, common_flags};
 	struct option *flags = NULL;
 	size_t count = 0;
@@ -166,7 +186,6 @@ static int next_flag(int argc, char **argv, const struct syntax *syntax)
 
 int flags_next(int argc, char **argv, const struct syntax *syntax)
 {
-	static const struct syntax *current;
 	int flag;
 
 	if (current != syntax) {
@@ -178,5 +197,7 @@ int flags_next(int argc, char **argv, const struct syntax *syntax)
 		continue;
 	if (flag == '?')
 		report_see_help();
+	if (flag == -1)
+		rules_check();
 	return flag;
 }

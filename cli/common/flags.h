@@ -16,6 +16,7 @@ struct syntax {
 	const char *examples; /* indented by two spaces */
 	bool walks;           /* takes --include and its like: see rules.h */
 	bool lists;           /* takes --files-from and -0 */
+	bool globs;           /* takes --glob: see remote_glob_all */
 	bool stops_at_first_operand; /* which is a command, with flags of its own */
 };
 
@@ -28,5 +29,8 @@ int flags_next(int argc, char **argv, const struct syntax *syntax) __attribute__
 /* The value of --files-from, or NULL; and whether -0 was given. */
 const char *flags_files_from(void);
 bool flags_nul(void);
+/* Whether --glob was given, and whether the command takes it. */
+bool flags_glob(void);
+bool flags_offer_glob(void);
 
 #endif

@@ -2,12 +2,14 @@
 CLI_LIBS = cli/common/libcommon.la libnfsclient.la
 noinst_LTLIBRARIES += cli/common/libcommon.la
 cli_common_libcommon_la_SOURCES = \
+	cli/common/acl_text.c cli/common/acl_text.h \
 	cli/common/ahead.c cli/common/ahead.h \
 	cli/common/anchor.c cli/common/anchor.h \
 	cli/common/attrs.c cli/common/attrs.h \
 	cli/common/failure.c cli/common/failure.h \
 	cli/common/flags.c cli/common/flags.h \
 	cli/common/found.c cli/common/found.h \
+	cli/common/futile.c cli/common/futile.h \
 	cli/common/item.c cli/common/item.h \
 	cli/common/jobs.c cli/common/jobs.h \
 	cli/common/json.c cli/common/json.h \

@@ -130,27 +130,43 @@ static const struct remote *new_match(const struct remote *glob, const nfsc_entr
 	return remote;
 }
 
-void remote_expand(const struct remote *remote, struct remotes *into)
+/* The operand as --glob reads it, or NULL if it has no wildcard. */
+static const char *pattern_of(const struct remote *remote)
+{
+	if (strncmp(remote->text + strcspn(remote->text, "/"), "//", 2) == 0)
+		return nfsc_location_pattern(remote->location);
+	return strpbrk(remote->path, "*?[") ? remote->path : NULL;
+}
+
+static bool is_absence(int code)
+{
+	return code == ENOENT || code == ENOTDIR;
+}
+
+static void expand(const struct remote *remote, const char *pattern, enum partials partials,
+                   bool must_match, struct remotes *into)
 {
 	const nfsc_entry *match;
 	nfsc_error error;
 	size_t found = 0;
 
-	if (!remote->pattern) {
+	if (!pattern) {
 		remotes_append(into, remote);
 		return;
 	}
-	nfsc_matches *matches = nfsc_glob(remote->client, NULL, remote->pattern, 0, &error);
+	nfsc_matches *matches = nfsc_glob(remote->client, NULL, pattern, 0, &error);
 
 	if (!matches) {
-		remote_report(remote, "", &error);
+		if (must_match || !is_absence(error.code))
+			remote_report(remote, "", &error);
 		return;
 	}
 	new_holder(NULL)->matches = matches;
 	for (size_t i = 0; (match = nfsc_matches_get(matches, i)); i++) {
 		if (match->event == NFSC_ENTRY_ERROR)
 			remote_report(new_match(remote, match), "", match->error);
-		else if (is_partial_name(match->name) && strcmp(match->path, remote->path) != 0)
+		else if (partials == PARTIALS_SKIP && is_partial_name(match->name) &&
+		         strcmp(match->path, remote->path) != 0)
 			continue;
 		else
 			remotes_append(into, new_match(remote, match));
@@ -158,6 +174,11 @@ void remote_expand(const struct remote *remote, struct remotes *into)
 	}
 	if (found == 0)
 		report_errno(remote->text, ENOENT, "nothing matches");
+}
+
+void remote_expand(const struct remote *remote, struct remotes *into)
+{
+	expand(remote, remote->pattern, PARTIALS_SKIP, true, into);
 }
 
 void remote_expand_all(struct remotes *remotes)
@@ -168,6 +189,34 @@ void remote_expand_all(struct remotes *remotes)
 		remote_expand(remotes->items[i], &expanded);
 	free(remotes->items);
 	*remotes = expanded;
+}
+
+void remote_glob_all(struct remotes *remotes, bool must_match)
+{
+	struct remotes expanded = {0};
+
+	for (size_t i = 0; i < remotes->count; i++)
+		expand(remotes->items[i], pattern_of(remotes->items[i]), PARTIALS_KEEP, must_match,
+		       &expanded);
+	free(remotes->items);
+	*remotes = expanded;
+}
+
+bool remote_needs_glob(const struct remote *remote)
+{
+	const char *pattern = pattern_of(remote);
+	nfsc_attrs attrs;
+
+	if (!pattern ||
+	    !is_absence(-nfsc_stat(remote->client, NULL, remote->path, NFSC_NOFOLLOW, &attrs, NULL)))
+		return false;
+	nfsc_error error;
+	nfsc_matches *matches = nfsc_glob(remote->client, NULL, pattern, 0, &error);
+	/* If the search failed, something may match. */
+	bool needed = matches || !is_absence(error.code);
+
+	nfsc_matches_free(matches);
+	return needed;
 }
 
 char *remote_url(const struct remote *remote, const char *below)
@@ -212,6 +261,10 @@ static const char *spelling_hint(const struct remote *remote)
 		return NULL;
 	if (path_spelling_hint(remote->path))
 		return path_spelling_hint(remote->path);
+	if (flags_glob())
+		return NULL;
+	if (flags_offer_glob() && pattern_of(remote))
+		return "wildcards are expanded here only with --glob";
 	if (!remote->pattern && nfsc_location_pattern(remote->location))
 		return "wildcards are not expanded here; 'nfsls --url' lists what they match";
 	return NULL;

@@ -44,6 +44,13 @@ void remotes_append(struct remotes *remotes, const struct remote *remote);
 void remote_expand(const struct remote *remote, struct remotes *into);
 /* Puts each glob's matches in its place. */
 void remote_expand_all(struct remotes *remotes);
+/*
+ * The same for --glob, which also expands HOST:/PATH and the items of a list. Without `must_match`,
+ * a glob that matches nothing is no failure.
+ */
+void remote_glob_all(struct remotes *remotes, bool must_match);
+/* Whether a literal operand does not exist, although --glob would find something for it. */
+bool remote_needs_glob(const struct remote *remote);
 
 /* The URL of `below` (a path relative to the operand, or ""), for free(). NULL without memory. */
 char *remote_url(const struct remote *remote, const char *below);

@@ -1,6 +1,7 @@
 #include "rules.h"
 
 #include "anchor.h"
+#include "futile.h"
 #include "memory.h"
 #include "partial_name.h"
 #include "path.h"
@@ -10,13 +11,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-struct rule {
-	enum rule_kind kind;
-	const char *glob;
-	uint32_t number;
-	nfsc_time when;
-};
 
 static const char *const flag_names[RULE_KINDS] = {"--include",   "--exclude", "--type",
                                                    "--max-depth", "--newer",   "--older"};
@@ -82,6 +76,11 @@ void rules_add_snapshots(void)
 bool rules_enter_snapshots(void)
 {
 	return enters_snapshots;
+}
+
+void rules_check(void)
+{
+	futile_refuse(rules, rule_count);
 }
 
 void rules_free(void)

@@ -17,6 +17,13 @@ enum rule_kind {
 };
 enum partials { PARTIALS_SKIP, PARTIALS_KEEP };
 
+struct rule {
+	enum rule_kind kind;
+	const char *glob; /* or another value, as it was typed */
+	uint32_t number;
+	nfsc_time when;
+};
+
 /* An operand that is walked. */
 struct rules_top {
 	const char *path; /* absolute */
@@ -29,6 +36,8 @@ struct rules_top {
 /* For flags_next. A bad value is a usage error. */
 void rules_add(enum rule_kind kind, const char *value);
 void rules_add_snapshots(void);
+/* After the last flag: rules that can choose nothing are a usage error. */
+void rules_check(void);
 /* For tool_finish. */
 void rules_free(void);
 

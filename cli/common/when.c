@@ -10,6 +10,16 @@
 #include <strings.h>
 #include <time.h>
 
+/* All ages count from one moment, so that two equal ones give one time. */
+static nfsc_time start_time(void)
+{
+	static nfsc_time start;
+
+	if (start.seconds == 0)
+		start = time_now();
+	return start;
+}
+
 static const char digits[] = "0123456789";
 
 static const char *skip_spaces(const char *text)
@@ -97,7 +107,7 @@ static bool read_age(const char *flag, const char *text, bool needs_ago, nfsc_ti
 	if (!take_word(&rest, "ago") && needs_ago)
 		report_usage("%s: '%s' could be past or future: add 'ago', or give a date", flag,
 		             text);
-	*when = time_now();
+	*when = start_time();
 	when->seconds -= count.seconds * unit + count.nanoseconds * unit / NANOSECONDS;
 	return !*skip_spaces(rest);
 }
@@ -154,7 +164,7 @@ static bool read_calendar(const char *text, nfsc_time *when)
 
 static bool read_moment(const char *text, nfsc_time *when)
 {
-	*when = time_now();
+	*when = start_time();
 	if (*text == '@') {
 		text++;
 		if (!take_number(&text, when))
@@ -196,7 +206,7 @@ nfsc_time parse_stamp(const char *flag, const char *text)
 	const char *format = length == 8 ? "%m%d%H%M" : length == 10 ? "%y%m%d%H%M" : "%Y%m%d%H%M";
 	struct tm fields = {0};
 
-	localtime_r(&(time_t){time_now().seconds}, &fields);
+	localtime_r(&(time_t){start_time().seconds}, &fields);
 	fields = (struct tm){.tm_year = fields.tm_year, .tm_isdst = -1};
 
 	const char *rest = length >= 8 && length % 2 == 0 ? strptime(text, format, &fields) : NULL;

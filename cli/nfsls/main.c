@@ -92,8 +92,9 @@ static bool take_operand(void *context, const struct remote *remote, void *resul
 	return true;
 }
 
-static nfsc_walk *new_walk(void)
+static nfsc_walk *new_walk(const struct remote *remote)
 {
+	const struct rules_top top = remote_top(remote);
 	bool by_attrs = settings->order == ORDER_TIME || settings->order == ORDER_SIZE;
 	uint32_t flags = 0;
 
@@ -107,7 +108,7 @@ static nfsc_walk *new_walk(void)
 		flags |= NFSC_WALK_TARGETS;
 	else if (!by_attrs && !settings->colour)
 		flags |= NFSC_WALK_NAMES_ONLY;
-	return rules_new_walk(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP);
+	return rules_new_walk_below(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP, &top, 1);
 }
 
 /* What lies below a glob's match prints with its full path, as the match does. */
@@ -127,9 +128,10 @@ static void take_entry(const struct folder *folder, const nfsc_entry *entry)
 }
 
 /* False if the folder could not be listed to its end. */
-static bool read_folder(const struct folder *folder, const nfsc_walk *walk)
+static bool read_folder(const struct folder *folder)
 {
 	const struct remote *remote = folder->item.origin;
+	nfsc_walk *walk = new_walk(remote);
 	const nfsc_entry *entry;
 	nfsc_error error;
 	nfsc_dir *dir = nfsc_opendir(remote->client, folder->node, "", 0, walk, &error);
@@ -146,6 +148,7 @@ static bool read_folder(const struct folder *folder, const nfsc_walk *walk)
 	if (result < 0)
 		remote_report(remote, "", &error);
 	nfsc_closedir(dir);
+	nfsc_walk_free(walk);
 	return result >= 0;
 }
 
@@ -163,7 +166,6 @@ static void list_folders(struct listing *listing, bool several)
 	bool sections = !settings_one_list();
 	bool sorted_as_one =
 		!sections && (settings->order == ORDER_TIME || settings->order == ORDER_SIZE);
-	nfsc_walk *walk = new_walk();
 
 	if (listing->count > 1 && settings->order != ORDER_NONE)
 		qsort(listing->folders, listing->count, sizeof *listing->folders, compare_folders);
@@ -179,14 +181,13 @@ static void list_folders(struct listing *listing, bool several)
 		if (remote->match && rules_choose_operand(folder->path, &folder->item.attrs))
 			sheet_add(&folder->item);
 		if (folder->node)
-			whole = read_folder(folder, walk);
+			whole = read_folder(folder);
 		else
 			exports_print(remote);
 		if (!sorted_as_one)
 			sheet_flush(sections && whole);
 	}
 	sheet_flush(false);
-	nfsc_walk_free(walk);
 }
 
 static void list(struct remotes *operands)

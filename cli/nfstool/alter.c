@@ -4,6 +4,7 @@
  */
 #include "alter.h"
 
+#include "../common/flags.h"
 #include "../common/found.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
@@ -20,7 +21,7 @@
 
 struct run {
 	const struct alteration *alteration;
-	nfsc_walk *rules;
+	nfsc_walk *rules; /* of the directory operand under way */
 	struct jobs *jobs;
 	struct task *waiting; /* the deepest first, so that they stay few */
 };
@@ -137,6 +138,12 @@ static void alter(struct run *run, const struct remote *remote)
 	int verdict = (rules_choose_operand(remote->path, &found.attrs) ? NFSC_REPORT : 0) |
 	              (run->alteration->recursive ? NFSC_ENTER : 0);
 
+	if (folder && run->alteration->recursive) {
+		const struct rules_top top = remote_top(remote);
+
+		nfsc_walk_free(run->rules);
+		run->rules = rules_new_walk_below(NFSC_WALK_RECURSIVE, PARTIALS_SKIP, &top, 1);
+	}
 	push(&run->waiting, &(struct task){.run = run,
 	                                   .remote = remote,
 	                                   .path = must(strdup("")),
@@ -154,10 +161,11 @@ void alter_operands(const struct alteration *alteration, int argc, char **argv)
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 	struct run run = {
 		.alteration = alteration,
-		.rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP),
 		.jobs = jobs_new(JOBS_AT_ONCE),
 	};
 
+	if (flags_glob())
+		remote_glob_all(&operands, true);
 	for (size_t i = 0; i < operands.count; i++)
 		alter(&run, operands.items[i]);
 	jobs_free(run.jobs);

@@ -23,6 +23,7 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.walks = true,
 	.lists = true,
+	.globs = true,
 	.help = "Usage: nfstool chmod [FLAG...] MODE LOCATION...\n"
 		"Change modes. MODE is octal, or symbolic such as u+x,go-w.\n\n"
 		"  -R, --recursive         also all below a folder, but for symlinks\n"

@@ -24,6 +24,7 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.walks = true,
 	.lists = true,
+	.globs = true,
 	.help = "Usage: nfstool chown [FLAG...] [OWNER][:[GROUP]] LOCATION...\n"
 		"Change owners and groups. Each is a number, or a name that this machine knows;\n"
 		"'OWNER:' also sets the owner's own group.\n\n"

@@ -5,6 +5,7 @@
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
+#include "../common/report.h"
 #include "commands.h"
 #include "destination.h"
 #include "movable.h"
@@ -25,6 +26,7 @@ static const struct syntax syntax = {
 	.command = "mv",
 	.letters = "fnT",
 	.flags = flags,
+	.globs = true,
 	.help = "Usage: nfstool mv [FLAG...] SOURCE... DEST\n"
 		"Rename SOURCE, or move each into the folder DEST, within one export.\n\n"
 		"  -n, --no-clobber        skip a SOURCE whose new name exists\n"
@@ -140,6 +142,10 @@ void command_mv(int argc, char **argv)
 
 	for (int i = optind; i < argc - 1; i++)
 		remotes_append(&sources, destination_parse_source(&destination, argv[i]));
+	if (flags_glob())
+		remote_glob_all(&sources, true);
+	if (is_name && sources.count > 1)
+		report_usage("-T takes one source, and %zu match", sources.count);
 	if (is_name || destination_examine(&destination, 0, sources.count > 1)) {
 		for (size_t i = 0; i < sources.count; i++)
 			move(sources.items[i],

@@ -4,8 +4,10 @@
 #include "../common/found.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
+#include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/remote.h"
+#include "../common/report.h"
 #include "../common/rules.h"
 
 #include <errno.h>
@@ -18,6 +20,9 @@ enum { MAX_PASSES = 8 };
 /* One walk over the tree. */
 struct pass {
 	struct jobs *jobs;
+	const struct remote *remote;
+	const struct found *top;
+	char *boundary; /* the latest place at which another export or file system starts */
 	struct victim *open; /* the innermost folder that the walk is in */
 	bool last;           /* a folder that is not empty is a failure, not a reason for another */
 	bool refilled;       /* there was such a folder */
@@ -150,15 +155,80 @@ static void take_error(struct victim *folder, const char *path, const nfsc_error
 		fail(folder, path, error);
 }
 
+static void report_boundary(struct pass *pass, const char *path, const char *why)
+{
+	nfsc_error error;
+
+	if (pass->boundary && (strcmp(path, pass->boundary) == 0 || path_is_below(path, pass->boundary)))
+		return;
+	free(pass->boundary);
+	pass->boundary = must(strdup(path));
+	failure_refuse(&error, "cannot remove", why);
+	remote_report(pass->remote, path, &error);
+	pass->failed = true;
+}
+
+/*
+ * Only directories count: on an overlay file system, a file has the fsid of its layer. An entry
+ * that could not be examined comes to the filter with no numbers at all.
+ */
+static bool is_other_file_system(const struct pass *pass, const nfsc_attrs *attrs)
+{
+	return attrs && attrs->type == NFSC_TYPE_DIRECTORY && (attrs->fsid || attrs->fileid) && attrs->fsid != pass->top->attrs.fsid;
+}
+
+/* The walk's filter. Unlike take_entry, it also sees the directories that are not chosen. */
+static int stay_inside(void *pass, const char *path, const nfsc_attrs *attrs)
+{
+	if (!is_other_file_system(pass, attrs))
+		return NFSC_REPORT | NFSC_ENTER;
+	report_boundary(pass, path, "another export or file system starts there");
+	return NFSC_REPORT;
+}
+
+static void report_open_file(struct pass *pass, const char *path)
+{
+	static const char why[] = "a client has this file open, although it was removed";
+	nfsc_error error;
+
+	if (rules_given()) {
+		char *url = must(remote_url(pass->remote, path));
+
+		report_note(url, "not removed: %s", why);
+		free(url);
+		return;
+	}
+	failure_set(&error, NFSC_KIND_FAILED, EBUSY, "its directory stays: %s", why);
+	failure_hint(&error, "it goes when it is closed; if that client is gone, remove it by name");
+	remote_report(pass->remote, path, &error);
+	pass->failed = true;
+}
+
+/* Whether the entry is not ours to remove, which is reported. */
+static bool spare(struct pass *pass, const nfsc_entry *entry)
+{
+	if (is_other_file_system(pass, entry->attrs))
+		return true;
+	if (!same_export(entry->node, pass->top->node)) {
+		const char *top = nfsc_node_path(pass->top->node);
+		const char *export = nfsc_node_export(entry->node);
+
+		report_boundary(pass, export && path_is_below(export, top) ? export + strlen(top) + 1 : entry->path,
+		                "another export starts there");
+		return true;
+	}
+	if (!is_open_elsewhere(entry->name, entry->attrs))
+		return false;
+	report_open_file(pass, entry->path);
+	return true;
+}
+
 static void take_entry(struct pass *pass, const nfsc_entry *entry)
 {
 	struct victim *parent = pass->open;
-	nfsc_error error;
 
-	if (!same_export(entry->node, parent->node)) {
-		failure_refuse(&error, "cannot remove", "another export starts there");
-		if (!parent->spared)
-			fail(parent, parent->path, &error);
+	if (spare(pass, entry)) {
+		parent->spared = true;
 		return;
 	}
 	const struct victim model = {.jobs = pass->jobs,
@@ -215,15 +285,17 @@ static void run_pass(struct pass *pass, struct victim model, const nfsc_walk *wa
 void remove_tree(struct jobs *jobs, const struct remote *remote, const struct found *found,
                  bool force)
 {
-	nfsc_walk *walk = rules_new_walk(NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE,
-	                                 PARTIALS_KEEP);
+	const struct rules_top top = remote_top(remote);
+	nfsc_walk *walk = rules_new_walk_below(NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE, PARTIALS_KEEP, &top, 1);
 	struct pass pass = {0};
 
+	nfsc_walk_filter(walk, stay_inside, &pass, NULL);
 	/* Earlier operands may lie inside this one. */
 	jobs_finish(jobs);
 	for (int number = 1; number == 1 || (pass.refilled && !pass.failed); number++) {
-		pass = (struct pass){.jobs = jobs, .last = number == MAX_PASSES};
+		pass = (struct pass){.jobs = jobs, .remote = remote, .top = found, .last = number == MAX_PASSES};
 		run_pass(&pass, model_of(jobs, remote, found, force), walk);
+		free(pass.boundary);
 	}
 	/* Another pass would repeat the other failures' messages. */
 	if (pass.refilled) {

@@ -5,6 +5,7 @@
 #include "../common/found.h"
 #include "../common/jobs.h"
 #include "../common/remote.h"
+#include "../common/report.h"
 #include "../common/rules.h"
 #include "commands.h"
 #include "movable.h"
@@ -26,16 +27,17 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.walks = true,
 	.lists = true,
+	.globs = true,
 	.help = "Usage: nfstool rm [FLAG...] LOCATION...\n"
-		"Remove files. It never asks, expands a wildcard, follows a symlink or removes\n"
-		"the root of an export. With the flags that choose entries, a folder operand\n"
-		"stays, and so does each folder that is not left empty.\n\n"
-		"  -r, -R, --recursive     remove folders, with all that is in them\n"
-		"  -d, --dir               remove empty folders too\n"
+		"Remove files. It never asks, follows a symlink, or enters another export or\n"
+		"file system. With the flags that choose entries, a directory operand stays,\n"
+		"and so does each directory that is not left empty.\n\n"
+		"  -r, -R, --recursive     remove directories, with all that is in them\n"
+		"  -d, --dir               remove empty directories too\n"
 		"  -f, --force             a name that does not exist is no failure\n",
 	.examples = "  nfstool rm -r nfs://filer/builds/1.3.0\n"
 		    "  nfstool rm -r --type f --older 30d nfs://filer/scratch/cache\n"
-		    "  nfsls --url 'nfs://filer/logs/*.old' | nfstool rm --files-from -\n",
+		    "  nfstool rm --glob 'nfs://filer/logs/*.old'\n",
 };
 
 struct rm {
@@ -44,6 +46,20 @@ struct rm {
 	bool force;
 	struct jobs *jobs;
 };
+
+/* The root of a file system could be emptied, but never removed. */
+static int refuse_mount_point(const struct remote *remote, const struct found *found,
+                              nfsc_error *error)
+{
+	nfsc_attrs parent;
+	int result = nfsc_stat(remote->client, found->node, "..", 0, &parent, error);
+
+	if (result < 0 || parent.fsid == found->attrs.fsid)
+		return result;
+	result = failure_refuse(error, "cannot remove", "it is the root of a file system");
+	failure_hint(error, "to empty it, add --include '*'");
+	return result;
+}
 
 static int fetch(void *context, const struct remote *remote, void *result, nfsc_error *error)
 {
@@ -55,6 +71,8 @@ static int fetch(void *context, const struct remote *remote, void *result, nfsc_
 		found_release(found);
 		return 0;
 	}
+	if (outcome == 0 && found->attrs.type == NFSC_TYPE_DIRECTORY && rm->recursive && !rules_given())
+		return refuse_mount_point(remote, found, error);
 	if (outcome < 0 || found->attrs.type != NFSC_TYPE_DIRECTORY || rm->recursive ||
 	    rm->empty_folders)
 		return outcome;
@@ -81,6 +99,15 @@ static bool remove_operand(void *context, const struct remote *remote, void *res
 	return true;
 }
 
+/* -f would pass over a pattern in silence, and leave all that it was meant to remove. */
+static void refuse_patterns(const struct remotes *operands)
+{
+	for (size_t i = 0; i < operands->count; i++)
+		if (remote_needs_glob(operands->items[i]))
+			report_usage("%s: nothing has that name, and wildcards are expanded only "
+			             "with --glob", operands->items[i]->text);
+}
+
 void command_rm(int argc, char **argv)
 {
 	struct rm rm = {0};
@@ -97,6 +124,10 @@ void command_rm(int argc, char **argv)
 		return;
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 
+	if (flags_glob())
+		remote_glob_all(&operands, !rm.force);
+	else if (rm.force)
+		refuse_patterns(&operands);
 	rm.jobs = jobs_new(JOBS_AT_ONCE);
 	ahead_run(&removing, &operands);
 	jobs_free(rm.jobs);

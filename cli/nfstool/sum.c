@@ -109,7 +109,7 @@ static int64_t sum_item(void *context, nfsc_error *error)
 static void print_item(const struct item *item, const char *name)
 {
 	bool matches = !item->expected || strcasecmp(item->hex, item->expected) == 0;
-	char before[DIGEST_HEX_MAX + 2];
+	char before[DIGEST_HEX_MAX + sizeof "  ./"];
 
 	if (!matches) {
 		nfsc_error error;
@@ -129,7 +129,10 @@ static void print_item(const struct item *item, const char *name)
 	} else if (item->expected) {
 		checklist_print("", name, matches ? ": OK" : ": FAILED");
 	} else {
-		snprintf(before, sizeof before, "%s  ", item->hex);
+		/* Whoever checks the list would take these for standard input, or a location. */
+		bool misleads = item->root && (strcmp(name, "-") == 0 || nfsc_is_location(name));
+
+		snprintf(before, sizeof before, "%s  %s", item->hex, misleads ? "./" : "");
 		checklist_print(before, name, "");
 	}
 }
@@ -139,6 +142,8 @@ static void report_item(void *context, int64_t result, nfsc_error *error)
 	struct item *item = context;
 	const char *name = *item->below ? item->below : item->operand.text;
 
+	if (result < 0 && error->code == ENOENT && !item->root && path_spelling_hint(name))
+		failure_hint(error, path_spelling_hint(name));
 	if (result >= 0)
 		print_item(item, name);
 	else

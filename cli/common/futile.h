@@ -1,0 +1,10 @@
+/* Filters that can choose nothing in any tree, which nobody means. */
+#ifndef CLI_COMMON_FUTILE_H
+#define CLI_COMMON_FUTILE_H
+
+#include "rules.h"
+
+/* Ends the program with a usage error if the rules are such. */
+void futile_refuse(const struct rule *rules, size_t count);
+
+#endif
