@@ -9,6 +9,25 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+struct item *item_copy(const struct item *item)
+{
+	size_t path_size = strlen(item->path) + 1;
+	size_t target_size = item->target ? strlen(item->target) + 1 : 0;
+	size_t acl_size = item->acl ? strlen(item->acl) + 1 : 0;
+	struct item *copy = must(malloc(sizeof *copy + path_size + target_size + acl_size));
+	char *texts = (char *)(copy + 1);
+
+	*copy = *item;
+	copy->path = memcpy(texts, item->path, path_size);
+	copy->below = texts + path_size - 1 - strlen(item->below);
+	if (item->target)
+		copy->target = memcpy(texts + path_size, item->target, target_size);
+	if (item->acl)
+		copy->acl = memcpy(texts + path_size + target_size, item->acl, acl_size);
+	return copy;
+}
 
 bool item_print_json(const struct item *item)
 {
@@ -35,6 +54,8 @@ bool item_print_json(const struct item *item)
 	json_time("ctime", attrs->ctime);
 	if (item->target)
 		json_string("target", item->target);
+	if (item->acl)
+		json_string("acl", item->acl);
 	free(url);
 	return json_end();
 }

@@ -1,5 +1,6 @@
 nfsls_LDADD = $(CLI_LIBS)
 nfsls_SOURCES = \
+	cli/nfsls/acls.c cli/nfsls/acls.h \
 	cli/nfsls/columns.c cli/nfsls/columns.h \
 	cli/nfsls/exports.c cli/nfsls/exports.h \
 	cli/nfsls/long.c cli/nfsls/long.h \

@@ -17,7 +17,7 @@
 enum { LINKS, OWNER, GROUP, SIZE, FIELDS };
 enum { HALF_YEAR = 31556952 / 2, DATE_TEXT_SIZE = 32 };
 /* All that comes before the name. No field is longer than an owner's name can be. */
-enum { LEAD_SIZE = MODE_TEXT_SIZE + FIELDS * (OWNER_NAME_MAX + 1) + DATE_TEXT_SIZE };
+enum { LEAD_SIZE = MODE_TEXT_SIZE + 1 + FIELDS * (OWNER_NAME_MAX + 1) + DATE_TEXT_SIZE };
 
 struct fields {
 	const char *texts[FIELDS];
@@ -97,14 +97,17 @@ static const char *date_text(int64_t seconds)
 }
 
 /* Returns the end. */
-static char *format_lead(char lead[LEAD_SIZE], const nfsc_attrs *attrs)
+static char *format_lead(char lead[LEAD_SIZE], const struct item *item)
 {
-	char *end = lead + MODE_TEXT_SIZE;
+	const nfsc_attrs *attrs = &item->attrs;
+	char *end = lead + MODE_TEXT_SIZE - 1;
 	struct fields fields;
 
 	describe(&fields, attrs);
 	mode_text(lead, attrs);
-	end[-1] = ' ';
+	if (settings->acls)
+		*end++ = item->acl ? '+' : ' ';
+	*end++ = ' ';
 	for (size_t i = 0; i < FIELDS; i++) {
 		bool to_the_left = (i == OWNER || i == GROUP) && !settings->numeric_ids;
 
@@ -121,7 +124,7 @@ static char *format_lead(char lead[LEAD_SIZE], const nfsc_attrs *attrs)
 void long_print(const struct item *item)
 {
 	char lead[LEAD_SIZE];
-	const char *end = format_lead(lead, &item->attrs);
+	const char *end = format_lead(lead, item);
 
 	fwrite(lead, 1, (size_t)(end - lead), stdout);
 	name_print(item);

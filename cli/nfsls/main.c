@@ -8,6 +8,7 @@
 #include "../common/report.h"
 #include "../common/rules.h"
 #include "../common/tool.h"
+#include "acls.h"
 #include "exports.h"
 #include "order.h"
 #include "settings.h"
@@ -73,7 +74,7 @@ static bool take_operand(void *context, const struct remote *remote, void *resul
 	struct listing *listing = context;
 	struct found *found = result;
 	char *path = must(path_tidy(remote->path));
-	const struct item item = {remote, path, "", found->target, found->attrs};
+	const struct item item = {.origin = remote, .path = path, .below = "", .target = found->target, .attrs = found->attrs};
 	bool entered = found->attrs.type == NFSC_TYPE_DIRECTORY && !settings->folders_themselves &&
 	               (settings->recursive || !remote->match);
 
@@ -87,7 +88,7 @@ static bool take_operand(void *context, const struct remote *remote, void *resul
 		return true;
 	}
 	if (rules_choose_operand(path, &item.attrs))
-		sheet_keep(&item);
+		acls_add(&item, found->node, sheet_keep);
 	free(path);
 	return true;
 }
@@ -123,7 +124,7 @@ static void take_entry(const struct folder *folder, const nfsc_entry *entry)
 
 	if (entry->attrs)
 		item.attrs = *entry->attrs;
-	sheet_add(&item);
+	acls_add(&item, entry->node, sheet_add);
 	free(full_path);
 }
 
@@ -145,6 +146,7 @@ static bool read_folder(const struct folder *folder)
 		else
 			take_entry(folder, entry);
 	}
+	acls_finish();
 	if (result < 0)
 		remote_report(remote, "", &error);
 	nfsc_closedir(dir);
@@ -179,7 +181,7 @@ static void list_folders(struct listing *listing, bool several)
 		if (sections && several)
 			sheet_heading(remote->text);
 		if (remote->match && rules_choose_operand(folder->path, &folder->item.attrs))
-			sheet_add(&folder->item);
+			acls_add(&folder->item, folder->node, sheet_add);
 		if (folder->node)
 			whole = read_folder(folder);
 		else
@@ -199,6 +201,7 @@ static void list(struct remotes *operands)
 
 	remote_expand_all(operands);
 	ahead_run(&finding, operands);
+	acls_finish();
 	list_folders(&listing, several);
 	for (size_t i = 0; i < listing.count; i++) {
 		nfsc_node_unref(listing.folders[i].node);

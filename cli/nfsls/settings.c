@@ -8,9 +8,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FLAG_COLOR = FLAG_OWN, FLAG_JSON, FLAG_LIMIT, FLAG_URL };
+enum { FLAG_ACL = FLAG_OWN, FLAG_COLOR, FLAG_JSON, FLAG_LIMIT, FLAG_URL };
 
 static const struct option flags[] = {
+	{"acl", no_argument, NULL, FLAG_ACL},
 	{"all", no_argument, NULL, 'a'},
 	{"almost-all", no_argument, NULL, 'A'},
 	{"color", optional_argument, NULL, FLAG_COLOR},
@@ -40,6 +41,7 @@ static const struct syntax syntax = {
 		"  -L, --dereference       follow symlinks\n"
 		"  -l                      mode, links, owner, group, size and time\n"
 		"  -n, --numeric-uid-gid   as -l, with numbers for owner and group\n"
+		"      --acl               as -l, with a + for an ACL; in JSON, its entries\n"
 		"  -h, --human-readable    sizes such as 1.5K and 12M\n"
 		"  -1                      one name a line, on a terminal too\n"
 		"      --color[=auto|always|never]\n"
@@ -88,12 +90,13 @@ static void take_flag(int flag)
 	parsed.dot_files |= flag == 'a' || flag == 'A' || flag == 'R' || flag == FLAG_JSON;
 	parsed.folders_themselves |= flag == 'd';
 	parsed.follow_links |= flag == 'L';
+	parsed.acls |= flag == FLAG_ACL;
 	parsed.human_sizes |= flag == 'h';
 	parsed.numeric_ids |= flag == 'n';
 	parsed.recursive |= flag == 'R';
 	parsed.reverse |= flag == 'r';
 	parsed.urls |= flag == FLAG_URL;
-	if (flag == 'l' || flag == 'n')
+	if (flag == 'l' || flag == 'n' || flag == FLAG_ACL)
 		raise_format(FORMAT_LONG);
 	else if (flag == FLAG_JSON)
 		raise_format(FORMAT_JSON);

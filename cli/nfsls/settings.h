@@ -24,6 +24,7 @@ struct settings {
 	bool numeric_ids;
 	bool urls;
 	bool colour;
+	bool acls;
 };
 
 extern const struct settings *const settings;

@@ -66,18 +66,8 @@ static void keep_only_first(uint64_t count)
 
 void sheet_keep(const struct item *item)
 {
-	size_t path_size = strlen(item->path) + 1;
-	size_t target_size = item->target ? strlen(item->target) + 1 : 0;
-	struct item *copy = must(malloc(sizeof *copy + path_size + target_size));
-	char *texts = (char *)(copy + 1);
-
-	*copy = *item;
-	copy->path = memcpy(texts, item->path, path_size);
-	copy->below = texts + path_size - 1 - strlen(item->below);
-	if (item->target)
-		copy->target = memcpy(texts + path_size, item->target, target_size);
 	kept = must_grow(kept, kept_count, sizeof(struct item *));
-	kept[kept_count] = copy;
+	kept[kept_count] = item_copy(item);
 	measure(kept_count++);
 	if (kept_count > SURPLUS && (kept_count - SURPLUS) / 2 > settings->limit)
 		keep_only_first(settings->limit);

@@ -79,16 +79,23 @@ static int list(struct task *folder, nfsc_error *error)
 	return result;
 }
 
+static int change_entry(const struct task *task, nfsc_error *error)
+{
+	const struct alteration *alteration = task->run->alteration;
+	nfsc *client = task->remote->client;
+	nfsc_change change = {0};
+
+	if (alteration->perform)
+		return alteration->perform(client, task->node, &task->attrs, error);
+	alteration->decide(alteration->context, &task->attrs, &change);
+	return change.set ? nfsc_setattr(client, task->node, "", NFSC_NOFOLLOW, &change, error) : 0;
+}
+
 static int64_t perform(void *context, nfsc_error *error)
 {
 	struct task *task = context;
-	const struct alteration *alteration = task->run->alteration;
-	nfsc_change change = {0};
 
-	if (task->verdict & NFSC_REPORT)
-		alteration->decide(alteration->context, &task->attrs, &change);
-	if (change.set &&
-	    nfsc_setattr(task->remote->client, task->node, "", NFSC_NOFOLLOW, &change, error) < 0)
+	if ((task->verdict & NFSC_REPORT) && change_entry(task, error) < 0)
 		remote_report(task->remote, task->path, error);
 	if (task->attrs.type == NFSC_TYPE_DIRECTORY && (task->verdict & NFSC_ENTER))
 		return list(task, error);

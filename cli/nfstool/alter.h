@@ -8,6 +8,8 @@ struct alteration {
 	/* Fills in a zeroed change for an entry, or leaves it so. Runs on any thread. */
 	void (*decide)(const void *context, const nfsc_attrs *attrs, nfsc_change *change);
 	const void *context;
+	/* In place of `decide`, for what is no nfsc_change. Runs on any thread. */
+	int (*perform)(nfsc *client, nfsc_node *node, const nfsc_attrs *attrs, nfsc_error *error);
 	uint32_t lookup_flags; /* for the operands; no symlink below them is followed */
 	bool recursive;
 };

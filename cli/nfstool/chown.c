@@ -1,11 +1,10 @@
 /* nfstool chown: changes owners and groups. */
 #include "../common/flags.h"
 #include "../common/report.h"
-#include "../common/values.h"
 #include "alter.h"
 #include "commands.h"
+#include "ids.h"
 
-#include <grp.h>
 #include <pwd.h>
 #include <string.h>
 
@@ -35,23 +34,14 @@ static const struct syntax syntax = {
 		    "  nfstool chown -R :staff nfs://filer/projects/shared\n",
 };
 
-/* The largest number means "no change" to a server. */
-static uint32_t parse_id(const char *kind, const char *text)
-{
-	if (text[strspn(text, "+0123456789")])
-		report_usage("'%s' is no %s on this machine: give the server's number for it", text,
-		             kind);
-	return (uint32_t)parse_count(kind, text + (*text == '+'), 0, UINT32_MAX - 1);
-}
-
 static void set_owner(nfsc_change *change, const char *name, bool with_group)
 {
-	const struct passwd *user = getpwnam(name);
-
 	change->set |= NFSC_SET_UID;
-	change->uid = user ? user->pw_uid : parse_id("user", name);
+	change->uid = ids_parse_user(name);
 	if (!with_group)
 		return;
+	const struct passwd *user = getpwnam(name);
+
 	if (!user)
 		report_usage("'%s:' needs a group after the colon, or a user's name before it",
 		             name);
@@ -69,10 +59,8 @@ static nfsc_change parse_owner(char *text)
 	if (*text)
 		set_owner(&change, text, group_name && !*group_name);
 	if (group_name && *group_name) {
-		const struct group *group = getgrnam(group_name);
-
 		change.set |= NFSC_SET_GID;
-		change.gid = group ? group->gr_gid : parse_id("group", group_name);
+		change.gid = ids_parse_group(group_name);
 	}
 	if (!change.set)
 		report_usage("neither an owner nor a group was given");

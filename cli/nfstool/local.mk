@@ -1,5 +1,7 @@
 nfstool_LDADD = $(TREE_LIBS)
 nfstool_SOURCES = \
+	cli/nfstool/acl_edit.c cli/nfstool/acl_edit.h \
+	cli/nfstool/acl_parse.c cli/nfstool/acl_parse.h \
 	cli/nfstool/alter.c cli/nfstool/alter.h \
 	cli/nfstool/checklist.c cli/nfstool/checklist.h \
 	cli/nfstool/chmod.c \
@@ -11,6 +13,8 @@ nfstool_SOURCES = \
 	cli/nfstool/diff.c \
 	cli/nfstool/difference.c cli/nfstool/difference.h \
 	cli/nfstool/du.c \
+	cli/nfstool/getfacl.c \
+	cli/nfstool/ids.c cli/nfstool/ids.h \
 	cli/nfstool/ln.c \
 	cli/nfstool/main.c \
 	cli/nfstool/mkdir.c \
@@ -21,6 +25,7 @@ nfstool_SOURCES = \
 	cli/nfstool/rm.c \
 	cli/nfstool/rmdir.c \
 	cli/nfstool/seen.c cli/nfstool/seen.h \
+	cli/nfstool/setfacl.c \
 	cli/nfstool/stat.c \
 	cli/nfstool/sum.c \
 	cli/nfstool/touch.c

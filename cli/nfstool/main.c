@@ -15,9 +15,9 @@ static const struct {
 	{"chmod", command_chmod}, {"chown", command_chown},
 	{"df", command_df},       {"diagnose", command_diagnose},
 	{"diff", command_diff},   {"du", command_du},
-	{"ln", command_ln},       {"mkdir", command_mkdir},
+	{"getfacl", command_getfacl}, {"ln", command_ln},       {"mkdir", command_mkdir},
 	{"mv", command_mv},       {"rm", command_rm},
-	{"rmdir", command_rmdir}, {"stat", command_stat},
+	{"rmdir", command_rmdir}, {"setfacl", command_setfacl}, {"stat", command_stat},
 	{"sum", command_sum},     {"touch", command_touch},
 };
 
@@ -31,11 +31,12 @@ static const struct syntax syntax = {
 		"  du                      add up the space that a tree uses\n"
 		"  sum                     print or check digests\n"
 		"  diff                    compare two trees\n"
-		"  mkdir, rmdir            make or remove folders\n"
+		"  mkdir, rmdir            make or remove directories\n"
 		"  rm                      remove files and trees\n"
 		"  mv                      rename or move, on one server\n"
 		"  ln                      make hard links and symlinks\n"
-		"  chmod, chown, touch     change modes, owners and times\n",
+		"  chmod, chown, touch     change modes, owners and times\n"
+		"  getfacl, setfacl        show or change access control lists\n",
 	.examples = "  nfstool diagnose nfs://filer/builds\n"
 		    "  nfstool du -h -d 1 nfs://filer/builds\n"
 		    "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n",

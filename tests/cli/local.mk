@@ -1,4 +1,6 @@
 CLI_TESTS = \
+	tests/cli/test_acl.py \
+	tests/cli/test_choice.py \
 	tests/cli/test_compare.py \
 	tests/cli/test_conventions.py \
 	tests/cli/test_copy_file.py \

@@ -118,3 +118,20 @@ class Diagnose(Case):
         last = json.loads(self.lines("nfstool", "diagnose", "--json", self.url(export="/exprot"), status=3)[-1])
         self.assertEqual((last["step"], last["ok"], last["status"]), ("export", False, 3))
         self.assertIn("/export", last["hint"])
+
+
+class ListedNames(Case):
+    def test_names_that_look_like_something_else(self):
+        for name in "-", "host:/file":
+            self.put(name, name.encode())
+        sums = self.tool("nfstool", "sum", "-r", self.url()).stdout
+        self.put_local("sums", sums)
+        self.assertEqual(self.lines("nfstool", "sum", "-c", "sums", self.url()), ["./-: OK", "./host:/file: OK"])
+        self.tool("nfstool", "sum", "-c", self.local / "sums", cwd=self.remote)
+        subprocess.run(["sha256sum", "--quiet", "-c", self.local / "sums"], cwd=self.remote, input=b"", check=True)
+
+    def test_a_space_at_the_end_gets_a_hint(self):
+        self.put("file")
+        line = self.tool("nfstool", "sum", "-r", self.url()).stdout.replace(b"\n", b" \n")
+        for top in [self.url()], [self.remote], []:
+            self.assertIn("white space", self.fails(3, "nfstool", "sum", "-c", "-", *top, stdin=line))

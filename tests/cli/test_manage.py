@@ -92,6 +92,42 @@ class Remove(Manage):
         self.assertIn("another export", self.do("rm -r @t", status=1))
         self.expect("t t/sub other other/kept")
 
+    def test_spares_a_nested_export_whatever_the_filters(self):
+        self.make("t/file t/sub/ other/a other/b")
+        self.serve("--export", "/export", "--export", "/export/t/sub,dir=other")
+        self.assertRegex(self.do("rm -r --type f @t", status=1), r"^nfstool: \S+/t/sub\S*: .*another export.*\n$")
+        self.expect("t t/sub other other/a other/b")
+
+    def test_spares_an_export_that_is_one_file(self):
+        self.make("t/file t/image")
+        self.serve("--export", "/export", "--export", "/export/t/image,dir=t/image")
+        self.assertIn("another export", self.do("rm -r @t", status=1))
+        self.do("rm @t/image", status=1)
+        self.expect("t t/image")
+
+    def test_an_export_for_other_hosts_is_no_boundary(self):
+        self.make("t/sub/file")
+        self.serve("--export", "/export", "--export", "/export/t/sub,dir=t/sub,other-hosts")
+        self.do("rm -r @t")
+        self.expect("")
+
+    def test_spares_a_child_file_system(self):
+        self.make("t/file t/a/child/d/kept")
+        self.server.fault("name=child fsid=99")
+        for words in "@t", "--type f @t", "--include kept @t", "@t/a/child":
+            self.assertRegex(self.do(f"rm -r {words}", status=1), r"^nfstool: \S+/child\S*: .*file system.*\n(hint.*\n)?$")
+            self.expect("t t/a t/a/child t/a/child/d t/a/child/d/kept")
+        self.do("rm -r --include * @t/a/child")
+        self.expect("t t/a t/a/child")
+
+    def test_spares_a_file_that_is_open_elsewhere(self):
+        self.make("t/d/.nfs00000000001a t/d/file t/.nfsrc t/.nfs t/.nfs12/")
+        self.assertRegex(self.do("rm -r @t", status=1), r"^nfstool: \S+/.nfs00000000001a\S*: .* open.*\nhint.*\n$")
+        self.assertIn("open", self.do("rm -r --type f @t"))
+        self.expect("t t/d t/d/.nfs00000000001a")
+        self.do("rm @t/d/.nfs00000000001a")
+        self.expect("t t/d")
+
     def test_lists_again_after_a_latecomer(self):
         self.make("t/d/file")
         self.do("rm -r @t", fault="RMDIR nth=1 run=touch t/d/late")

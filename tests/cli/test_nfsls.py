@@ -161,7 +161,7 @@ class Choice(Listing):
         self.assertEqual(self.ls("--older", "2010-01-01", self.url("*/app")), ["/export/[c]/app"])
 
     def test_tree(self):
-        for name in "a/x", "a/s/y", "a.txt", "b/.z", "b/.nfscp-1", ".snapshot/old":
+        for name in "a/x", "a/s/y", "a.txt", "b/.z", "b/.nfscp-0123456789abcdef", ".snapshot/old":
             self.put(name)
         (self.remote / "b/up").symlink_to("../a/s")
         everything = ".snapshot a a/s a/s/y a/x a.txt b b/.z b/up".split()
@@ -171,7 +171,7 @@ class Choice(Listing):
         self.assertEqual(self.ls("-Rr", self.url()), "b b/up b/.z a.txt a a/x a/s a/s/y .snapshot".split())
         self.assertEqual(self.ls("-RL", self.url("b")), [".z", "up", "up/y"])
         self.assertEqual(self.ls("-R", self.url(".snapshot")), ["old"])
-        self.assertIn(".nfscp-1", self.ls("-a", self.url("b")))
+        self.assertIn(".nfscp-0123456789abcdef", self.ls("-a", self.url("b")))
         for flags, names in (("--max-depth 1", ".snapshot a a.txt b"),
                              ("--type l --type F", "a/s/y a/x a.txt b/.z b/up"),
                              ("--type f --exclude s/ --include a/", "a/x"), ("--limit 2", ".snapshot a")):

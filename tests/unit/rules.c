@@ -47,6 +47,15 @@ START_TEST(globs_mean_what_they_do_in_gitignore)
 		{"[]a]", "]", "b"},
 		{"[[:digit:]]", "7", "d"},
 		{"\\*\\[a]", "*[a]", "xa"},
+		{"\\!a", "!a", "a"},
+		{"?", "é", "ab"},
+		{"*??", "é€", "€"},
+		{"[à-ü]", "é", "\xe9"},
+		{"[!é]", "è", "é"},
+		{"??", "\xe2\x82", "\xf0\x9f\x98\x80"},
+		{"\xc3*", "\xc3z", "é"},
+		{"[[.-.][=a=]]", "-", "="},
+		{"[a", "[a", "a"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -138,6 +147,26 @@ START_TEST(exclusion_wins_and_includes_never_stop_the_walk)
 	nfsc_walk_free(copy);
 }
 
+START_TEST(the_last_glob_that_matches_decides)
+{
+	nfsc_walk *walk = nfsc_walk_new(NFSC_WALK_RECURSIVE, NULL), *copy;
+
+	nfsc_walk_exclude(walk, "*.log", NULL);
+	nfsc_walk_exclude(walk, "!keep*", NULL);
+	nfsc_walk_exclude(walk, "keep2.log", NULL);
+	nfsc_walk_include(walk, "doc/", NULL);
+	nfsc_walk_include(walk, "!old/", NULL);
+	nfsc_walk_include(walk, "*.c", NULL);
+	ck_assert_int_eq(nfsc_walk_exclude(walk, "!", NULL), -EINVAL);
+	copy = rules_copy(walk, NULL);
+	nfsc_walk_free(walk);
+	ck_assert(judge(copy, "doc/a.log") == 0 && judge(copy, "doc/keep2.log") == 0);
+	ck_assert(judge(copy, "doc/keep.log") == NFSC_REPORT && judge(copy, "keep.log") == 0);
+	ck_assert(judge(copy, "doc/old/") == NFSC_ENTER && judge(copy, "doc/old/a") == 0);
+	ck_assert_int_eq(judge(copy, "doc/old/a.c"), NFSC_REPORT);
+	nfsc_walk_free(copy);
+}
+
 START_TEST(depth_and_snapshot_folders_stop_the_walk)
 {
 	nfsc_walk *walk = nfsc_walk_new(NFSC_WALK_RECURSIVE, NULL);
@@ -195,6 +224,7 @@ void add_rules_tests(Suite *suite)
 	         wildcards_agree_with_regular_expressions,
 	         a_glob_that_would_backtrack_for_ever_ends,
 	         exclusion_wins_and_includes_never_stop_the_walk,
+	         the_last_glob_that_matches_decides,
 	         depth_and_snapshot_folders_stop_the_walk, types_and_times_only_narrow_the_report,
 	         a_filter_can_only_narrow_the_verdict);
 }
