@@ -1,13 +1,16 @@
 """nfstool getfacl and setfacl, beside their namesakes, and nfsls --acl."""
 import json
+import os
 import random
 import shlex
 import shutil
+import struct
 import subprocess
 import unittest
 
 from harness import Case
 
+ACCESS = "system.posix_acl_access"
 NAMES = ".", "dir", "dir/deep", "file", "program"
 
 
@@ -26,11 +29,20 @@ class Acls(Case):
     def real(self, *words: str) -> str:
         return subprocess.run(words, cwd=self.remote, check=True, capture_output=True, text=True).stdout
 
+    def drop_idle_masks(self) -> None:
+        """NFSACL sends a plain mode with a mask that equals the group's entry, so such a mask cannot be kept."""
+        for path in (self.local / "t" / name for name in NAMES):
+            if ACCESS in os.listxattr(path):
+                entries = list(struct.iter_unpack("<HHI", os.getxattr(path, ACCESS)[4:]))
+                if len(entries) == 4 and entries[1][1] == entries[2][1]:
+                    os.removexattr(path, ACCESS)
+
     def check_alike(self, flags: str, name: str) -> None:
         """Changes the local tree with the real tool, and the remote one with ours."""
         words = shlex.split(flags)
         real = subprocess.run(["setfacl", *words, f"t/{name}"], cwd=self.local, capture_output=True, check=False)
         self.tool("nfstool", "setfacl", *words, self.url(f"t/{name}"), status=real.returncode)
+        self.drop_idle_masks()
         ours, theirs = (subprocess.check_output(["getfacl", "-n", "outside", *(f"t/{each}" for each in NAMES)],
                                                 cwd=side, text=True) for side in (self.remote, self.local))
         self.assertEqual(ours, theirs, f"{flags} {name}")
