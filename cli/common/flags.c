@@ -10,7 +10,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_TIMEOUT = 256, FLAG_STATS, FLAG_HELP, FLAG_VERSION, FLAG_FILES_FROM, FLAG_GLOB, FLAG_SNAPSHOTS, FLAG_RULE };
+enum {
+	FLAG_TIMEOUT = 256,
+	FLAG_STATS,
+	FLAG_HELP,
+	FLAG_VERSION,
+	FLAG_FILES_FROM,
+	FLAG_GLOB,
+	FLAG_SNAPSHOTS,
+	FLAG_RULE
+};
 
 static const struct option common_flags[] = {
 	{"options", required_argument, NULL, 'o'},
@@ -97,8 +106,9 @@ bool flags_offer_glob(void)
 
 static _Noreturn void print_help(const struct syntax *syntax)
 {
-	printf("%s%s%s%s%s\nExamples:\n%s\n", syntax->help, syntax->globs ? glob_help : "", syntax->lists ? list_help : "",
-	       syntax->walks ? walk_help : "", common_help, syntax->examples);
+	printf("%s%s%s%s%s\nExamples:\n%s\n", syntax->help, syntax->globs ? glob_help : "",
+	       syntax->lists ? list_help : "", syntax->walks ? walk_help : "", common_help,
+	       syntax->examples);
 	printf("A location is nfs://HOST[:PORT]/PATH[?KEY=VALUE&...] or HOST:/PATH.\n"
 	       "See %s(1), and nfsclient(7) for connection options and exit statuses.\n",
 	       report_tool());
@@ -151,7 +161,8 @@ static bool take_shared(int flag, const struct syntax *syntax)
 /* The tool's own flags come first, so that one of them wins over a shared one of its name. */
 static struct option *all_flags(const struct syntax *syntax)
 {
-	const struct option *tables[] = {syntax->flags, syntax->globs ? glob_flags : NULL, syntax->lists ? list_flags : NULL,
+	const struct option *tables[] = {syntax->flags, syntax->globs ? glob_flags : NULL,
+	                                 syntax->lists ? list_flags : NULL,
 	                                 syntax->walks ? walk_flags : NULL, common_flags};
 	struct option *flags = NULL;
 	size_t count = 0;

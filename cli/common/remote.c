@@ -207,8 +207,8 @@ bool remote_needs_glob(const struct remote *remote)
 	const char *pattern = pattern_of(remote);
 	nfsc_attrs attrs;
 
-	if (!pattern ||
-	    !is_absence(-nfsc_stat(remote->client, NULL, remote->path, NFSC_NOFOLLOW, &attrs, NULL)))
+	if (!pattern || !is_absence(-nfsc_stat(remote->client, NULL, remote->path, NFSC_NOFOLLOW,
+	                                       &attrs, NULL)))
 		return false;
 	nfsc_error error;
 	nfsc_matches *matches = nfsc_glob(remote->client, NULL, pattern, 0, &error);

@@ -114,7 +114,8 @@ static int apply_below(nfsc_walk *walk, const struct rule *rule, const struct ru
 		char *meant = anchor_below(rule->glob, &tops[i]);
 
 		if (meant)
-			result = apply(walk, &(struct rule){.kind = rule->kind, .glob = meant}, error);
+			result = apply(walk, &(struct rule){.kind = rule->kind, .glob = meant},
+			               error);
 		free(meant);
 	}
 	return result;

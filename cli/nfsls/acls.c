@@ -60,7 +60,8 @@ void acls_add(const struct item *item, nfsc_node *node, void (*take)(const struc
 	/* Neither a symlink nor a directory above the exports has an ACL. */
 	bool may_have = item->attrs.type != NFSC_TYPE_SYMLINK && nfsc_node_export(node);
 
-	*request = (struct request){.item = item_copy(item), .node = nfsc_node_ref(node), .take = take};
+	*request = (struct request){
+		.item = item_copy(item), .node = nfsc_node_ref(node), .take = take};
 	if (!queue)
 		queue = ordered_new(pass_on, JOBS_AT_ONCE, WINDOW);
 	ordered_add(queue, may_have ? fetch : NULL, request);

@@ -74,7 +74,11 @@ static bool take_operand(void *context, const struct remote *remote, void *resul
 	struct listing *listing = context;
 	struct found *found = result;
 	char *path = must(path_tidy(remote->path));
-	const struct item item = {.origin = remote, .path = path, .below = "", .target = found->target, .attrs = found->attrs};
+	const struct item item = {.origin = remote,
+	                          .path = path,
+	                          .below = "",
+	                          .target = found->target,
+	                          .attrs = found->attrs};
 	bool entered = found->attrs.type == NFSC_TYPE_DIRECTORY && !settings->folders_themselves &&
 	               (settings->recursive || !remote->match);
 
@@ -109,7 +113,8 @@ static nfsc_walk *new_walk(const struct remote *remote)
 		flags |= NFSC_WALK_TARGETS;
 	else if (!by_attrs && !settings->colour)
 		flags |= NFSC_WALK_NAMES_ONLY;
-	return rules_new_walk_below(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP, &top, 1);
+	return rules_new_walk_below(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP,
+	                            &top, 1);
 }
 
 /* What lies below a glob's match prints with its full path, as the match does. */

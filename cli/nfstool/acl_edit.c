@@ -87,8 +87,9 @@ static struct summary summarize(const nfsc_acl *acl, uint32_t part)
 static void grant(nfsc_acl *acl, nfsc_ace entry, bool is_directory)
 {
 	if (entry.rights & RIGHT_EXECUTE_IF_ANY)
-		entry.rights |= is_directory ? RIGHT_EXECUTE
-		                             : summarize(acl, entry.flags).all_rights & RIGHT_EXECUTE;
+		entry.rights |= is_directory
+		                        ? RIGHT_EXECUTE
+		                        : summarize(acl, entry.flags).all_rights & RIGHT_EXECUTE;
 	entry.rights &= ~(uint32_t)RIGHT_EXECUTE_IF_ANY;
 	put(acl, entry);
 }
@@ -100,9 +101,11 @@ static int complete_base(nfsc_acl *acl, uint32_t part, nfsc_error *error)
 		const nfsc_ace *model = find(acl, 0, base_entries[i], 0);
 
 		if (!model)
-			return failure_refuse(error, what, "it needs the entries user::, group:: and other::");
+			return failure_refuse(error, what,
+			                      "it needs the entries user::, group:: and other::");
 		if (!find(acl, part, model->who, 0))
-			put(acl, (nfsc_ace){.who = model->who, .rights = model->rights, .flags = part});
+			put(acl,
+			    (nfsc_ace){.who = model->who, .rights = model->rights, .flags = part});
 	}
 	return 0;
 }
@@ -120,7 +123,8 @@ static int settle_mask(const struct acl_edit *edit, nfsc_acl *acl, uint32_t part
 		if (find(acl, part, NFSC_ACE_MASK, 0))
 			return 0;
 		if (was_given || !group)
-			return failure_refuse(error, what, "it needs a mask while it names users or groups");
+			return failure_refuse(error, what,
+			                      "it needs a mask while it names users or groups");
 		mask.rights = group->rights;
 	}
 	put(acl, mask);

@@ -32,7 +32,8 @@ static char *next_field(char **rest)
 
 static bool is_word(const char *field, const char *word)
 {
-	return strcasecmp(field, word) == 0 || (tolower((unsigned char)*field) == *word && !field[1]);
+	return strcasecmp(field, word) == 0 ||
+	       (tolower((unsigned char)*field) == *word && !field[1]);
 }
 
 /* Undoes the escapes with which getfacl writes a name. */
@@ -69,7 +70,8 @@ static uint32_t parse_rights(const char *text, const char *whole)
 		if (letter)
 			rights |= 1U << (letter - letters);
 		else if (*text != '-')
-			report_usage("'%s': rights are r, w, x, X and -, or one octal digit", whole);
+			report_usage("'%s': rights are r, w, x, X and -, or one octal digit",
+			             whole);
 	}
 	return rights;
 }

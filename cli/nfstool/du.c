@@ -178,7 +178,8 @@ static bool count_tree(struct du *du, nfsc_node *top)
 {
 	uint32_t walk_flags = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
 	const struct rules_top operand = remote_top(du->remote);
-	nfsc_walk *walk = rules_new_walk_below(walk_flags | (du->follow ? NFSC_WALK_FOLLOW : 0), PARTIALS_KEEP, &operand, 1);
+	nfsc_walk *walk = rules_new_walk_below(walk_flags | (du->follow ? NFSC_WALK_FOLLOW : 0),
+	                                       PARTIALS_KEEP, &operand, 1);
 	nfsc_error error;
 	nfsc_dir *dir = nfsc_opendir(du->remote->client, top, "", 0, walk, &error);
 	int result = dir ? 0 : -1;

@@ -21,16 +21,11 @@
 enum { WINDOW = 1024 };
 
 static const struct option flags[] = {
-	{"absolute-names", no_argument, NULL, 'p'},
-	{"access", no_argument, NULL, 'a'},
-	{"all-effective", no_argument, NULL, 'e'},
-	{"default", no_argument, NULL, 'd'},
-	{"no-effective", no_argument, NULL, 'E'},
-	{"numeric", no_argument, NULL, 'n'},
-	{"omit-header", no_argument, NULL, 'c'},
-	{"recursive", no_argument, NULL, 'R'},
-	{"skip-base", no_argument, NULL, 's'},
-	{0},
+	{"absolute-names", no_argument, NULL, 'p'}, {"access", no_argument, NULL, 'a'},
+	{"all-effective", no_argument, NULL, 'e'},  {"default", no_argument, NULL, 'd'},
+	{"no-effective", no_argument, NULL, 'E'},   {"numeric", no_argument, NULL, 'n'},
+	{"omit-header", no_argument, NULL, 'c'},    {"recursive", no_argument, NULL, 'R'},
+	{"skip-base", no_argument, NULL, 's'},      {0},
 };
 
 static const struct syntax syntax = {

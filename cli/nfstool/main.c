@@ -12,13 +12,14 @@ static const struct {
 	const char *name;
 	void (*run)(int argc, char **argv);
 } commands[] = {
-	{"chmod", command_chmod}, {"chown", command_chown},
-	{"df", command_df},       {"diagnose", command_diagnose},
-	{"diff", command_diff},   {"du", command_du},
-	{"getfacl", command_getfacl}, {"ln", command_ln},       {"mkdir", command_mkdir},
-	{"mv", command_mv},       {"rm", command_rm},
-	{"rmdir", command_rmdir}, {"setfacl", command_setfacl}, {"stat", command_stat},
-	{"sum", command_sum},     {"touch", command_touch},
+	{"chmod", command_chmod},     {"chown", command_chown},
+	{"df", command_df},           {"diagnose", command_diagnose},
+	{"diff", command_diff},       {"du", command_du},
+	{"getfacl", command_getfacl}, {"ln", command_ln},
+	{"mkdir", command_mkdir},     {"mv", command_mv},
+	{"rm", command_rm},           {"rmdir", command_rmdir},
+	{"setfacl", command_setfacl}, {"stat", command_stat},
+	{"sum", command_sum},         {"touch", command_touch},
 };
 
 static const struct syntax syntax = {

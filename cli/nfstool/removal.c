@@ -22,7 +22,7 @@ struct pass {
 	struct jobs *jobs;
 	const struct remote *remote;
 	const struct found *top;
-	char *boundary; /* the latest place at which another export or file system starts */
+	char *boundary;      /* the latest place at which another export or file system starts */
 	struct victim *open; /* the innermost folder that the walk is in */
 	bool last;           /* a folder that is not empty is a failure, not a reason for another */
 	bool refilled;       /* there was such a folder */
@@ -159,7 +159,8 @@ static void report_boundary(struct pass *pass, const char *path, const char *why
 {
 	nfsc_error error;
 
-	if (pass->boundary && (strcmp(path, pass->boundary) == 0 || path_is_below(path, pass->boundary)))
+	if (pass->boundary &&
+	    (strcmp(path, pass->boundary) == 0 || path_is_below(path, pass->boundary)))
 		return;
 	free(pass->boundary);
 	pass->boundary = must(strdup(path));
@@ -174,7 +175,8 @@ static void report_boundary(struct pass *pass, const char *path, const char *why
  */
 static bool is_other_file_system(const struct pass *pass, const nfsc_attrs *attrs)
 {
-	return attrs && attrs->type == NFSC_TYPE_DIRECTORY && (attrs->fsid || attrs->fileid) && attrs->fsid != pass->top->attrs.fsid;
+	return attrs && attrs->type == NFSC_TYPE_DIRECTORY && (attrs->fsid || attrs->fileid) &&
+	       attrs->fsid != pass->top->attrs.fsid;
 }
 
 /* The walk's filter. Unlike take_entry, it also sees the directories that are not chosen. */
@@ -199,7 +201,8 @@ static void report_open_file(struct pass *pass, const char *path)
 		return;
 	}
 	failure_set(&error, NFSC_KIND_FAILED, EBUSY, "its directory stays: %s", why);
-	failure_hint(&error, "it goes when it is closed; if that client is gone, remove it by name");
+	failure_hint(&error,
+	             "it goes when it is closed; if that client is gone, remove it by name");
 	remote_report(pass->remote, path, &error);
 	pass->failed = true;
 }
@@ -213,7 +216,9 @@ static bool spare(struct pass *pass, const nfsc_entry *entry)
 		const char *top = nfsc_node_path(pass->top->node);
 		const char *export = nfsc_node_export(entry->node);
 
-		report_boundary(pass, export && path_is_below(export, top) ? export + strlen(top) + 1 : entry->path,
+		report_boundary(pass,
+		                export && path_is_below(export, top) ? export + strlen(top) + 1
+		                                                     : entry->path,
 		                "another export starts there");
 		return true;
 	}
@@ -286,14 +291,16 @@ void remove_tree(struct jobs *jobs, const struct remote *remote, const struct fo
                  bool force)
 {
 	const struct rules_top top = remote_top(remote);
-	nfsc_walk *walk = rules_new_walk_below(NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE, PARTIALS_KEEP, &top, 1);
+	nfsc_walk *walk = rules_new_walk_below(
+		NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE, PARTIALS_KEEP, &top, 1);
 	struct pass pass = {0};
 
 	nfsc_walk_filter(walk, stay_inside, &pass, NULL);
 	/* Earlier operands may lie inside this one. */
 	jobs_finish(jobs);
 	for (int number = 1; number == 1 || (pass.refilled && !pass.failed); number++) {
-		pass = (struct pass){.jobs = jobs, .remote = remote, .top = found, .last = number == MAX_PASSES};
+		pass = (struct pass){
+			.jobs = jobs, .remote = remote, .top = found, .last = number == MAX_PASSES};
 		run_pass(&pass, model_of(jobs, remote, found, force), walk);
 		free(pass.boundary);
 	}

@@ -71,7 +71,8 @@ static int fetch(void *context, const struct remote *remote, void *result, nfsc_
 		found_release(found);
 		return 0;
 	}
-	if (outcome == 0 && found->attrs.type == NFSC_TYPE_DIRECTORY && rm->recursive && !rules_given())
+	if (outcome == 0 && found->attrs.type == NFSC_TYPE_DIRECTORY && rm->recursive &&
+	    !rules_given())
 		return refuse_mount_point(remote, found, error);
 	if (outcome < 0 || found->attrs.type != NFSC_TYPE_DIRECTORY || rm->recursive ||
 	    rm->empty_folders)
@@ -105,7 +106,8 @@ static void refuse_patterns(const struct remotes *operands)
 	for (size_t i = 0; i < operands->count; i++)
 		if (remote_needs_glob(operands->items[i]))
 			report_usage("%s: nothing has that name, and wildcards are expanded only "
-			             "with --glob", operands->items[i]->text);
+			             "with --glob",
+			             operands->items[i]->text);
 }
 
 void command_rm(int argc, char **argv)

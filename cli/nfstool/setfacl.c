@@ -49,8 +49,9 @@ static const struct syntax syntax = {
 		"  -n, --no-mask           do not recalculate the mask\n"
 		"      --mask              recalculate it, even if it is given\n"
 		"  -R, --recursive         also all below a directory, but for symlinks\n",
-	.examples = "  nfstool setfacl -m u:1000:rw nfs://filer/db/dump\n"
-		    "  nfstool setfacl -R -m g:staff:rwX,d:g:staff:rwX nfs://filer/projects/shared\n",
+	.examples =
+		"  nfstool setfacl -m u:1000:rw nfs://filer/db/dump\n"
+		"  nfstool setfacl -R -m g:staff:rwX,d:g:staff:rwX nfs://filer/projects/shared\n",
 };
 
 /* A flag that changes ACLs. They are read once all flags are known, since -d may come last. */
@@ -100,7 +101,8 @@ static void add_entries(const struct request *request, bool all_default)
 		if (all_default)
 			given.steps[i].entry.flags = NFSC_ACE_DEFAULT;
 		if (replaces)
-			acl_edit_add(&edit, ACL_CLEAR, (nfsc_ace){.flags = given.steps[i].entry.flags});
+			acl_edit_add(&edit, ACL_CLEAR,
+			             (nfsc_ace){.flags = given.steps[i].entry.flags});
 	}
 	for (size_t i = 0; i < given.count; i++)
 		acl_edit_add(&edit, action, given.steps[i].entry);

@@ -169,7 +169,11 @@ static bool print(void *context, const struct remote *remote, void *result)
 	const struct settings *settings = context;
 	const struct found *found = result;
 	char *path = must(path_tidy(remote->path));
-	const struct item item = {.origin = remote, .path = path, .below = "", .target = found->target, .attrs = found->attrs};
+	const struct item item = {.origin = remote,
+	                          .path = path,
+	                          .below = "",
+	                          .target = found->target,
+	                          .attrs = found->attrs};
 
 	if (settings->format)
 		print_formatted(settings->format, &item);

@@ -169,7 +169,12 @@ static bool has_local(void *top, const char *below)
 static nfsc_walk *rules_below(const struct operand *operand)
 {
 	char *path = operand->remote ? NULL : realpath(operand->text, NULL);
-	const struct rules_top top = operand->remote ? remote_top(operand->remote) : (struct rules_top){.path = path ? path : "/", .typed = operand->text, .has = has_local, .context = (void *)operand->text};
+	const struct rules_top top = operand->remote
+	                                     ? remote_top(operand->remote)
+	                                     : (struct rules_top){.path = path ? path : "/",
+	                                                          .typed = operand->text,
+	                                                          .has = has_local,
+	                                                          .context = (void *)operand->text};
 	nfsc_walk *rules = rules_new_walk_below(NFSC_WALK_RECURSIVE, PARTIALS_SKIP, &top, 1);
 
 	free(path);

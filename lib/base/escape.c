@@ -37,7 +37,8 @@ size_t nfsc_escape(char *buffer, size_t size, const char *text)
 		if (length > 0) {
 			next += length;
 		} else {
-			length = (size_t)snprintf(code, sizeof code, "\\x%02x", (unsigned char)*next++);
+			length = (size_t)snprintf(code, sizeof code, "\\x%02x",
+			                          (unsigned char)*next++);
 			piece = code;
 		}
 		if (buffer && needed + length < size) {

@@ -207,7 +207,8 @@ int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *a
 	is_included = !walk->has_includes;
 	for (const char *rest = path; !path_is_spent(rest); depth++) {
 		name = path_next(&rest);
-		is_included = last_match(walk, true, path, name, is_folder || !path_is_spent(rest), is_included);
+		is_included = last_match(walk, true, path, name, is_folder || !path_is_spent(rest),
+		                         is_included);
 	}
 	if (depth > walk->max_depth || last_match(walk, false, path, name, is_folder, false))
 		return 0;

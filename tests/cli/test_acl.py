@@ -10,7 +10,6 @@ import unittest
 
 from harness import Case
 
-ACCESS = "system.posix_acl_access"
 NAMES = ".", "dir", "dir/deep", "file", "program"
 
 
@@ -32,10 +31,11 @@ class Acls(Case):
     def drop_idle_masks(self) -> None:
         """NFSACL sends a plain mode with a mask that equals the group's entry, so such a mask cannot be kept."""
         for path in (self.local / "t" / name for name in NAMES):
-            if ACCESS in os.listxattr(path):
-                entries = list(struct.iter_unpack("<HHI", os.getxattr(path, ACCESS)[4:]))
-                if len(entries) == 4 and entries[1][1] == entries[2][1]:
-                    os.removexattr(path, ACCESS)
+            for key in (key for key in os.listxattr(path) if key.startswith("system.posix_acl_")):
+                stored = os.getxattr(path, key)
+                rights = [entry[1] for entry in struct.iter_unpack("<HHI", stored[4:])]
+                if len(rights) == 4 and rights[1] == rights[2]:
+                    os.setxattr(path, key, stored[:20] + stored[28:])
 
     def check_alike(self, flags: str, name: str) -> None:
         """Changes the local tree with the real tool, and the remote one with ours."""

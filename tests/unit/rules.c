@@ -224,7 +224,6 @@ void add_rules_tests(Suite *suite)
 	         wildcards_agree_with_regular_expressions,
 	         a_glob_that_would_backtrack_for_ever_ends,
 	         exclusion_wins_and_includes_never_stop_the_walk,
-	         the_last_glob_that_matches_decides,
-	         depth_and_snapshot_folders_stop_the_walk, types_and_times_only_narrow_the_report,
-	         a_filter_can_only_narrow_the_verdict);
+	         the_last_glob_that_matches_decides, depth_and_snapshot_folders_stop_the_walk,
+	         types_and_times_only_narrow_the_report, a_filter_can_only_narrow_the_verdict);
 }
