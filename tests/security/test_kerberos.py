@@ -14,7 +14,7 @@ from xdr import word, xdr
 
 FLAVOURS = "krb5", "krb5i", "krb5p"
 ALICE, WINDOW, NFS_PORT = 4242, 32, 2049
-NULL, READ = 0, 6
+NULL, READ, WRITE = 0, 6, 7
 CREDPROBLEM, CTXPROBLEM = 13, 14
 REPLY_VERIFIER = 12
 
@@ -104,10 +104,16 @@ class Working(KerberosCase):
         """While one READ lacks its reply, later ones go on, but only so far."""
         self.assert_fetches(self.relayed("krb5", on(READ, lambda _: b"", 1), rsize="4K", timeout=3))
         reads = self.sent(READ)
-        xids = [word(call, 0) for call in reads]
-        again = next(index for index, xid in enumerate(xids) if xid in xids[:index])
-        span = sequence(reads[again - 1]) - sequence(reads[xids.index(xids[again])])
+        ranges = [call[-12:] for call in reads]
+        again = next(index for index, asked in enumerate(ranges) if asked in ranges[:index])
+        span = sequence(reads[again - 1]) - sequence(reads[ranges.index(ranges[again])])
         self.assertIn(span, range(WINDOW // 2, WINDOW * 3 // 4))
+
+    def test_a_slow_change_does_not_keep_the_window_shut(self):
+        (self.work / "up").write_bytes(self.data)
+        url = self.relayed("krb5", on(WRITE, lambda _: b"", 1), "up", wsize="4K", timeout=4.5)
+        self.assertIn("to WRITE", self.fails(5, "nfscp", self.work / "up", url))
+        self.assertGreater(len(self.sent(WRITE)), WINDOW)
 
 
 class Refusals(KerberosCase):
