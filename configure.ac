@@ -55,7 +55,10 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
 dnl What Linux has beyond POSIX, each with a plainer way to go without.
-AC_CHECK_HEADERS([linux/sockios.h])
+AC_CHECK_HEADERS([linux/magic.h linux/sockios.h sys/xattr.h])
+AC_CHECK_DECLS([sync_file_range, syncfs], [], [], [[
+	#include <fcntl.h>
+	#include <unistd.h>]])
 AC_CHECK_DECLS([SO_BINDTODEVICE], [], [], [[#include <sys/socket.h>]])
 AC_CHECK_DECLS([MADV_WIPEONFORK], [], [], [[#include <sys/mman.h>]])
 

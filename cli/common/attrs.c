@@ -17,6 +17,16 @@ bool attrs_unchanged(const nfsc_attrs *before, const nfsc_attrs *now)
 	       time_compare(before->ctime, now->ctime) == 0;
 }
 
+bool fileids_equal(const nfsc_attrs *a, const nfsc_attrs *b)
+{
+	return a->fileid != 0 && a->fileid == b->fileid;
+}
+
+bool fileids_differ(const nfsc_attrs *a, const nfsc_attrs *b)
+{
+	return a->fileid != 0 && b->fileid != 0 && a->fileid != b->fileid;
+}
+
 static uint32_t known_type(const nfsc_attrs *attrs)
 {
 	return attrs->type <= NFSC_TYPE_FIFO ? attrs->type : 0;

@@ -96,7 +96,7 @@ static int find_place(struct follower *follower, nfsc_file *fresh, nfsc_error *e
 	const nfsc_attrs *before = nfsc_file_attrs(follower->file);
 	const nfsc_attrs *now = nfsc_file_attrs(fresh);
 	bool same_handle = same_handles(nfsc_file_node(follower->file), nfsc_file_node(fresh));
-	bool same_id = before->fileid == now->fileid;
+	bool same_id = !fileids_differ(before, now);
 
 	if (same_handle && same_id && follower->caught_up && attrs_unchanged(before, now))
 		return 0;

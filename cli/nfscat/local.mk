@@ -1,4 +1,4 @@
-nfscat_LDADD = $(CLI_LIBS)
+nfscat_LDADD = $(TREE_LIBS)
 nfscat_SOURCES = \
 	cli/nfscat/follow.c cli/nfscat/follow.h \
 	cli/nfscat/main.c \

@@ -80,16 +80,17 @@ static int open_file(void *context, const struct remote *remote, void *result, n
 	bool whole = range->origin == RANGE_FROM_START && range->distance == 0 &&
 	             range->length == RANGE_ALL;
 	nfsc_node *at = match && match->attrs->type == NFSC_TYPE_FILE ? match->node : NULL;
-	nfsc_file **file = result;
+	struct place place = {tree_remote(remote->client), (struct tree_node *)at,
+	                      at ? "" : remote->path};
+	struct tree_file **file = result;
 
-	*file = nfsc_open(remote->client, at, at ? "" : remote->path,
-	                  NFSC_READ | (whole ? NFSC_SEQUENTIAL : 0), 0, error);
+	*file = place.tree->open(place, NFSC_READ | (whole ? NFSC_SEQUENTIAL : 0), 0, error);
 	return *file ? 0 : -error->code;
 }
 
 static bool print_file(void *context, const struct remote *remote, void *result)
 {
-	nfsc_file **file = result;
+	struct tree_file **file = result;
 	nfsc_error error;
 
 	if (range_print(context, *file, &error) < 0 && output_ok())
@@ -99,7 +100,10 @@ static bool print_file(void *context, const struct remote *remote, void *result)
 
 static void close_file(void *result)
 {
-	nfsc_abandon(*(nfsc_file **)result);
+	struct tree_file *file = *(struct tree_file **)result;
+
+	if (file)
+		file->tree->abandon(file);
 }
 
 static void require_one(const struct remotes *files)
@@ -114,12 +118,13 @@ int main(int argc, char **argv)
 
 	struct settings settings = parse_flags(argc, argv);
 	struct remotes files = remote_parse_operands(argc, argv, WILDCARDS_EXPAND);
-	const struct ahead printing = {open_file, print_file, close_file, sizeof(nfsc_file *),
-	                               &settings.range};
+	const struct ahead printing = {open_file, print_file, close_file,
+	                               sizeof(struct tree_file *), &settings.range};
 
 	if (settings.follow)
 		require_one(&files);
 	remote_expand_all(&files);
+
 	if (!settings.follow) {
 		ahead_run(&printing, &files);
 	} else if (files.count > 0) {
@@ -127,5 +132,6 @@ int main(int argc, char **argv)
 		follow(files.items[0], &settings.range);
 	}
 	free(files.items);
+	tree_free_all();
 	return tool_finish();
 }

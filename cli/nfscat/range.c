@@ -3,7 +3,7 @@
 #include "../common/failure.h"
 #include "../common/memory.h"
 #include "../common/output.h"
-#include "../common/times.h"
+#include "../tree/reading.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -83,42 +83,20 @@ static int print_bytes(void *context, const void *bytes, size_t size)
 	return output_write(bytes, size) ? 0 : -EIO;
 }
 
-/* Growth is no failure, but a file written in place may have been printed half and half. */
-static int check_not_rewritten(nfsc_file *file, nfsc_error *error)
+int range_print(const struct range *range, struct tree_file *file, nfsc_error *error)
 {
-	const nfsc_attrs *before = nfsc_file_attrs(file);
-	int result = nfsc_check_unchanged(file, error);
-	nfsc_attrs now;
-
-	if (result == 0 || error->kind != NFSC_KIND_CHANGED || nfsc_fstat(file, &now, NULL) < 0)
-		return result;
-	return now.size > before->size || (now.size == before->size &&
-	                                   time_compare(now.mtime, before->mtime) == 0)
-	               ? 0
-	               : result;
-}
-
-int range_print(const struct range *range, nfsc_file *file, nfsc_error *error)
-{
-	int64_t found = range_start(range, file, error);
+	int64_t found = range_start(range, tree_remote_file(file), error);
 
 	if (found < 0)
 		return (int)found;
-	uint64_t size = nfsc_file_attrs(file)->size;
+
 	uint64_t start = (uint64_t)found;
-	uint64_t expected = start < size ? size - start : 0;
-	uint64_t length = range->length < INT64_MAX - start ? range->length : RANGE_ALL;
+	uint64_t length = range->length;
 
-	/* What is counted from the end stops there, even if the file grows. */
-	if (range->origin != RANGE_FROM_START && expected < length)
-		length = expected;
-	if (length == 0 || start > size)
+	if (length == 0 || start > file->attrs.size)
 		return 0;
-	int64_t printed = nfsc_pread_to(file, print_bytes, NULL, length, start, error);
-
-	if (printed < 0)
-		return (int)printed;
-	if ((uint64_t)printed < length && (uint64_t)printed < expected)
-		return shrank(file, start + (uint64_t)printed, error);
-	return check_not_rewritten(file, error);
+	/* What is counted from the end stops there, even if the file grows. */
+	if (range->origin != RANGE_FROM_START && file->attrs.size - start < length)
+		length = file->attrs.size - start;
+	return reading_pass(file, print_bytes, NULL, length, start, error);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_NFSCAT_RANGE_H
 #define CLI_NFSCAT_RANGE_H
 
-#include <nfsclient.h>
+#include "../tree/tree.h"
 
 #include <stdbool.h>
 
@@ -16,7 +16,7 @@ struct range {
 
 /* Returns the offset at which the range starts, by the size that the file had when opened. */
 int64_t range_start(const struct range *range, nfsc_file *file, nfsc_error *error);
-/* Prints the range. Fails with NFSC_KIND_CHANGED if the file has shrunk into it. */
-int range_print(const struct range *range, nfsc_file *file, nfsc_error *error);
+/* Prints the range. Fails with NFSC_KIND_CHANGED unless that was all of one version. */
+int range_print(const struct range *range, struct tree_file *file, nfsc_error *error);
 
 #endif

@@ -8,9 +8,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* The old file's other names may lie outside DEST, where no change must reach. */
 enum decision decide_if_equal(const struct task *task)
 {
-	return metadata_differs(task, true) ? DECISION_MEND : DECISION_KEEP;
+	if (!metadata_differs(task, true))
+		return DECISION_KEEP;
+	return task->old.attrs.nlink > 1 ? DECISION_REPLACE : DECISION_MEND;
 }
 
 enum decision decide(const struct task *task)

@@ -6,6 +6,7 @@
 
 enum decision {
 	DECISION_COPY,
+	DECISION_REPLACE, /* copy, and not into the old file even with --inplace */
 	DECISION_COMPARE, /* the bytes or the link's target decide */
 	DECISION_MEND,    /* only attributes differ */
 	DECISION_KEEP,

@@ -4,23 +4,85 @@
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/servers.h"
+#include "../tree/experiment.h"
+#include "halt.h"
 #include "settings.h"
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { SYMLINKS_MAX = 40 };
 
-struct destination destination;
+struct destination destination = {.precision = {.claimed = 1, .seen = 1}};
 
-static bool acts_as_root(const struct remote *remote)
+/* What experiments have shown; 0 until one has been made. */
+static pthread_mutex_t experiment_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic int64_t time_step;
+static _Atomic int64_t symlink_times;
+
+static const char *option(const char *key)
 {
-	const char *uid = remote ? servers_option(remote->location, "uid") : NULL;
+	const struct remote *remote = destination.operand.remote;
 
-	return (uid ? strtoul(uid, NULL, 10) : geteuid()) == 0;
+	return remote ? servers_option(remote->location, key) : NULL;
+}
+
+bool destination_is_in_group(uint32_t gid)
+{
+	const char *groups = option("groups");
+	char *end;
+
+	if (gid == (option("gid") ? strtoul(option("gid"), NULL, 10) : getegid()))
+		return true;
+	for (; groups && *groups; groups = end + (*end != '\0'))
+		if (strtoul(groups, &end, 10) == gid)
+			return true;
+	return !groups && group_member(gid);
+}
+
+static int64_t learn_once(_Atomic int64_t *known, int64_t (*experiment)(struct place, nfsc_error *),
+                          struct tree_node *directory)
+{
+	nfsc_error ignored; /* the next directory gets another try */
+
+	pthread_mutex_lock(&experiment_lock);
+	if (*known == 0 && !settings.dry_run && halt_defer()) {
+		int64_t result = experiment(place_of(destination.tree, directory), &ignored);
+
+		*known = result > 0 ? result : 0;
+		halt_allow();
+	}
+	pthread_mutex_unlock(&experiment_lock);
+	return *known;
+}
+
+int64_t destination_time_step(struct tree_node *directory)
+{
+	return learn_once(&time_step, experiment_time_step, directory);
+}
+
+int64_t destination_known_time_step(void)
+{
+	return time_step;
+}
+
+enum { SYMLINK_TIMES_LOST = 1, SYMLINK_TIMES_KEPT };
+
+static int64_t try_symlink_times(struct place directory, nfsc_error *error)
+{
+	int result = experiment_keeps_symlink_times(directory, error);
+
+	return result < 0 ? result : result ? SYMLINK_TIMES_KEPT : SYMLINK_TIMES_LOST;
+}
+
+bool destination_keeps_symlink_times(struct tree_node *directory)
+{
+	return !destination.tree->client ||
+	       learn_once(&symlink_times, try_symlink_times, directory) == SYMLINK_TIMES_KEPT;
 }
 
 void destination_parse(const char *text)
@@ -34,7 +96,7 @@ void destination_parse(const char *text)
 	destination.tree = destination.found.tree = destination.operand.place.tree;
 	destination.stream = operand_is_stream(&destination.operand);
 	destination.wants_folder = path_ends_with_slash(path);
-	destination.as_root = acts_as_root(destination.operand.remote);
+	destination.uid = option("uid") ? (uint32_t)strtoul(option("uid"), NULL, 10) : geteuid();
 }
 
 bool destination_is_folder(void)
@@ -149,12 +211,15 @@ int destination_find(bool for_tree, nfsc_error *error)
 		                     : failure_refuse(error, "cannot write",
 		                                      "NFS carries no data to a special file");
 	}
-	destination.time_step =
-		settings.sync ? tree->time_step(place_of(tree, destination_holder()), error) : 1;
-	if (destination.time_step < 0)
-		return (int)destination.time_step;
-	return for_tree ? lineage_trace(&destination.lineage, tree, destination_holder(), error)
-	                : 0;
+	if (settings.sync && destination.found.node &&
+	    precision_learn(&destination.precision, &destination.found, error) < 0)
+		return -error->code;
+	if (!for_tree)
+		return 0;
+	destination.holder_path = tree->real_path(destination_holder());
+	if (!destination.holder_path)
+		destination.holder_path = must(strdup(""));
+	return lineage_trace(&destination.lineage, tree, destination_holder(), error);
 }
 
 void destination_free(void)
@@ -163,4 +228,5 @@ void destination_free(void)
 	destination.tree->unref(destination.found.node);
 	destination.tree->unref(destination.parent);
 	free(destination.name);
+	free(destination.holder_path);
 }

@@ -1,28 +1,34 @@
 #include "entry.h"
 
+#include "../common/attrs.h"
 #include "../common/failure.h"
+#include "../common/times.h"
 #include "../tree/content.h"
 #include "backlog.h"
 #include "check.h"
 #include "decide.h"
 #include "destination.h"
 #include "file.h"
+#include "flush.h"
 #include "folder.h"
 #include "halt.h"
 #include "links.h"
 #include "metadata.h"
 #include "outcome.h"
+#include "passes.h"
 #include "progress.h"
 #include "prune.h"
 #include "settings.h"
 #include "special.h"
+#include "stage.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 static uint64_t size_of(const struct task *task)
 {
-	return task->from.attrs.type == NFSC_TYPE_FILE ? task->from.attrs.size : 0;
+	return task->from.attrs.type == NFSC_TYPE_FILE && !task->is_repeat ? task->from.attrs.size
+	                                                                   : 0;
 }
 
 void entry_add(const struct source *source, struct folder *folder, const char *path,
@@ -40,13 +46,16 @@ void entry_add(const struct source *source, struct folder *folder, const char *p
 		if (task->old.node)
 			destination.tree->ref(task->old.node);
 	}
-	progress_expect(size_of(task));
+	task->is_repeat = passes_note(path, &from->attrs);
+	if (!task->is_repeat)
+		progress_expect(size_of(task));
 	folder_add(folder, task);
 }
 
 void entry_end(struct task *task)
 {
-	progress_settle(size_of(task), task->moved);
+	if (!task->is_repeat)
+		progress_settle(size_of(task), task->moved);
 	links_leave(task, NULL);
 	task_clear(task);
 	folder_release(task->folder);
@@ -56,7 +65,12 @@ void entry_end(struct task *task)
 
 static void report(const struct task *task, enum action action, uint64_t bytes)
 {
-	outcome_done(task->source, task->path, action, bytes);
+	if (!task->stage) {
+		outcome_done(task->source, task->path, action, bytes);
+		return;
+	}
+	task->stage->is_whole = true;
+	task->stage->bytes = bytes;
 }
 
 static enum action copy_action(const struct task *task)
@@ -96,8 +110,15 @@ static int report_kept(const struct task *task)
 	return 0;
 }
 
-/* Returns 1 if the name now holds the entry, and 0 if -n has kept another. */
-static int copy(struct task *task, bool may_overwrite)
+static int report_copy(const struct task *task, int result, uint64_t bytes)
+{
+	if (result > 0)
+		report(task, copy_action(task), bytes);
+	return result == 0 ? report_kept(task) : result;
+}
+
+/* Returns 1 if the name now holds the entry, and 0 if -n has kept another or a flush is due. */
+static int copy(struct task *task, bool overwrites)
 {
 	uint64_t bytes = size_of(task);
 	int result = 1;
@@ -106,11 +127,11 @@ static int copy(struct task *task, bool may_overwrite)
 		return -ENOENT;
 	if (!settings.dry_run)
 		result = task->from.attrs.type == NFSC_TYPE_FILE
-		                 ? file_copy(task, may_overwrite, &bytes)
+		                 ? file_copy(task, overwrites, &bytes)
 		                 : special_copy(task);
-	if (result > 0)
-		report(task, copy_action(task), bytes);
-	return result == 0 ? report_kept(task) : result;
+	if (result == -ESTALE && task->old.attrs.type != NFSC_TYPE_FILE)
+		passes_note_uncopied();
+	return task->partial[0] ? 0 : report_copy(task, result, bytes);
 }
 
 static int keep(struct task *task, enum decision decision)
@@ -125,18 +146,19 @@ static int keep(struct task *task, enum decision decision)
 	return 1;
 }
 
-static void offer_to_links(struct task *task, bool copied)
+/* With `is_new`, the name no longer has the old file. */
+static void offer_to_links(struct task *task, bool is_new)
 {
 	struct tree_item made = {.tree = destination.tree};
 	nfsc_error error;
 
 	if (!task->group)
 		return;
-	if (!copied && task->old.node) {
+	if (!is_new && task->old.node) {
 		links_leave(task, &task->old);
 		return;
 	}
-	if (!(copied && settings.dry_run)) {
+	if (!(is_new && settings.dry_run)) {
 		made.node = made.tree->lookup(task_place(task), NFSC_NOFOLLOW, &made.attrs, &error);
 		if (!made.node) {
 			outcome_fail_task(task, AT_DEST, &error);
@@ -150,12 +172,32 @@ static void offer_to_links(struct task *task, bool copied)
 static void act(struct task *task)
 {
 	bool taken = !settings.no_clobber && links_old_is_taken(task);
-	enum decision decision = taken ? DECISION_COPY : decide(task);
+
+	if (metadata_prepare(task) < 0)
+		return;
+
+	enum decision decision = taken ? DECISION_REPLACE : decide(task);
 
 	if (decision == DECISION_COMPARE && compare(task, &decision) < 0)
 		return;
-	if ((decision == DECISION_COPY ? copy(task, !taken) : keep(task, decision)) > 0)
-		offer_to_links(task, decision == DECISION_COPY);
+
+	bool copies = decision == DECISION_COPY || decision == DECISION_REPLACE;
+	bool overwrites = decision == DECISION_COPY && file_may_overwrite(task);
+
+	if ((copies ? copy(task, overwrites) : keep(task, decision)) > 0)
+		offer_to_links(task, copies && !overwrites);
+}
+
+/* Two names of one file can have two handles. What --sync would keep in any case will do. */
+static bool is_linked_already(const struct task *task, const struct tree_item *made)
+{
+	enum identity identity = identity_judge(&task->old, made);
+
+	return identity == IDENTITY_SAME ||
+	       (identity == IDENTITY_UNKNOWN && settings.sync && !settings.content &&
+	        task->old.attrs.nlink > 1 && fileids_equal(&task->old.attrs, &made->attrs) &&
+	        task->old.attrs.size == made->attrs.size &&
+	        time_compare(task->old.attrs.mtime, made->attrs.mtime) == 0);
 }
 
 /* Where the link cannot be made, that is a failure, but the bytes still arrive. */
@@ -163,7 +205,7 @@ static void follow(struct task *task, const struct tree_item *made)
 {
 	int result = 1;
 
-	if (tree_item_is_same(&task->old, made) || (task->old.attrs.type && settings.no_clobber))
+	if (is_linked_already(task, made) || (task->old.attrs.type && settings.no_clobber))
 		result = 0;
 	else if (!folder_begin_change(task->folder))
 		return;
@@ -171,7 +213,7 @@ static void follow(struct task *task, const struct tree_item *made)
 		result = special_link(task, made);
 	if (result >= 0)
 		report(task, result ? copy_action(task) : ACTION_NONE, 0);
-	else if (result == -ENOTSUP || result == -EXDEV || result == -EMLINK || result == -EPERM)
+	else if (!halted() && result != -ETIMEDOUT)
 		act(task);
 }
 
@@ -189,22 +231,41 @@ static int check_folder_in_the_way(struct task *task, nfsc_error *error)
 	return 1;
 }
 
+static bool is_onto_itself(const struct task *task)
+{
+	return identity_judge(&task->from, &task->old) == IDENTITY_SAME ||
+	       (!*task->path &&
+	        overlap_is_same_file(task->source, &task->old,
+	                             place_of(destination.tree, task->folder->node), task->name));
+}
+
 /* Returns 1 if the task was put off. */
 static int examine_old(struct task *task, nfsc_error *error)
 {
 	if (!task->folder)
 		return 0;
 	if (task_look(task, false, error) < 0 ||
-	    task_look(task, task->old.attrs.fileid == task->from.attrs.fileid, error) < 0)
+	    task_look(task,
+	              task->old.attrs.fileid == task->from.attrs.fileid ||
+	                      task->old.attrs.type == NFSC_TYPE_DIRECTORY,
+	              error) < 0)
 		return -error->code;
 	if (settings.no_clobber)
 		return 0;
-	if (tree_item_is_same(&task->from, &task->old) &&
-	    (!settings.sync || decide(task) == DECISION_COPY))
+	if ((!settings.sync || decide(task) == DECISION_COPY) && is_onto_itself(task))
 		return failure_refuse(error, "cannot copy",
 		                      "the source and the destination are the same file");
 	return task->old.attrs.type == NFSC_TYPE_DIRECTORY ? check_folder_in_the_way(task, error)
 	                                                   : 0;
+}
+
+static void run_after_flush(struct job *job)
+{
+	struct task *task = (struct task *)job;
+
+	if (report_copy(task, file_publish(task), task->moved) > 0)
+		offer_to_links(task, true);
+	entry_end(task);
 }
 
 static void run(struct job *job)
@@ -213,17 +274,14 @@ static void run(struct job *job)
 	struct tree_item made;
 	nfsc_error error;
 
-	if (halted() || task->source->operand.place.tree->lost) {
-		entry_end(task);
-		return;
-	}
-	int result = examine_old(task, &error);
+	bool may_go_on = !halted() && !task->source->operand.place.tree->lost;
+	int result = may_go_on ? examine_old(task, &error) : 0;
 
 	if (result > 0)
 		return;
 	if (result < 0) {
 		outcome_fail_task(task, AT_DEST, &error);
-	} else {
+	} else if (may_go_on) {
 		enum link_role role = task->folder ? links_join(task, &made) : LINK_COPY;
 
 		if (role == LINK_WAIT)
@@ -233,18 +291,50 @@ static void run(struct job *job)
 		else
 			act(task);
 	}
-	entry_end(task);
+	if (task->partial[0])
+		flush_defer(task, run_after_flush);
+	else if (task->stage)
+		links_leave(task, NULL);
+	else
+		entry_end(task);
 }
 
 /* Most entries of a --sync need nothing, and so no thread. */
 void entry_start(struct task *task)
 {
-	if (!task->from.attrs.type || (task->folder && task->folder->failed)) {
+	bool has_arrived = task->is_repeat && task->old.attrs.type &&
+	                   task->old.attrs.type != NFSC_TYPE_DIRECTORY;
+
+	if (!task->from.attrs.type || has_arrived || (task->folder && task->folder->failed)) {
 		entry_end(task);
-	} else if (task->old_known && !links_concern(task) && decide(task) == DECISION_KEEP) {
+	} else if (task->old_known && !links_concern(task) && metadata_is_known(task) &&
+	           decide(task) == DECISION_KEEP) {
 		report_kept(task);
 		entry_end(task);
 	} else {
 		pool_submit(&task->job, run);
 	}
+}
+
+void entry_stage(struct task *task)
+{
+	nfsc_error error;
+
+	if (stage_begin(task, &error) < 0)
+		outcome_fail_task(task, AT_DEST, &error);
+	else
+		pool_submit(&task->job, run);
+}
+
+void entry_publish(struct task *task, bool way_is_free)
+{
+	uint64_t bytes = task->stage ? task->stage->bytes : size_of(task);
+	nfsc_error error;
+
+	if (task->stage && stage_end(task, way_is_free, &error) < 0)
+		outcome_fail_task(task, AT_DEST, &error);
+	else if (way_is_free)
+		report(task, ACTION_UPDATE, bytes);
+	backlog_add();
+	entry_end(task);
 }

@@ -9,6 +9,10 @@ void entry_add(const struct source *source, struct folder *folder, const char *p
                const struct tree_item *from);
 /* Takes over a task whose folder is ready. */
 void entry_start(struct task *task);
+/* Copies a task that was put off, under a partial name. It then waits for entry_publish. */
+void entry_stage(struct task *task);
+/* Ends a task that was put off. It gets its name if `way_is_free`. */
+void entry_publish(struct task *task, bool way_is_free);
 /* Frees a task. */
 void entry_end(struct task *task);
 

@@ -1,18 +1,16 @@
 #include "feed.h"
 
-#include "../common/failure.h"
 #include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/rules.h"
 #include "backlog.h"
 #include "decide.h"
-#include "destination.h"
 #include "entry.h"
 #include "halt.h"
 #include "outcome.h"
+#include "passes.h"
 #include "settings.h"
 
-#include <errno.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,38 +20,27 @@ struct feed {
 	void *open; /* a search tree of the folders below it that have not been left, by path */
 };
 
-static nfsc_walk *rules;
 static bool met_entries;
-
-void feed_open(void)
-{
-	rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
-}
-
-void feed_close(void)
-{
-	nfsc_walk_free(rules);
-}
 
 bool feed_met_entries(void)
 {
 	return met_entries;
 }
 
-int feed_judge(const char *path, const nfsc_attrs *attrs)
+int feed_judge(const struct source *source, const char *path, const nfsc_attrs *attrs)
 {
-	return rules_judge(rules, path, attrs);
+	if (choice_skips_snapshots(&source->choice, path, attrs) && !passes_note(path, attrs))
+		outcome_done(source, path, ACTION_SKIP, 0);
+	return choice_judge((void *)&source->choice, path, attrs);
 }
 
-/* Through a symlink or a second export, a walk can come upon DEST although the paths differ. */
 static void refuse_if_it_holds_dest(struct folder *folder)
 {
 	nfsc_error error;
 
-	if (!lineage_holds(&destination.lineage, &folder->task.from))
+	if (overlap_check_source_directory(&folder->task.from, &error) == 0)
 		return;
 	folder->failed = true;
-	failure_set(&error, NFSC_KIND_FAILED, EINVAL, "cannot copy a folder into itself");
 	outcome_fail_task(&folder->task, AT_SOURCE, &error);
 }
 
@@ -72,6 +59,7 @@ struct folder *feed_entry(struct folder *parent, const char *path, const struct 
 
 	if (folder) {
 		folder->wanted = verdict & NFSC_REPORT;
+		folder->task.is_repeat = passes_note(path, &from->attrs);
 		refuse_if_it_holds_dest(folder);
 	}
 	return folder;
@@ -82,10 +70,11 @@ static int filter(void *context, const char *path, const nfsc_attrs *attrs)
 {
 	const struct folder *top = context;
 	char *whole = *top->task.path ? outcome_need(path_join(top->task.path, path)) : NULL;
-	int verdict = feed_judge(whole ? whole : path, attrs);
+	int verdict = feed_judge(top->task.source, whole ? whole : path, attrs);
 
 	free(whole);
-	if (!is_partial_name(path) && !(attrs && rules_is_snapshot(path, attrs)))
+	if (!is_partial_name(path) && !(attrs && (is_open_elsewhere(path, attrs) ||
+	                                          (!verdict && rules_is_snapshot(path, attrs)))))
 		met_entries = true;
 	return verdict ? verdict | NFSC_REPORT : 0;
 }
@@ -127,7 +116,8 @@ static void take_found(struct feed *feed, char *path, const struct tree_entry *e
 	struct tree_item from = {feed->top->task.from.tree, entry->node, *entry->attrs};
 	struct folder *parent = find_parent(feed, path);
 	bool is_folder = from.attrs.type == NFSC_TYPE_DIRECTORY;
-	int verdict = is_folder ? feed_judge(path, &from.attrs) : NFSC_REPORT;
+	int verdict =
+		is_folder ? feed_judge(feed->top->task.source, path, &from.attrs) : NFSC_REPORT;
 	struct folder *folder = parent ? feed_entry(parent, path, &from, verdict) : NULL;
 
 	if (!folder)
@@ -146,10 +136,11 @@ static void take_error(struct feed *feed, char *path, const nfsc_error *error)
 
 	if (folder)
 		folder->incomplete = true;
-	else if (!feed_judge(path, NULL))
+	else if (!feed_judge(source, path, NULL))
 		return;
 	else if (parent)
 		entry_add(source, parent, path, &(struct tree_item){0});
+	folder_note_lack(folder ? folder : parent);
 	outcome_fail(source, path, AT_SOURCE, error);
 }
 

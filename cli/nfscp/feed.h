@@ -4,11 +4,8 @@
 
 #include "folder.h"
 
-void feed_open(void);
-void feed_close(void);
-
 /* The verdict of the rules on a path below a source. */
-int feed_judge(const char *path, const nfsc_attrs *attrs);
+int feed_judge(const struct source *source, const char *path, const nfsc_attrs *attrs);
 /*
  * Adds an entry to `parent`, as far as `verdict` and --shard allow. Returns the new folder if it
  * is one, which the caller must close.

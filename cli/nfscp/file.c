@@ -5,6 +5,7 @@
 #include "../tree/content.h"
 #include "check.h"
 #include "destination.h"
+#include "flush.h"
 #include "halt.h"
 #include "metadata.h"
 #include "partial.h"
@@ -14,10 +15,8 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
-
-/* After so many bytes, a source that has outgrown its size is asked whether it has changed. */
-enum { STEP = 1 << 30 };
 
 /* A result that is no errno value. */
 enum { START_AGAIN = INT_MIN };
@@ -36,6 +35,7 @@ struct transfer {
 	const char *name; /* of the copy while it is written */
 	char partial[PARTIAL_NAME_MAX];
 	bool opened;
+	bool is_unflushed;
 	struct tree_node *node; /* of the copy, which it outlives */
 	uint64_t start;
 };
@@ -56,6 +56,9 @@ static int open_source(struct pump *pump)
 		return -pump->error.code;
 	/* The copy gets the attributes that go with these bytes, but not the time of this read. */
 	if (!task->source->stream) {
+		if (task->from.attrs.mode != pump->from->attrs.mode &&
+		    metadata_reread_acl(task, &pump->error) < 0)
+			return -pump->error.code;
 		task->from.attrs.mode = pump->from->attrs.mode;
 		task->from.attrs.uid = pump->from->attrs.uid;
 		task->from.attrs.gid = pump->from->attrs.gid;
@@ -64,7 +67,13 @@ static int open_source(struct pump *pump)
 	return 0;
 }
 
-static enum way choose_way(const struct pump *pump, bool may_overwrite)
+bool file_may_overwrite(const struct task *task)
+{
+	return settings.in_place && task->from.attrs.type == NFSC_TYPE_FILE &&
+	       task->old.attrs.type == NFSC_TYPE_FILE && !destination.stream;
+}
+
+static enum way choose_way(const struct pump *pump, bool overwrites)
 {
 	uint32_t old_type = pump->task->old.attrs.type;
 
@@ -72,7 +81,7 @@ static enum way choose_way(const struct pump *pump, bool may_overwrite)
 		return WAY_STREAM;
 	if (settings.in_place && !old_type)
 		return WAY_NEW_IN_PLACE;
-	if (settings.in_place && old_type == NFSC_TYPE_FILE && may_overwrite)
+	if (overwrites)
 		return WAY_OVERWRITE;
 	return resume_applies(pump) ? WAY_RESUMABLE : WAY_PARTIAL;
 }
@@ -89,33 +98,49 @@ static int open_copy(struct transfer *transfer)
 {
 	static const uint32_t flags[] = {[WAY_PARTIAL] = NFSC_CREATE | NFSC_UNIQUE,
 	                                 [WAY_NEW_IN_PLACE] = NFSC_CREATE | NFSC_EXCLUSIVE,
-	                                 [WAY_OVERWRITE] = NFSC_TRUNCATE};
+	                                 [WAY_OVERWRITE] = 0};
 	struct pump *pump = &transfer->pump;
 	enum way way = transfer->way;
 	int result = 0;
 
 	pump->side = AT_DEST;
 	transfer->name = way <= WAY_RESUMABLE ? transfer->partial : pump->task->name;
+	if (way <= WAY_RESUMABLE && metadata_prepare_replacing(pump->task, &pump->error) < 0)
+		return -pump->error.code;
 	if (way == WAY_STREAM)
 		pump->to = open_stream(&pump->error);
 	else if (way == WAY_RESUMABLE)
 		result = resume_open(pump, transfer->partial);
 	else if (way != WAY_PARTIAL || partial_name_pick(transfer->partial, &pump->error) == 0)
 		pump->to = destination.tree->open(partial_place(pump->task, transfer->name),
-		                                  NFSC_WRITE | NFSC_NOFOLLOW | flags[way],
+		                                  NFSC_WRITE | NFSC_NOFOLLOW | flags[way] |
+		                                          (settings.fsync ? TREE_WRITE_BACK : 0),
 		                                  metadata_first_mode(pump->task), &pump->error);
 	if (!pump->to && way <= WAY_RESUMABLE && pump->error.code == EACCES &&
 	    pump->task->old.attrs.type == NFSC_TYPE_FILE)
 		failure_hint(&pump->error, "--inplace needs no right to write to the folder");
 	transfer->opened = pump->to != NULL;
 	transfer->start = pump->offset;
-	return pump->to ? result : -pump->error.code;
+	if (!pump->to || result < 0)
+		return -pump->error.code;
+	if (way != WAY_STREAM &&
+	    metadata_guard_file(pump->task, pump->to, way != WAY_OVERWRITE, &pump->error) < 0)
+		return -pump->error.code;
+	return way == WAY_OVERWRITE ? pump_overwrite(pump) : 0;
 }
 
-static int check_source(struct pump *pump)
+/* Bytes from an earlier run were not hashed, so for them any change counts. */
+static int check_source(struct transfer *transfer)
 {
+	struct pump *pump = &transfer->pump;
+
 	pump->side = AT_SOURCE;
-	return pump->from->tree->check_unchanged(pump->from, &pump->error);
+	if (pump->reading.start > 0 &&
+	    pump->from->tree->check_unchanged(pump->from, &pump->error) < 0)
+		return -pump->error.code;
+	return reading_confirm(&pump->reading,
+	                       settings.verify ? SECOND_READING_ALWAYS : SECOND_READING_IF_NEEDED,
+	                       &pump->error);
 }
 
 static int move_bytes(struct transfer *transfer)
@@ -123,24 +148,29 @@ static int move_bytes(struct transfer *transfer)
 	struct pump *pump = &transfer->pump;
 	bool resumable = transfer->way == WAY_RESUMABLE;
 	uint64_t recorded = pump->offset;
-	int result;
+	int result =
+		reading_begin(&pump->reading, pump->from, pump->offset, UINT64_MAX, &pump->error);
 
-	while ((result = pump_run(pump, resumable ? RESUME_STEP : STEP)) > 0) {
-		if (pump->offset > pump->from->attrs.size && check_source(pump) < 0)
-			return -pump->error.code;
+	while (result >= 0 && (result = pump_run(pump, resumable ? RESUME_STEP : INT64_MAX)) > 0) {
 		if (resumable && pump->offset - recorded >= RESUME_STEP) {
 			recorded = pump->offset;
 			if (resume_record(pump) < 0)
 				return -pump->error.code;
 		}
 	}
-	if (result < 0 || check_source(pump) < 0)
+	if (result < 0 || check_source(transfer) < 0)
 		return -pump->error.code;
 	pump->side = AT_DEST;
 	/* The signal that halts us may be what ended the input. */
 	if (halted())
 		return nfsc_error_set(&pump->error, ECANCELED, "cannot copy");
 	return pump_fill_out(pump);
+}
+
+static bool may_defer_flush(const struct transfer *transfer)
+{
+	return destination.tree->defer_flush && !transfer->pump.task->stage &&
+	       transfer->way != WAY_RESUMABLE && transfer->way != WAY_STREAM;
 }
 
 static int close_copy(struct transfer *transfer)
@@ -156,7 +186,10 @@ static int close_copy(struct transfer *transfer)
 	    metadata_apply_to_file(pump->task, to, transfer->way != WAY_OVERWRITE, &pump->error) <
 	            0)
 		return -pump->error.code;
-	if (settings.fsync && tree->fsync(to, &pump->error) < 0)
+	transfer->is_unflushed =
+		settings.fsync && may_defer_flush(transfer) && tree->defer_flush(to);
+	if (settings.fsync && !transfer->is_unflushed && !to->stream &&
+	    tree->fsync(to, &pump->error) < 0)
 		return -pump->error.code;
 	transfer->node = to->node ? tree->ref(to->node) : NULL;
 	pump->to = NULL;
@@ -182,6 +215,7 @@ static void close_files(struct transfer *transfer)
 	if (pump->to)
 		pump->to->tree->abandon(pump->to);
 	digest_free(pump->digest);
+	reading_end(&pump->reading);
 	destination.tree->unref(transfer->node);
 }
 
@@ -214,16 +248,23 @@ static int publish_by_copying(struct transfer *first)
 static int publish(struct transfer *transfer)
 {
 	struct task *task = transfer->pump.task;
-	struct place copy = place_of(destination.tree, transfer->node);
+
 	nfsc_error *error = &transfer->pump.error;
 
 	if (transfer->way > WAY_RESUMABLE)
 		return 1;
-	if (transfer->way == WAY_RESUMABLE) {
-		if (resume_claim(&transfer->pump, transfer->partial) < 0)
-			return -error->code;
-		copy = partial_place(task, transfer->partial);
+	if (transfer->is_unflushed) {
+		memcpy(task->partial, transfer->partial, sizeof task->partial);
+		return 1;
 	}
+	if (transfer->way == WAY_RESUMABLE && resume_claim(&transfer->pump, transfer->partial) < 0)
+		return -error->code;
+
+	/* By its node, which spares a look-up, unless it has been renamed or closed long ago. */
+	struct place copy = transfer->way == WAY_PARTIAL && transfer->node
+	                            ? place_of(destination.tree, transfer->node)
+	                            : partial_place(task, transfer->partial);
+
 	if (!settings.no_clobber)
 		return partial_replace(task, copy, error) < 0 ? -error->code : 1;
 	int result = destination.tree->link(copy, task_place(task), error);
@@ -278,13 +319,13 @@ static bool is_worth_repeating(const struct pump *pump, int result)
 }
 
 /* With `may_repeat`, what new handles cause is not reported: the caller starts again. */
-static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repeat)
+static int attempt(struct transfer *transfer, bool overwrites, bool may_repeat)
 {
 	struct pump *pump = &transfer->pump;
 
 	if (open_source(pump) < 0)
 		return outcome_fail_task(pump->task, AT_SOURCE, &pump->error);
-	transfer->way = choose_way(pump, may_overwrite);
+	transfer->way = choose_way(pump, overwrites);
 	if (transfer->way == WAY_OVERWRITE && check_in_advance(pump) < 0)
 		return outcome_fail_task(pump->task, AT_SOURCE, &pump->error);
 
@@ -307,21 +348,40 @@ static int attempt(struct transfer *transfer, bool may_overwrite, bool may_repea
 	} else if (transfer->way == WAY_RESUMABLE) {
 		resume_forget(pump->task);
 	}
-	if (needs_care)
+	if (needs_care && !pump->task->partial[0])
 		halt_allow();
 	return result;
 }
 
-int file_copy(struct task *task, bool may_overwrite, uint64_t *bytes)
+int file_copy(struct task *task, bool overwrites, uint64_t *bytes)
 {
 	int result = START_AGAIN;
 
 	for (int tries = 0; result == START_AGAIN && tries < 2; tries++) {
 		struct transfer transfer = {.pump.task = task};
 
-		result = attempt(&transfer, may_overwrite, tries == 0 && !task->source->stream);
+		result = attempt(&transfer, overwrites, tries == 0 && !task->source->stream);
 		close_files(&transfer);
 		*bytes = transfer.pump.offset - transfer.start;
 	}
+	return result;
+}
+
+int file_publish(struct task *task)
+{
+	struct transfer transfer = {
+		.pump = {.task = task, .side = AT_DEST}, .way = WAY_PARTIAL, .opened = true};
+	const nfsc_error *failure = flush_failure();
+
+	transfer.name = memcpy(transfer.partial, task->partial, sizeof task->partial);
+	task->partial[0] = '\0';
+
+	int result = failure ? -failure->code : publish(&transfer);
+
+	if (result < 0) {
+		outcome_fail_task(task, AT_DEST, failure ? failure : &transfer.pump.error);
+		clean_up(&transfer);
+	}
+	halt_allow();
 	return result;
 }

@@ -4,10 +4,15 @@
 
 #include "task.h"
 
+/* Whether --inplace applies to the old entry. */
+bool file_may_overwrite(const struct task *task);
 /*
- * Returns 1 if it was copied, and 0 if -n has kept another. It reports its failures. Without
- * `may_overwrite`, even --inplace replaces the old file.
+ * Returns 1 if it was copied, and 0 if -n has kept another. It reports its failures. If it sets the
+ * task's `partial`, the copy has yet to be flushed, and then to be given to file_publish.
  */
-int file_copy(struct task *task, bool may_overwrite, uint64_t *bytes);
+int file_copy(struct task *task, bool overwrites, uint64_t *bytes);
+
+/* Returns as file_copy does. */
+int file_publish(struct task *task);
 
 #endif

@@ -1,6 +1,7 @@
 #include "folder.h"
 
 #include "backlog.h"
+#include "claim.h"
 #include "destination.h"
 #include "entry.h"
 #include "halt.h"
@@ -31,7 +32,6 @@ struct folder *folder_holder(struct tree_node *node)
 		folder->node = destination.tree->ref(node);
 		folder->started = folder->ready = true;
 		folder->exists = true;
-		folder->changed = true;
 	}
 	return folder;
 }
@@ -65,6 +65,7 @@ static void finish(struct job *job)
 			prune_finish(folder);
 		if (!halted())
 			folder_finish(folder);
+		listing_free(&folder->listing);
 		task_clear(&folder->task);
 		destination.tree->unref(folder->node);
 		pthread_mutex_destroy(&folder->lock);
@@ -80,27 +81,29 @@ void folder_release(struct folder *folder)
 		pool_submit(&folder->task.job, finish);
 }
 
-/* What a task takes from the listing is not left over for --delete. */
-static void claim(struct folder *folder, struct task *task)
+void folder_note_lack(struct folder *folder)
 {
-	struct listed *listed = listing_take(&folder->listing, task->name);
-
-	task->old_known = !listed || listed->attrs.type;
-	if (listed) {
-		task->old.attrs = listed->attrs;
-		task->old.node = listed->node;
-		free(listed);
-	}
+	while (folder && !atomic_exchange(&folder->lacks_entries, true))
+		folder = folder->task.folder;
 }
 
 static void dispatch(struct folder *folder, struct task *task)
 {
-	if (folder && folder->listed && !task->old_known)
-		claim(folder, task);
-	if (task->from.attrs.type == NFSC_TYPE_DIRECTORY)
+	nfsc_error error;
+	bool is_refused =
+		folder && !folder->failed && !task->old_known && claim(folder, task, &error) < 0;
+
+	if (is_refused)
+		outcome_fail_task(task, AT_DEST, &error);
+	if (task->from.attrs.type == NFSC_TYPE_DIRECTORY) {
+		if (is_refused)
+			((struct folder *)task)->failed = true;
 		pool_submit(&task->job, prepare);
-	else
+	} else if (is_refused) {
+		entry_end(task);
+	} else {
 		entry_start(task);
+	}
 }
 
 /* All its entries have been claimed. */
@@ -158,13 +161,17 @@ void folder_start(struct folder *folder)
 {
 	for (; folder && !folder->started; folder = folder->task.folder) {
 		folder->started = true;
-		if (folder->doomed) {
-			backlog_add();
-			pool_submit(&folder->task.job, prepare);
-			return;
-		}
+
 		enqueue(folder->task.folder, &folder->task);
 	}
+}
+
+/* It is closed before it starts, so that its own job sweeps it, and no stack grows with a tree. */
+void folder_start_doomed(struct folder *folder)
+{
+	folder->started = folder->closed = true;
+	backlog_add();
+	pool_submit(&folder->task.job, prepare);
 }
 
 void folder_add(struct folder *folder, struct task *task)

@@ -34,8 +34,10 @@ struct folder {
 	atomic_bool exists; /* in a dry run, with no node */
 	atomic_bool failed;
 	atomic_bool changed;
+	struct inheritance inheritance; /* once it has changed, or was made */
 	bool made;
-	bool unlocked; /* its mode was widened, to let us in */
+	bool unlocked;             /* its mode was changed, to let us in or to keep others out */
+	atomic_bool lacks_entries; /* something at or below it has failed */
 
 	/* For prune.c. */
 	atomic_bool listing_misleads; /* a name that it lacked turned out to exist */
@@ -57,8 +59,12 @@ struct folder *folder_new(const struct source *source, struct folder *parent, co
 void folder_start(struct folder *folder);
 void folder_add(struct folder *folder, struct task *task);
 void folder_close(struct folder *folder);
+/* In place of those, for one that will get no entries. */
+void folder_start_doomed(struct folder *folder);
 void folder_hold(struct folder *folder);
 void folder_release(struct folder *folder);
+/* Notes a failure at or below it. Takes NULL. */
+void folder_note_lack(struct folder *folder);
 
 /* ---- folder_change.c: the folder itself. These report their failures ---- */
 

@@ -5,6 +5,7 @@
 #include "metadata.h"
 #include "outcome.h"
 #include "settings.h"
+#include "stage.h"
 
 #include <errno.h>
 
@@ -18,41 +19,37 @@ static struct place place_in(const struct folder *folder)
 static bool fail(struct folder *folder, const nfsc_error *error)
 {
 	folder->failed = true;
-	outcome_fail_task(&folder->task, AT_DEST, error);
+	outcome_fail(folder->task.source, folder->task.source ? folder->task.path : "", AT_DEST,
+	             error);
+	folder_note_lack(folder);
 	return false;
 }
 
-/* A run that copies modes may find a folder that an earlier run made read-only. */
+/*
+ * A run that copies modes may find a directory that an earlier run made read-only, or one that is
+ * more open than the entries that are about to arrive should be.
+ */
 static void unlock(struct folder *folder, uint32_t needed)
 {
-	uint32_t mode = folder->task.old.attrs.mode;
+	const struct task *task = &folder->task;
+	uint32_t old = task->old.attrs.mode;
+	bool narrows = needed == OWNER_ALL && settings.preserve && !settings.shards &&
+	               task->from.attrs.type && (folder->wanted || *task->path);
+	uint32_t mode = narrows ? old & (task->from.attrs.mode | ~077U) : old;
 	nfsc_change change = {.set = NFSC_SET_MODE, .mode = mode | OWNER_ALL};
 
-	if (folder->made || folder->unlocked || (mode & needed) == needed || settings.dry_run ||
+	if (folder->made || !task->old.attrs.type ||
+	    ((folder->unlocked || (old & needed) == needed) && mode == old) || settings.dry_run ||
 	    !(settings.preserve || settings_mirror()))
 		return;
 	/* If this fails, so will the change that follows, with the better message. */
-	folder->unlocked = destination.tree->setattr(place_in(folder), &change, NULL) == 0;
+	folder->unlocked |= destination.tree->setattr(place_in(folder), &change, NULL) == 0;
 }
 
 static void adopt(struct folder *folder)
 {
 	folder->node = destination.tree->ref(folder->task.old.node);
 	folder->exists = true;
-}
-
-/* Another shard may have removed it first, and even put the folder in its place. */
-static int remove_old(struct folder *folder, nfsc_error *error)
-{
-	struct task *task = &folder->task;
-	nfsc_error ignored;
-
-	if (destination.tree->unlink(task_place(task), error) == 0 || error->code == ENOENT)
-		return 0;
-	task->old_known = false;
-	if (task_look(task, true, &ignored) == 0 && task->old.attrs.type == NFSC_TYPE_DIRECTORY)
-		return 0;
-	return -error->code;
 }
 
 /* Somebody else has made it, or the file system takes two spellings for one name. */
@@ -68,7 +65,7 @@ static int accept_existing(struct folder *folder, nfsc_error *error)
 		return nfsc_error_set(error, EEXIST, "cannot make the folder");
 	if (!ours)
 		task->folder->listing_misleads = true;
-	folder->made = ours && !settings.shards;
+	folder->made = ours && (!settings.shards || task->stage);
 	adopt(folder);
 	return 0;
 }
@@ -77,14 +74,30 @@ static int make_on_disk(struct folder *folder, nfsc_error *error)
 {
 	struct task *task = &folder->task;
 	struct tree *tree = destination.tree;
+	nfsc_attrs attrs;
 
-	if (task->old.attrs.type && remove_old(folder, error) < 0)
+	if (task->old.attrs.type && stage_begin(task, error) < 0)
 		return -error->code;
-	if (tree->mkdir(task_place(task), metadata_first_mode(task), error) < 0)
-		return error->code == EEXIST ? accept_existing(folder, error) : -error->code;
-	folder->node = tree->lookup(task_place(task), NFSC_NOFOLLOW, NULL, error);
-	folder->made = folder->node != NULL;
-	return folder->node ? 0 : -error->code;
+	folder->inheritance = task->folder->inheritance;
+
+	int result = tree->mkdir(task_place(task), metadata_first_mode(task), error);
+
+	if (result == -EEXIST) {
+		result = accept_existing(folder, error);
+	} else if (result == 0) {
+		folder->node = tree->lookup(task_place(task), NFSC_NOFOLLOW, &attrs, error);
+		folder->made = folder->node != NULL;
+		result = folder->node
+		                 ? metadata_guard_directory(task, place_in(folder), &attrs, error)
+		                 : -error->code;
+		if (result < 0)
+			tree->rmdir(task_place(task), NULL);
+	}
+	if (task->stage && result < 0)
+		stage_end(task, false, NULL);
+	else if (task->stage)
+		stage_keep_directory(folder);
+	return result;
 }
 
 /* Its parent exists. */
@@ -105,20 +118,26 @@ static void make(struct folder *folder)
 		fail(folder, &error);
 		return;
 	}
-	if (folder->made)
+	if (folder->made && !task->stage)
 		outcome_done(task->source, task->path, action, 0);
 	folder->exists = true;
 }
 
-static void begin_change_of_existing(struct folder *folder)
+static bool begin_change_of_existing(struct folder *folder)
 {
+	nfsc_error error;
+
 	if (folder->changed)
-		return;
+		return !folder->failed;
 	pthread_mutex_lock(&folder->change_lock);
+	if (!folder->changed && !folder->made && !folder->doomed && !settings.dry_run &&
+	    access_read_inheritance(place_in(folder), &folder->inheritance, &error) < 0)
+		fail(folder, &error);
 	if (!folder->changed)
 		unlock(folder, OWNER_ALL);
 	folder->changed = true;
 	pthread_mutex_unlock(&folder->change_lock);
+	return !folder->failed;
 }
 
 /* Makes the missing folders from the top down. */
@@ -129,9 +148,8 @@ static bool make_exist(struct folder *folder)
 
 		while (!top->task.folder->exists && !top->failed)
 			top = top->task.folder;
-		if (top->failed)
+		if (top->failed || !begin_change_of_existing(top->task.folder))
 			return false;
-		begin_change_of_existing(top->task.folder);
 		pthread_mutex_lock(&top->change_lock);
 		if (!top->exists && !top->failed)
 			make(top);
@@ -142,10 +160,7 @@ static bool make_exist(struct folder *folder)
 
 bool folder_begin_change(struct folder *folder)
 {
-	if (!make_exist(folder))
-		return false;
-	begin_change_of_existing(folder);
-	return true;
+	return make_exist(folder) && begin_change_of_existing(folder);
 }
 
 /* A folder that takes files but hides its names will do, unless its extras are to go. */
@@ -165,13 +180,16 @@ static bool find(struct folder *folder)
 
 	if (task_look(task, task->old.attrs.type == NFSC_TYPE_DIRECTORY, &error) < 0)
 		return fail(folder, &error);
+	if (metadata_prepare(task) < 0) {
+		folder->failed = true;
+		return false;
+	}
 	if (task->old.attrs.type != NFSC_TYPE_DIRECTORY)
 		return true;
-	if (tree_item_is_same(&task->old, &task->from) ||
-	    lineage_holds(&task->source->lineage, &task->old)) {
-		failure_refuse(&error, "cannot copy", "this folder is, or holds, the source");
+	/* DEST itself has been checked. */
+	if (task->folder &&
+	    overlap_check_old_directory(task->source, &task->from, &task->old, &error) < 0)
 		return fail(folder, &error);
-	}
 	adopt(folder);
 	return true;
 }
@@ -191,7 +209,7 @@ void folder_prepare(struct folder *folder)
 
 static int set_attributes(struct folder *folder, nfsc_error *error)
 {
-	const struct task *task = &folder->task;
+	struct task *task = &folder->task;
 	nfsc_change relock = {.set = NFSC_SET_MODE, .mode = task->old.attrs.mode};
 	/* DEST is no copy of SOURCE if only a list of items goes there. */
 	bool copied = task->from.attrs.type &&
@@ -199,12 +217,19 @@ static int set_attributes(struct folder *folder, nfsc_error *error)
 	/* A new time is no news when the folder's entries were. */
 	bool differs = copied && !folder->made && metadata_differs(task, !folder->changed);
 
+	/* The old mode may be wider than what has arrived allows. */
+	if (copied && settings.preserve)
+		relock.mode &= task->from.attrs.mode | ~077U;
 	if (folder->unlocked && destination.tree->setattr(place_in(folder), &relock, error) < 0)
 		return -error->code;
-	if (copied && (folder->made || folder->changed || differs) && !settings.dry_run &&
-	    metadata_apply(task, place_in(folder), folder->made, error) < 0)
+	if (folder->unlocked && relock.mode != task->old.attrs.mode) {
+		task->old.attrs.mode = relock.mode;
+		access_set_mode(&(struct access){.acl = task->old_acl}, relock.mode);
+	}
+	if (copied && (folder->made || folder->changed || folder->unlocked || differs) &&
+	    !settings.dry_run && metadata_apply(task, place_in(folder), folder->made, error) < 0)
 		return -error->code;
-	if (copied && !folder->made)
+	if (copied && !folder->made && !task->is_repeat)
 		outcome_done(task->source, task->path, differs ? ACTION_METADATA : ACTION_NONE, 0);
 	return 0;
 }
@@ -220,6 +245,5 @@ void folder_finish(struct folder *folder)
 	/* Other shards may still be writing into it. */
 	if ((flushes && destination.tree->sync_folder(place_in(folder), &error) < 0) ||
 	    (!settings.shards && set_attributes(folder, &error) < 0))
-		outcome_fail(folder->task.source, folder->task.source ? folder->task.path : "",
-		             AT_DEST, &error);
+		fail(folder, &error);
 }

@@ -1,15 +1,16 @@
 #include "links.h"
 
+#include "../tree/content.h"
 #include "destination.h"
 #include "outcome.h"
 #include "settings.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 
 struct link_group {
-	struct identity identity;
+	struct link_group *next;
+	struct tree_item from; /* its first name in the source */
 	bool has_leader;
 	bool copied;
 	struct tree_item copy;
@@ -17,8 +18,9 @@ struct link_group {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *groups; /* by their identity in the source */
-static void *taken;  /* the identities in DEST that stand for a file */
+static struct link_group *groups;
+static struct file_set sources; /* each with its group */
+static struct file_set taken;   /* the files in DEST that stand for one of those */
 
 bool links_concern(const struct task *task)
 {
@@ -26,32 +28,62 @@ bool links_concern(const struct task *task)
 	       (task->from.attrs.nlink > 1 || task->old.attrs.nlink > 1);
 }
 
-/* Finds the item of `size` bytes for a file, or adds it zeroed. NULL without memory. */
-static void *find_or_add(void **items, const struct tree_item *found, size_t size, bool *added)
+static struct link_group *add_group(const struct task *task)
 {
-	struct identity *item = outcome_need(calloc(1, size));
-	void **kept = NULL;
+	struct link_group *group = outcome_need(calloc(1, sizeof *group));
 
-	if (item) {
-		identity_of(found, item);
-		kept = outcome_need(tsearch(item, items, identity_compare));
+	if (group) {
+		*group = (struct link_group){.next = groups, .from = task->from};
+		group->from.tree->ref(group->from.node);
+		groups = group;
 	}
-	*added = kept && *kept == item;
-	if (!*added)
-		free(item);
-	return kept ? *kept : NULL;
+	return group;
+}
+
+/* Under the lock, which it lets go of meanwhile. Then a wrong guess can link only equal files. */
+static bool holds_the_same(const struct task *task, const struct link_group *group)
+{
+	struct place places[] = {place_of(task->from.tree, task->from.node),
+	                         place_of(group->from.tree, group->from.node)};
+	uint32_t type = task->from.attrs.type;
+	nfsc_error ignored;
+	int failed;
+
+	pthread_mutex_unlock(&lock);
+
+	bool is_equal = type == group->from.attrs.type &&
+	                ((type != NFSC_TYPE_FILE && type != NFSC_TYPE_SYMLINK) ||
+	                 content_differs(type, places, &failed, &ignored) == 0);
+
+	pthread_mutex_lock(&lock);
+	return is_equal;
+}
+
+/* Under the lock. NULL without memory. */
+static struct link_group *find_group(const struct task *task)
+{
+	struct sighting sighting = sighting_of(&task->from);
+	enum identity identity;
+	struct link_group *group = file_set_find(&sources, sighting, &identity);
+
+	if (identity == IDENTITY_SAME)
+		return group;
+	if (identity == IDENTITY_DIFFERENT || !holds_the_same(task, group))
+		group = add_group(task);
+	if (group && !file_set_add(&sources, sighting, group))
+		outcome_need(NULL);
+	return group;
 }
 
 enum link_role links_join(struct task *task, struct tree_item *copy)
 {
 	enum link_role role = LINK_COPY;
-	bool added;
 
 	if (!links_concern(task) || task->from.attrs.nlink < 2)
 		return role;
 	pthread_mutex_lock(&lock);
 
-	struct link_group *group = find_or_add(&groups, &task->from, sizeof *group, &added);
+	struct link_group *group = find_group(task);
 
 	if (group && group->copied) {
 		*copy = group->copy;
@@ -94,27 +126,27 @@ void links_leave(struct task *task, const struct tree_item *copy)
 
 bool links_old_is_taken(const struct task *task)
 {
-	bool added;
+	enum identity identity;
 
 	if (!links_concern(task) || task->old.attrs.nlink < 2 ||
 	    task->old.attrs.type != task->from.attrs.type)
 		return false;
 	pthread_mutex_lock(&lock);
-	find_or_add(&taken, &task->old, sizeof(struct identity), &added);
+	file_set_find(&taken, sighting_of(&task->old), &identity);
+	if (identity == IDENTITY_DIFFERENT && !file_set_add(&taken, sighting_of(&task->old), NULL))
+		outcome_need(NULL);
 	pthread_mutex_unlock(&lock);
-	return !added;
-}
-
-static void free_group(void *item)
-{
-	struct link_group *group = item;
-
-	destination.tree->unref(group->copy.node);
-	free(group);
+	return identity != IDENTITY_DIFFERENT;
 }
 
 void links_free(void)
 {
-	tdestroy(groups, free_group);
-	tdestroy(taken, free);
+	for (struct link_group *next; groups; groups = next) {
+		next = groups->next;
+		groups->from.tree->unref(groups->from.node);
+		destination.tree->unref(groups->copy.node);
+		free(groups);
+	}
+	file_set_free(&sources);
+	file_set_free(&taken);
 }

@@ -1,6 +1,7 @@
 #include "listing.h"
 
 #include "../common/partial_name.h"
+#include "../tree/folding.h"
 #include "destination.h"
 
 #include <errno.h>
@@ -8,26 +9,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int by_name(const void *a, const void *b)
+static int by_key(const void *a, const void *b)
 {
-	return strcmp(((const struct listed *)a)->name, ((const struct listed *)b)->name);
+	return strcmp(((const struct spellings *)a)->key, ((const struct spellings *)b)->key);
+}
+
+struct spellings *listing_spellings(struct listing *listing, const char *name)
+{
+	struct spellings *added = calloc(1, sizeof *added);
+	struct spellings **kept = NULL;
+
+	if (added && (added->key = folding_key(name)))
+		kept = tsearch(added, &listing->entries, by_key);
+	if (added && (!kept || *kept != added)) {
+		free(added->key);
+		free(added);
+	}
+	return kept ? *kept : NULL;
 }
 
 static bool add(struct listing *listing, const struct tree_entry *entry)
 {
 	size_t size = strlen(entry->path) + 1;
-	struct listed *listed = malloc(sizeof *listed + size);
+	struct spellings *spellings = listing_spellings(listing, entry->path);
+	struct listed *listed = spellings ? malloc(sizeof *listed + size) : NULL;
 
 	if (!listed)
 		return false;
-	*listed = (struct listed){.name = memcpy(listed + 1, entry->path, size)};
-
-	struct listed **kept = tsearch(listed, &listing->entries, by_name);
-
-	if (!kept || *kept != listed) {
-		free(listed);
-		return kept != NULL;
-	}
+	*listed = (struct listed){.name = memcpy(listed + 1, entry->path, size),
+	                          .next = spellings->listed};
+	spellings->listed = listed;
 	listing->has_partials |= is_partial_name(listed->name);
 	if (entry->attrs)
 		listed->attrs = *entry->attrs;
@@ -55,17 +66,34 @@ int listing_read(struct listing *listing, struct place folder, nfsc_error *error
 	return result;
 }
 
-struct listed *listing_take(struct listing *listing, const char *name)
+struct listed *spellings_take(struct spellings *spellings, const char *name)
 {
-	/* The root, like every node of a search tree, begins with a pointer to its item. */
-	struct listed **found =
-		name ? tfind(&(struct listed){.name = name}, &listing->entries, by_name)
-		     : listing->entries;
-	struct listed *listed = found ? *found : NULL;
+	struct listed **link = &spellings->listed;
+
+	while (*link && strcmp((*link)->name, name) != 0)
+		link = &(*link)->next;
+
+	struct listed *listed = *link;
 
 	if (listed)
-		tdelete(listed, &listing->entries, by_name);
+		*link = listed->next;
 	return listed;
+}
+
+struct listed *listing_take(struct listing *listing)
+{
+	while (listing->entries) {
+		/* The root, like every node of a search tree, begins with a pointer to its item. */
+		struct spellings *spellings = *(struct spellings **)listing->entries;
+
+		if (spellings->listed)
+			return spellings_take(spellings, spellings->listed->name);
+		tdelete(spellings, &listing->entries, by_key);
+		free(spellings->brought);
+		free(spellings->key);
+		free(spellings);
+	}
+	return NULL;
 }
 
 void listed_free(struct listed *listed)
@@ -76,8 +104,8 @@ void listed_free(struct listed *listed)
 
 void listing_free(struct listing *listing)
 {
-	while (listing->entries)
-		listed_free(listing_take(listing, NULL));
+	for (struct listed *listed; (listed = listing_take(listing));)
+		listed_free(listed);
 }
 
 int listing_is_empty(struct place folder, nfsc_error *error)

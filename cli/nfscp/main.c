@@ -5,33 +5,52 @@
 #include "../common/tool.h"
 #include "../tree/missing.h"
 #include "destination.h"
-#include "feed.h"
+#include "flush.h"
 #include "halt.h"
 #include "links.h"
 #include "outcome.h"
+#include "passes.h"
 #include "picks.h"
 #include "progress.h"
-#include "prune.h"
 #include "settings.h"
 #include "sources.h"
+#include "stage.h"
 #include "start.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static struct operands operands;
 static struct sources sources;
 
-/* To scp, "filer:backup" is on a server. A copy that reaches none should not pass for a backup. */
-static void note_likely_locations(int count, char **texts)
+/*
+ * To scp, "filer:backup" is on a server, and a local file of that name must not pass for a backup.
+ * Beside a real location, a name such as "log-12:30" is plainly meant to be local.
+ */
+static void refuse_likely_locations(int count, char **texts)
 {
+	bool has_location = false;
+
 	for (int i = 0; i < count; i++)
-		if (nfsc_is_location(texts[i]))
-			return;
-	for (int i = 0; i < count; i++)
-		if (texts[i][strcspn(texts[i], ":/")] == ':')
-			report_note(texts[i],
-			            "taken as a local path; one on a server is HOST:/PATH");
+		has_location |= nfsc_is_location(texts[i]);
+	for (int i = 0; i < count; i++) {
+		const char *colon = texts[i] + strcspn(texts[i], ":/");
+
+		if (*colon != ':' || colon == texts[i] || nfsc_is_location(texts[i]) ||
+		    (has_location && isdigit((unsigned char)colon[1])))
+			continue;
+
+		char *first = must(strndup(texts[i], strcspn(texts[i], "/")));
+		bool exists = lstat(first, &(struct stat){0}) == 0;
+
+		free(first);
+		if (!exists)
+			report_usage("%s: there is no such local path; one on a server is "
+			             "HOST:/PATH, with the full path, and a new local one is ./%s",
+			             texts[i], texts[i]);
+	}
 }
 
 static void parse_operands(int count, char **texts)
@@ -41,6 +60,7 @@ static void parse_operands(int count, char **texts)
 	for (int i = 0; i < count; i++)
 		if (!texts[i][0])
 			report_usage("an operand is empty");
+	refuse_likely_locations(count, texts);
 	operands.items = must(calloc((size_t)count, sizeof *operands.items));
 	for (int i = 0; i < count - 1; i++) {
 		operands.items[operands.count++] = operand_parse(texts[i], WILDCARDS_EXPAND);
@@ -50,7 +70,6 @@ static void parse_operands(int count, char **texts)
 	destination_parse(texts[count - 1]);
 	if (destination.stream && settings.json)
 		report_usage("--json and the copy cannot both go to standard output");
-	note_likely_locations(count, texts);
 }
 
 static void copy(void)
@@ -67,9 +86,11 @@ static void copy(void)
 	bool began = start_copying(&sources);
 
 	progress_found_all();
-	pool_drain();
 	if (settings.prune)
-		prune_close(began ? &sources.items[0] : NULL);
+		passes_finish(began ? &sources.items[0] : NULL);
+	else
+		stage_settle_directories();
+	flush_all();
 	pool_close();
 }
 
@@ -80,16 +101,13 @@ int main(int argc, char **argv)
 	parse_operands(argc - optind, argv + optind);
 	if (flags_files_from())
 		picks_open();
-	if (settings.prune)
-		prune_open();
-	feed_open();
+
 	halt_open();
 	outcome_open();
 	copy();
 	outcome_close();
 	halt_close();
 
-	feed_close();
 	picks_close();
 	links_free();
 	missing_forget();

@@ -9,6 +9,7 @@
 #include "../common/times.h"
 #include "../tree/missing.h"
 #include "destination.h"
+#include "folder.h"
 #include "halt.h"
 #include "progress.h"
 #include "settings.h"
@@ -18,8 +19,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const verbs[] = {"create", "update", "metadata", "delete"};
-static const char *const totals[] = {"created", "updated", "metadata", "deleted", "unchanged"};
+static const char *const verbs[] = {"create", "update", "metadata", "delete", "skip"};
+static const char *const totals[] = {"created", "updated", "metadata",
+                                     "deleted", "skipped", "unchanged"};
 
 static _Atomic uint64_t counts[ACTION_NONE + 1];
 static _Atomic uint64_t errors;
@@ -144,6 +146,8 @@ int outcome_fail(const struct source *source, const char *path, enum side side,
 
 int outcome_fail_task(const struct task *task, enum side side, const nfsc_error *error)
 {
+	folder_note_lack(task->from.attrs.type == NFSC_TYPE_DIRECTORY ? (struct folder *)task
+	                                                              : task->folder);
 	return outcome_fail(task->source, task->path, side, error);
 }
 
@@ -164,8 +168,9 @@ static void print_json_summary(double seconds)
 
 static void print_summary(double seconds)
 {
-	static const char *const words[] = {"created", "updated", "mended", "deleted", "unchanged"};
-	char text[256] = "";
+	static const char *const words[] = {
+		"created", "updated", "mended", "deleted", "skipped (snapshots)", "unchanged"};
+	char text[320] = "";
 	char size[HUMAN_SIZE_MAX];
 	char rate[HUMAN_SIZE_MAX];
 	size_t length = 0;

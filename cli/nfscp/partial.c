@@ -24,13 +24,20 @@ bool partial_may_have_moved(const nfsc_error *error)
 	return error->code == ENOENT && error->outcome_unknown;
 }
 
-void partial_discard(const struct task *task, const char *name, bool existed)
+void partial_note_left(const char *name, const nfsc_error *error)
 {
 	static atomic_bool noted;
+
+	if (!atomic_exchange(&noted, true))
+		report_note(destination.operand.text, "partial files such as %s may stay: %s", name,
+		            error->message);
+}
+
+void partial_discard(const struct task *task, const char *name, bool existed)
+{
 	nfsc_error error;
 	int result = destination.tree->discard(partial_place(task, name), &error);
 
-	if (result < 0 && result != -ENOENT && existed && !atomic_exchange(&noted, true))
-		report_note(destination.operand.text, "partial files such as %s may stay: %s", name,
-		            error.message);
+	if (result < 0 && result != -ENOENT && existed)
+		partial_note_left(name, &error);
 }

@@ -13,4 +13,7 @@ bool partial_may_have_moved(const nfsc_error *error);
 /* Removes a name, even when the run has been halted. If it `existed`, a failure gets a note. */
 void partial_discard(const struct task *task, const char *name, bool existed);
 
+/* Says, once in a run, that a partial name could not be removed. */
+void partial_note_left(const char *name, const nfsc_error *error);
+
 #endif

@@ -1,5 +1,6 @@
 #include "picks.h"
 
+#include "../common/failure.h"
 #include "../common/flags.h"
 #include "../common/list.h"
 #include "../common/memory.h"
@@ -152,11 +153,13 @@ static void feed_pick(struct cursor *cursor, struct search *search)
 	if (!search->found.node || !is_directly_in(pick->path, cursor->folder)) {
 		if (search->found.node)
 			nfsc_error_set(&search->error, ENOENT, "cannot look up its folder");
+		if (search->error.code == ENOENT && path_spelling_hint(pick->path))
+			failure_hint(&search->error, path_spelling_hint(pick->path));
 		if (pick->named || search->error.kind == NFSC_KIND_UNREACHABLE)
 			outcome_fail(search->source, pick->path, AT_NAME, &search->error);
 		return;
 	}
-	int verdict = feed_judge(pick->path, &search->found.attrs);
+	int verdict = feed_judge(search->source, pick->path, &search->found.attrs);
 	struct folder *folder = feed_entry(cursor->folder, pick->path, &search->found,
 	                                   pick->named ? verdict : verdict & NFSC_ENTER);
 

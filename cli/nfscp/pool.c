@@ -99,6 +99,16 @@ void pool_submit(struct job *job, void (*run)(struct job *job))
 	pthread_cond_signal(&work);
 }
 
+bool pool_others_are_working(void)
+{
+	pthread_mutex_lock(&lock);
+
+	bool are_working = unfinished > 1 && thread_count > 1;
+
+	pthread_mutex_unlock(&lock);
+	return are_working;
+}
+
 void pool_drain(void)
 {
 	pthread_mutex_lock(&lock);

@@ -5,6 +5,7 @@
 #ifndef CLI_NFSCP_POOL_H
 #define CLI_NFSCP_POOL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct job {
@@ -25,6 +26,8 @@ struct job *queue_pop(struct job_queue *queue);
 void pool_open(uint32_t limit);
 /* Never waits. */
 void pool_submit(struct job *job, void (*run)(struct job *job));
+/* For a job: whether it may wait without holding up all the others, and there are any. */
+bool pool_others_are_working(void);
 /* Waits until no job is queued or running. */
 void pool_drain(void);
 void pool_close(void);

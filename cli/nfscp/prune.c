@@ -1,11 +1,10 @@
 #include "prune.h"
 
+#include "../common/attrs.h"
 #include "../common/failure.h"
-#include "../common/found.h"
 #include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/report.h"
-#include "../common/rules.h"
 #include "../common/times.h"
 #include "backlog.h"
 #include "destination.h"
@@ -13,7 +12,9 @@
 #include "feed.h"
 #include "halt.h"
 #include "outcome.h"
+#include "passes.h"
 #include "settings.h"
+#include "stage.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,18 +26,13 @@ struct victim {
 	struct job job;
 	struct folder *folder;
 	uint64_t fileid;
-	char name[];
+	char path[];
 };
 
-static nfsc_walk *rules;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct folder *pruned; /* each is held: it has victims, or is doomed itself */
 static int refusal;           /* the status that has prevented the deletions */
-
-void prune_open(void)
-{
-	rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_KEEP);
-}
+static bool is_forgetting;
 
 /* Something in it stays, so the doomed folders above do too. */
 static void keep(struct folder *folder)
@@ -54,11 +50,11 @@ static void enlist(struct folder *folder)
 	pthread_mutex_unlock(&lock);
 }
 
-static int judge(const char *path, const nfsc_attrs *attrs)
+static int judge(const struct source *source, const char *path, const nfsc_attrs *attrs)
 {
 	if (is_partial_name(path_name(path)) && attrs->mtime.seconds > time_now().seconds - DAY)
 		return 0;
-	return rules_judge(rules, path, attrs);
+	return choice_judge((void *)&source->spared, path, attrs);
 }
 
 /* The new folder has no source, so all that it lists is left over in turn. */
@@ -74,10 +70,10 @@ static bool doom(struct folder *parent, const char *path, const struct tree_item
 	folder->task.old = *old;
 	destination.tree->ref(old->node);
 	folder->successor = successor;
-	if (!(judge(path, &old->attrs) & NFSC_REPORT))
+	if (!(judge(parent->task.source, path, &old->attrs) & NFSC_REPORT))
 		keep(folder);
 	enlist(folder);
-	folder_close(folder);
+	folder_start_doomed(folder);
 	return true;
 }
 
@@ -89,15 +85,15 @@ void prune_make_way(struct task *task)
 		entry_end(task);
 }
 
-static void add_victim(struct folder *folder, const struct listed *listed)
+static void add_victim(struct folder *folder, const char *path, const struct listed *listed)
 {
-	size_t size = strlen(listed->name) + 1;
+	size_t size = strlen(path) + 1;
 	struct victim *victim = outcome_need(malloc(sizeof *victim + size));
 
 	if (!victim)
 		return;
 	*victim = (struct victim){.folder = folder, .fileid = listed->attrs.fileid};
-	memcpy(victim->name, listed->name, size);
+	memcpy(victim->path, path, size);
 	queue_push(&folder->victims, &victim->job);
 }
 
@@ -121,33 +117,33 @@ static void consider(struct folder *folder, struct listed *listed)
 	if (path && examine(folder, path, listed)) {
 		struct tree_item old = {destination.tree, listed->node, listed->attrs};
 
-		if (!judge(path, &old.attrs))
+		if (!judge(folder->task.source, path, &old.attrs))
 			keep(folder);
 		else if (old.attrs.type == NFSC_TYPE_DIRECTORY)
 			doom(folder, path, &old, NULL);
 		else
-			add_victim(folder, listed);
+			add_victim(folder, path, listed);
 	}
 	free(path);
 }
 
 /*
- * Another export is no part of the mirror, and its root could not be removed anyway. A listing
- * gives the folder that lies under such a root, and only a look-up crosses over.
+ * Another export or file system is no part of the mirror, and its root could not be removed anyway.
+ * A listing gives the directory that lies under such a root, and only a look-up crosses over.
  */
-static bool starts_export(const struct folder *folder)
+static bool is_boundary(const struct folder *folder)
 {
-	struct tree *tree = destination.tree;
+	struct tree_item found = {.tree = destination.tree};
 	nfsc_error error;
 
-	if (!tree->client)
-		return false;
-	struct tree_node *node = tree->lookup(place_of(tree, folder->node), 0, NULL, &error);
-	bool spared = !node || is_export_root((const nfsc_node *)node);
+	found.attrs = folder->task.old.attrs;
+	found.node = found.tree->lookup(place_of(found.tree, folder->node), 0, NULL, &error);
 
-	if (!node)
+	bool spared = !found.node || identity_is_boundary(&folder->task.folder->task.old, &found);
+
+	if (!found.node)
 		outcome_fail_task(&folder->task, AT_DEST, &error);
-	tree->unref(node);
+	found.tree->unref(found.node);
 	return spared;
 }
 
@@ -156,16 +152,16 @@ void prune_collect(struct folder *folder)
 	const struct task *task = &folder->task;
 	struct listed *listed;
 
-	if (folder->doomed && starts_export(folder)) {
+	if (folder->doomed && is_boundary(folder)) {
 		keep(folder);
 		return;
 	}
-	if (folder->doomed && !(judge(task->path, &task->old.attrs) & NFSC_ENTER)) {
+	if (folder->doomed && !(judge(task->source, task->path, &task->old.attrs) & NFSC_ENTER)) {
 		if (folder->listing.entries)
 			keep(folder);
 		return;
 	}
-	while (!folder->incomplete && (listed = listing_take(&folder->listing, NULL))) {
+	while (!folder->incomplete && (listed = listing_take(&folder->listing))) {
 		consider(folder, listed);
 		listed_free(listed);
 	}
@@ -173,22 +169,23 @@ void prune_collect(struct folder *folder)
 		enlist(folder);
 }
 
-/* Where names ignore case, a name that is due to go may by now be that of a new copy. */
+/* The name may by now be another file's, or turn out to be an export that is one file. */
 static int remove_file(const struct victim *victim, nfsc_error *error)
 {
-	struct place place = {destination.tree, victim->folder->node, victim->name};
-	nfsc_attrs attrs;
+	struct tree_item found = {.tree = destination.tree};
+	struct place place = {found.tree, victim->folder->node, path_name(victim->path)};
+	int result = -ENOENT;
 
-	if (!victim->folder->doomed) {
-		struct tree_node *node = place.tree->lookup(place, NFSC_NOFOLLOW, &attrs, error);
-
-		if (!node)
-			return -error->code;
-		place.tree->unref(node);
-		if (attrs.fileid != victim->fileid)
-			return -ENOENT;
-	}
-	return place.tree->unlink(place, error);
+	found.node = found.tree->lookup(place, NFSC_NOFOLLOW, &found.attrs, error);
+	if (!found.node)
+		return -error->code;
+	if (identity_is_boundary(&victim->folder->task.old, &found) ||
+	    fileids_differ(&found.attrs, &(nfsc_attrs){.fileid = victim->fileid}))
+		keep(victim->folder);
+	else
+		result = found.tree->unlink(place_of(found.tree, found.node), error);
+	found.tree->unref(found.node);
+	return result;
 }
 
 static void report(struct folder *folder, const char *path, int result, const nfsc_error *error)
@@ -205,12 +202,12 @@ static void remove_victim(struct job *job)
 {
 	struct victim *victim = (struct victim *)job;
 	struct folder *folder = victim->folder;
-	char *path = outcome_need(path_join(folder->task.path, victim->name));
+
 	nfsc_error error;
 
-	if (path && !halted() && folder_begin_change(folder))
-		report(folder, path, settings.dry_run ? 0 : remove_file(victim, &error), &error);
-	free(path);
+	if (!halted() && folder_begin_change(folder))
+		report(folder, victim->path, settings.dry_run ? 0 : remove_file(victim, &error),
+		       &error);
 	free(victim);
 	folder_release(folder);
 }
@@ -219,17 +216,11 @@ static void hand_over(struct task *successor, bool way_is_free)
 {
 	nfsc_error error;
 
-	backlog_add();
-	if (way_is_free) {
-		task_forget_old(successor);
-		entry_start(successor);
-		return;
-	}
 	failure_set(&error, refusal ? refusal : NFSC_KIND_FAILED, ENOTEMPTY,
 	            "cannot replace the folder: not all in it could be deleted");
-	if (!halted())
+	if (!way_is_free && !halted() && !is_forgetting)
 		outcome_fail_task(successor, AT_DEST, &error);
-	entry_end(successor);
+	entry_publish(successor, way_is_free);
 }
 
 void prune_finish(struct folder *folder)
@@ -251,15 +242,38 @@ void prune_finish(struct folder *folder)
 static bool is_spared(const struct folder *folder)
 {
 	for (; folder; folder = folder->task.folder)
-		if (folder->incomplete || folder->listing_misleads)
+		if (folder->incomplete || folder->listing_misleads ||
+		    (folder->successor && folder->successor->stage &&
+		     !folder->successor->stage->is_whole))
 			return true;
 	return false;
+}
+
+/* What any pass has seen in SOURCE may only be on its way to another name. */
+static void spare_what_was_seen(struct folder *folder)
+{
+	struct job_queue victims = folder->victims;
+	struct job *job;
+
+	if (folder->doomed && !folder->successor && passes_have_seen(folder->task.path))
+		keep(folder);
+	folder->victims = (struct job_queue){0};
+	while ((job = queue_pop(&victims))) {
+		if (passes_have_seen(((struct victim *)job)->path)) {
+			keep(folder);
+			free(job);
+		} else {
+			queue_push(&folder->victims, job);
+		}
+	}
 }
 
 static uint64_t count_due(void)
 {
 	uint64_t count = 0;
 
+	for (struct folder *folder = pruned; folder; folder = folder->next_pruned)
+		spare_what_was_seen(folder);
 	for (const struct folder *folder = pruned; folder; folder = folder->next_pruned) {
 		if (is_spared(folder))
 			continue;
@@ -270,21 +284,33 @@ static uint64_t count_due(void)
 	return count;
 }
 
+bool prune_is_due(void)
+{
+	return count_due() > 0;
+}
+
+bool prune_may_run(void)
+{
+	int status = report_exit_status();
+
+	return !halted() && (status == 0 || status == NFSC_KIND_CHANGED);
+}
+
 /* Returns 0 if the deletions may run, or else the status that prevents them. */
-static int refuse(const struct source *source)
+static int refuse(const struct source *source, bool has_uncopied)
 {
 	uint64_t due = count_due();
-	int status = report_exit_status();
+	bool empty = !settings.allow_empty && !feed_met_entries();
 	nfsc_error error;
 
-	if (halted() || (status != 0 && status != NFSC_KIND_CHANGED)) {
+	if (!prune_may_run() || has_uncopied) {
 		if (due > 0 && !halted())
-			report_note(destination.operand.text,
-			            "nothing was deleted: something failed");
-		return status ? status : NFSC_KIND_FAILED;
+			report_note(destination.operand.text, "nothing was deleted: %s",
+			            prune_may_run() ? "a new file kept changing, and may be an old "
+			                              "one under another name"
+			                            : "something failed");
+		return report_exit_status() ? report_exit_status() : NFSC_KIND_FAILED;
 	}
-	bool empty = !settings.allow_empty && !feed_met_entries();
-
 	if (empty)
 		failure_set(&error, NFSC_KIND_FAILED, EPERM,
 		            "nothing was deleted: the source is empty, and --allow-empty was not "
@@ -294,20 +320,35 @@ static int refuse(const struct source *source)
 		            "nothing was deleted: %" PRIu64
 		            " entries are due to go, and --max-delete is %" PRIu64,
 		            due, settings.max_delete);
-	else
+	else if (due == 0 || overlap_check_thoroughly(source, &error) == 0)
 		return 0;
 	outcome_fail(source, "", empty ? AT_NAME : AT_DEST, &error);
 	return error.kind;
 }
 
-void prune_close(const struct source *source)
+/* Copies the entries that will take the place of directories. Says whether there was any. */
+static bool stage_successors(void)
+{
+	bool any = false;
+
+	for (struct folder *folder = pruned; folder && !settings.dry_run;
+	     folder = folder->next_pruned) {
+		if (folder->successor && !folder->stays) {
+			entry_stage(folder->successor);
+			any = true;
+		}
+	}
+	pool_drain();
+	return any;
+}
+
+static void release_all(void)
 {
 	struct job *job;
 
-	refusal = source ? refuse(source) : NFSC_KIND_FAILED;
 	while (pruned) {
 		struct folder *folder = pruned;
-		bool spared = refusal || is_spared(folder);
+		bool spared = refusal || is_forgetting || is_spared(folder);
 
 		pruned = folder->next_pruned;
 		if (spared)
@@ -323,5 +364,19 @@ void prune_close(const struct source *source)
 		folder_release(folder);
 	}
 	pool_drain();
-	nfsc_walk_free(rules);
+}
+
+void prune_forget(void)
+{
+	is_forgetting = true;
+	release_all();
+	is_forgetting = false;
+}
+
+void prune_close(const struct source *source, const atomic_bool *has_uncopied)
+{
+	refusal = source ? refuse(source, *has_uncopied) : NFSC_KIND_FAILED;
+	if (!refusal && stage_successors() && (!prune_may_run() || *has_uncopied))
+		refusal = refuse(source, *has_uncopied);
+	release_all();
 }

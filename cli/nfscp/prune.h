@@ -7,13 +7,21 @@
 
 #include "folder.h"
 
-void prune_open(void);
 /* Notes what is left in a folder's listing. */
 void prune_collect(struct folder *folder);
 /* Takes over a task that a full folder is in the way of, until that has been removed. */
 void prune_make_way(struct task *task);
-/* Once the copying is done: removes all that was noted, or nothing. `source` may be NULL. */
-void prune_close(const struct source *source);
+
+/* The rest is for the time when the pool is idle. */
+
+bool prune_is_due(void);
+/* Whether no failure so far forbids deletions. */
+bool prune_may_run(void);
+/* Forgets what was noted, for another pass. */
+void prune_forget(void);
+/* Removes all that was noted, or nothing, as when `has_uncopied`. `source` may be NULL. */
+void prune_close(const struct source *source, const atomic_bool *has_uncopied);
+
 /* Removes a doomed folder that nothing holds any more. */
 void prune_finish(struct folder *folder);
 

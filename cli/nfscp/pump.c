@@ -122,8 +122,7 @@ static int64_t source(void *context, void *buffer, size_t size)
 {
 	struct flow *flow = context;
 	struct pump *pump = flow->pump;
-	int64_t count = pump->from->tree->read(pump->from, buffer, step_size(size), pump->offset,
-	                                       &pump->error);
+	int64_t count = reading_into(&pump->reading, buffer, step_size(size), &pump->error);
 
 	if (count < 0)
 		return fail(flow, AT_SOURCE);
@@ -145,21 +144,16 @@ static bool makes_holes(const struct pump *pump)
 /* Passes over a hole that the source knows of, and returns how much data follows. */
 static uint64_t skip_hole(struct pump *pump)
 {
-	struct tree_file *from = pump->from;
-	uint64_t start = pump->offset;
+	uint64_t length = pump->digest ? UINT64_MAX : reading_skip_hole(&pump->reading);
 
-	if (!from->tree->find_data || from->stream || pump->digest)
-		return UINT64_MAX;
-	uint64_t length = from->tree->find_data(from, &start);
-
-	pump->ends_in_hole |= start > pump->offset;
-	advance(pump, start - pump->offset);
+	pump->ends_in_hole |= pump->reading.offset > pump->offset;
+	advance(pump, pump->reading.offset - pump->offset);
 	return length;
 }
 
 int pump_run(struct pump *pump, uint64_t size)
 {
-	struct flow flow = {.pump = pump, .sparse = makes_holes(pump)};
+	struct flow flow = {.pump = pump, .sparse = makes_holes(pump) && pump->old_size == 0};
 	struct tree *from = pump->from->tree;
 	struct tree *to = pump->to->tree;
 	bool pulls = !flow.sparse && from->read && to->write_from;
@@ -169,7 +163,7 @@ int pump_run(struct pump *pump, uint64_t size)
 	if (size > data)
 		size = data;
 	int64_t count = pulls ? to->write_from(pump->to, source, &flow, size, pump->offset, &error)
-	                      : from->read_to(pump->from, sink, &flow, size, pump->offset, &error);
+	                      : reading_to(&pump->reading, sink, &flow, size, &error);
 
 	if (count >= 0)
 		return (uint64_t)count == size;
@@ -180,13 +174,27 @@ int pump_run(struct pump *pump, uint64_t size)
 	return -pump->error.code;
 }
 
+/* Holes need an empty file, but only one that is known to be another may be emptied first. */
+int pump_overwrite(struct pump *pump)
+{
+	struct tree_item from = {pump->from->tree, pump->from->node, pump->from->attrs};
+	struct tree_item to = {pump->to->tree, pump->to->node, pump->to->attrs};
+
+	pump->old_size = to.attrs.size;
+	if (!makes_holes(pump) || pump->from->stream ||
+	    identity_judge(&from, &to) != IDENTITY_DIFFERENT)
+		return 0;
+	return pump_fill_out(pump);
+}
+
 int pump_fill_out(struct pump *pump)
 {
 	nfsc_change change = {.set = NFSC_SET_SIZE, .size = pump->offset};
 
-	if (!pump->ends_in_hole)
+	if (!pump->ends_in_hole && pump->old_size <= pump->offset)
 		return 0;
 	pump->ends_in_hole = false;
+	pump->old_size = 0;
 	pump->side = AT_DEST;
 	return pump->to->tree->fsetattr(pump->to, &change, &pump->error);
 }

@@ -1,5 +1,6 @@
 #include "resume.h"
 
+#include "../common/attrs.h"
 #include "../common/failure.h"
 #include "../tree/content.h"
 #include "destination.h"
@@ -31,7 +32,7 @@ bool resume_applies(const struct pump *pump)
 {
 	const struct folder *folder = pump->task->folder;
 
-	return settings.resume && !pump->from->stream &&
+	return settings.resume && !pump->from->stream && !pump->task->stage &&
 	       (pump->from->attrs.size > WORTH_RESUMING || !folder->listed ||
 	        folder->listing.has_partials);
 }
@@ -246,8 +247,8 @@ int resume_check_ours(struct pump *pump, const char *name)
 	if (!node)
 		return explain_absence(&pump->error);
 	tree->unref(node);
-	return there.fileid == pump->to->attrs.fileid ? check_state_ours(pump)
-	                                              : taken_over(&pump->error);
+	return !fileids_differ(&there, &pump->to->attrs) ? check_state_ours(pump)
+	                                                 : taken_over(&pump->error);
 }
 
 int resume_claim(struct pump *pump, char name[PARTIAL_NAME_MAX])

@@ -26,6 +26,8 @@ enum {
 	FLAG_SHARD,
 	FLAG_LIMIT_RATE,
 	FLAG_FSYNC,
+	FLAG_NO_FSYNC,
+	FLAG_NO_ACLS,
 	FLAG_DRY_RUN,
 	FLAG_PROGRESS,
 	FLAG_JSON,
@@ -54,6 +56,8 @@ static const struct option flags[] = {
 	{"jobs", required_argument, NULL, 'j'},
 	{"limit-rate", required_argument, NULL, FLAG_LIMIT_RATE},
 	{"fsync", no_argument, NULL, FLAG_FSYNC},
+	{"no-fsync", no_argument, NULL, FLAG_NO_FSYNC},
+	{"no-acls", no_argument, NULL, FLAG_NO_ACLS},
 	{"dry-run", no_argument, NULL, FLAG_DRY_RUN},
 	{"quiet", no_argument, NULL, 'q'},
 	{"progress", no_argument, NULL, FLAG_PROGRESS},
@@ -69,8 +73,9 @@ static const struct syntax syntax = {
 		"path, or - for standard input or output. SOURCE/. means a folder's contents.\n"
 		"\nWhat to keep:\n"
 		"  -r, -R, --recursive     copy folders, with their symlinks and special files\n"
-		"  -p, --preserve          keep modes, owners and times\n"
+		"  -p, --preserve          keep modes, ACLs, owners and times\n"
 		"  -a, --archive           -r and -p, and keep hard links\n"
+		"      --no-acls           drop ACLs, and narrow modes so that nobody gains\n"
 		"  -L, --dereference       copy what symlinks lead to\n"
 		"      --mode OCTAL        the mode of the files made\n"
 		"      --sparse auto|always|never\n"
@@ -89,8 +94,9 @@ static const struct syntax syntax = {
 		"      --dry-run           print what would be done, and change nothing\n"
 		"\nChecking and resuming:\n"
 		"      --expect ALGO:HEX   the one file must have this digest\n"
-		"      --verify            read each copy back and compare digests\n"
-		"      --fsync             flush local files before renaming them\n"
+		"      --verify            read the copy and the source again, and compare\n"
+		"      --fsync             flush local files before naming them (the default)\n"
+		"      --no-fsync          do not: for scratch space\n"
 		"      --resume            keep partial files, and go on with them next time\n"
 		"\nRunning:\n"
 		"  -j, --jobs N            files at once (64)\n"
@@ -107,7 +113,7 @@ static const struct syntax syntax = {
 	.lists = true,
 };
 
-struct settings settings = {.max_delete = UINT64_MAX, .jobs = JOBS_DEFAULT};
+struct settings settings = {.max_delete = UINT64_MAX, .jobs = JOBS_DEFAULT, .fsync = true};
 
 static void read_mode(const char *text)
 {
@@ -187,7 +193,8 @@ static void read_switch(int flag)
 	settings.allow_empty |= flag == FLAG_ALLOW_EMPTY;
 	settings.resume |= flag == FLAG_RESUME;
 	settings.verify |= flag == FLAG_VERIFY;
-	settings.fsync |= flag == FLAG_FSYNC;
+	settings.fsync = flag == FLAG_FSYNC || (settings.fsync && flag != FLAG_NO_FSYNC);
+	settings.no_acls |= flag == FLAG_NO_ACLS;
 	settings.dry_run |= flag == FLAG_DRY_RUN;
 	settings.progress |= flag == FLAG_PROGRESS;
 	settings.json |= flag == FLAG_JSON;

@@ -15,6 +15,7 @@ struct settings {
 	bool no_target_folder;
 	bool no_clobber;
 	bool preserve; /* modes, owners and times */
+	bool no_acls;
 	bool hard_links;
 	bool has_mode;
 	uint32_t mode;

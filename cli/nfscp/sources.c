@@ -59,7 +59,8 @@ static int find(struct source *source, nfsc_error *error)
 	if (source_is_folder(source) && !settings.recursive && !flags_files_from())
 		return failure_set(error, NFSC_KIND_FAILED, EISDIR,
 		                   "cannot copy: it is a folder, and -r was not given");
-	return 0;
+	return settings.sync && !source->stream ? precision_learn(&source->precision, root, error)
+	                                        : 0;
 }
 
 static void check_usage(const struct source *source)
@@ -132,6 +133,8 @@ void sources_free(struct sources *sources)
 
 		source->root.tree->unref(source->root.node);
 		lineage_free(&source->lineage);
+		choice_free(&source->choice);
+		choice_free(&source->spared);
 		free(source->name);
 	}
 	free(sources->items);

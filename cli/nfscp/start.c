@@ -10,27 +10,14 @@
 #include "feed.h"
 #include "halt.h"
 #include "outcome.h"
+#include "passes.h"
 #include "picks.h"
 #include "settings.h"
+#include "stage.h"
 
 #include <errno.h>
 #include <search.h>
 #include <string.h>
-
-static int check_overlap(struct source *source, nfsc_error *error)
-{
-	if (lineage_holds(&destination.lineage, &source->root))
-		return failure_refuse(error, "cannot copy a folder into itself",
-		                      "DEST is, or lies in, SOURCE");
-	if (!settings.prune)
-		return 0;
-	if (lineage_trace(&source->lineage, source->root.tree, source->root.node, error) < 0)
-		return -error->code;
-	if (lineage_holds(&source->lineage, &destination.found))
-		return failure_refuse(error, "cannot mirror",
-		                      "SOURCE lies in DEST, so --delete would remove it");
-	return 0;
-}
 
 /* Whether DEST can become a copy of the source. */
 static int check_fit(const struct source *source, nfsc_error *error)
@@ -43,7 +30,8 @@ static int check_fit(const struct source *source, nfsc_error *error)
 		return nfsc_error_set(error, EISDIR, "cannot copy a file onto it");
 	if (!source_is_folder(source) && destination.wants_folder)
 		return nfsc_error_set(error, exists ? ENOTDIR : ENOENT, "cannot copy into it");
-	if (destination.stream && tree_item_is_same(&source->root, &destination.found))
+	if (destination.stream &&
+	    identity_judge(&source->root, &destination.found) == IDENTITY_SAME)
 		return failure_refuse(error, "cannot copy",
 		                      "the source and the destination are the same file");
 	if (destination.stream && source->root.attrs.type != NFSC_TYPE_FILE)
@@ -52,6 +40,7 @@ static int check_fit(const struct source *source, nfsc_error *error)
 	return 0;
 }
 
+/* A later pass finds DEST as the earlier ones have left it. */
 static void copy_folder(struct source *source, struct folder *holder)
 {
 	bool is_dest = !source->inside && destination_is_folder();
@@ -61,7 +50,8 @@ static void copy_folder(struct source *source, struct folder *holder)
 		return;
 	top->wanted = !flags_files_from() || !is_dest;
 	top->task.old_known = !source->inside;
-	if (is_dest) {
+	top->task.is_repeat = passes_note("", &source->root.attrs);
+	if (!source->inside && destination.found.node) {
 		top->task.old = destination.found;
 		destination.tree->ref(destination.found.node);
 	}
@@ -72,6 +62,37 @@ static void copy_folder(struct source *source, struct folder *holder)
 	folder_close(top);
 }
 
+static int refresh(struct tree_item *item, nfsc_error *error)
+{
+	struct tree_node *node =
+		item->tree->lookup(place_of(item->tree, item->node), 0, &item->attrs, error);
+
+	item->tree->unref(node);
+	return node ? 0 : -error->code;
+}
+
+/* Deletions are due only where DEST was a directory already. */
+void start_again(struct source *source)
+{
+	nfsc_error error;
+
+	if (refresh(&source->root, &error) < 0)
+		outcome_fail(source, "", AT_NAME, &error);
+	else if (refresh(&destination.found, &error) < 0)
+		outcome_fail(source, "", AT_DEST, &error);
+	else
+		copy_folder(source, NULL);
+}
+
+static void choose_entries(struct source *source)
+{
+	choice_init(&source->choice, PARTIALS_SKIP, &source->operand, &source->root, 1);
+	if (!settings.prune)
+		return;
+	choice_init(&source->spared, PARTIALS_KEEP, &source->operand, &source->root, 1);
+	source->spared.top_count = 0; /* whatever SOURCE is, DEST's snapshots stay */
+}
+
 static bool copy(struct source *source, struct folder *holder)
 {
 	nfsc_error error;
@@ -80,15 +101,17 @@ static bool copy(struct source *source, struct folder *holder)
 		outcome_fail(source, "", AT_DEST, &error);
 		return false;
 	}
-	if (source_is_folder(source) && check_overlap(source, &error) < 0) {
+	if (source_is_folder(source) && overlap_check(source, &error) < 0) {
 		outcome_fail(source, "", AT_NAME, &error);
 		return false;
 	}
 	backlog_wait();
-	if (source_is_folder(source))
+	if (source_is_folder(source)) {
+		choose_entries(source);
 		copy_folder(source, holder);
-	else if (decide_is_ours(source->name, &source->root.attrs))
+	} else if (decide_is_ours(source->name, &source->root.attrs)) {
 		entry_add(source, holder, "", &source->root);
+	}
 	return true;
 }
 
@@ -106,12 +129,12 @@ static bool wait_for_turn(struct source *source, void **names)
 	if (first && *first == source)
 		return true;
 	if (!first || (source_is_folder(source) && source_is_folder(*first))) {
-		pool_drain();
+		stage_settle_directories();
 		return true;
 	}
 	failure_set(&error, NFSC_KIND_FAILED, EEXIST, "cannot copy: %s has the same name",
 	            (*first)->operand.text);
-	if (!tree_item_is_same(&source->root, &(*first)->root))
+	if (identity_judge(&source->root, &(*first)->root) != IDENTITY_SAME)
 		outcome_fail(source, "", AT_NAME, &error);
 	return false;
 }
@@ -159,7 +182,7 @@ bool start_copying(struct sources *sources)
 		if (source->root.attrs.type && wait_for_turn(source, &names))
 			began |= copy(source, holder);
 		if (!source->name && i + 1 < sources->count)
-			pool_drain();
+			stage_settle_directories();
 	}
 	folder_release(holder);
 	tdestroy(names, forget);

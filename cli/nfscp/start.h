@@ -7,4 +7,7 @@
 /* Finds DEST and starts all the copying; the pool may still be at it. False if nothing began. */
 bool start_copying(struct sources *sources);
 
+/* Starts a further pass over the one source of a mirror. */
+void start_again(struct source *source);
+
 #endif

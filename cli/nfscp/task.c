@@ -34,6 +34,8 @@ void task_forget_old(struct task *task)
 {
 	destination.tree->unref(task->old.node);
 	task->old = (struct tree_item){.tree = destination.tree};
+	free(task->old_acl);
+	task->old_acl = NULL;
 }
 
 void task_clear(struct task *task)
@@ -41,6 +43,7 @@ void task_clear(struct task *task)
 	if (task->from.node)
 		task->from.tree->unref(task->from.node);
 	task_forget_old(task);
+	free(task->from_acl);
 	free(task->path);
 }
 

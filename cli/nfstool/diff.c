@@ -1,4 +1,5 @@
 /* nfstool diff: merges two sorted walks, and lists what differs. */
+#include "../common/acl_text.h"
 #include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/ordered.h"
@@ -6,6 +7,8 @@
 #include "../common/path.h"
 #include "../common/report.h"
 #include "../common/rules.h"
+#include "../tree/access.h"
+#include "../tree/choice.h"
 #include "../tree/content.h"
 #include "../tree/identity.h"
 #include "../tree/missing.h"
@@ -13,7 +16,6 @@
 #include "commands.h"
 #include "difference.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +34,7 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.help = "Usage: nfstool diff [--content] A B\n"
 		"Lists what differs between two trees, local or remote, in names, types, sizes,\n"
-		"modes, owners, modification times and links. Exits with 6 if anything does.\n\n"
+		"modes, ACLs, owners, modification times and links. Exits with 6 if any does.\n\n"
 		"      --content           compare the files' bytes too\n"
 		"  -L, --dereference       follow symlinks\n"
 		"  -r                      changes nothing: whole trees are always compared\n"
@@ -48,12 +50,12 @@ struct side {
 	struct tree_walk *walk;
 	struct tree_entry entry;
 	bool has_entry;
-	void *first_links; /* a search tree of struct first_link */
+	struct file_set linked; /* each with the path of its first name */
 };
 
 /* The first path at which a file with several names was met. */
 struct first_link {
-	struct identity identity;
+	struct first_link *next;
 	char path[];
 };
 
@@ -61,13 +63,15 @@ struct first_link {
 struct pair {
 	char *path;
 	struct tree_item found[2];
+	nfsc_acl *acls[2];
 	int failed;
 };
 
 static struct side sides[2];
-static nfsc_walk *rules;
+static struct choice choice;
+static struct first_link *first_links;
 static struct ordered *pairs;
-static int64_t time_step = 1;
+static struct precision precisions[2];
 static bool by_content;
 static bool follow;
 static char *skipped; /* nothing at or below this path is compared */
@@ -83,20 +87,38 @@ static void report_failure_at(int index, const char *path, nfsc_error *error)
 /* A file's first name, or NULL if this is it. Names outside the trees do not count. */
 static const char *earlier_name(struct side *side, const struct tree_item *found, const char *path)
 {
+	enum identity identity;
+
 	if (found->attrs.nlink < 2 || found->attrs.type == NFSC_TYPE_DIRECTORY)
 		return NULL;
-	size_t size = strlen(path) + 1;
-	struct first_link *link = must(malloc(sizeof *link + size));
 
-	identity_of(found, &link->identity);
-	memcpy(link->path, path, size);
+	char *first = file_set_find(&side->linked, sighting_of(found), &identity);
 
-	struct first_link **first = must(tsearch(link, &side->first_links, identity_compare));
+	if (!first) {
+		size_t size = strlen(path) + 1;
+		struct first_link *link = must(malloc(sizeof *link + size));
 
-	if (*first == link)
-		return NULL;
-	free(link);
-	return (*first)->path;
+		link->next = first_links;
+		first_links = link;
+		memcpy(link->path, path, size);
+	}
+	if (identity != IDENTITY_SAME &&
+	    !file_set_add(&side->linked, sighting_of(found), first ? first : first_links->path))
+		must(NULL);
+	return first;
+}
+
+static void compare_acls(const struct pair *pair)
+{
+	char *texts[2];
+
+	if (access_acls_equal(pair->acls[0], pair->acls[1]))
+		return;
+	for (int i = 0; i < 2; i++)
+		texts[i] = must(pair->acls[i] ? acl_short_text(pair->acls[i]) : strdup("none"));
+	difference_print(pair->path, "acl", texts[0], texts[1]);
+	free(texts[0]);
+	free(texts[1]);
 }
 
 static void compare_links(const struct pair *pair)
@@ -114,7 +136,9 @@ static void report_pair(void *context, int64_t content_differs, nfsc_error *erro
 	const struct tree_item *found = pair->found;
 
 	if (found[0].node && found[1].node) {
-		difference_print_attrs(pair->path, &found[0].attrs, &found[1].attrs, time_step);
+		difference_print_attrs(pair->path, &found[0].attrs, &found[1].attrs, precisions);
+		if (content_differs >= 0)
+			compare_acls(pair);
 		compare_links(pair);
 	} else {
 		difference_print_only(pair->path, found[1].node != NULL);
@@ -125,8 +149,10 @@ static void report_pair(void *context, int64_t content_differs, nfsc_error *erro
 		difference_print(pair->path,
 		                 found[0].attrs.type == NFSC_TYPE_FILE ? "content" : "target", NULL,
 		                 NULL);
-	for (int i = 0; i < 2; i++)
+	for (int i = 0; i < 2; i++) {
 		sides[i].root.tree->unref(found[i].node);
+		free(pair->acls[i]);
+	}
 	free(pair->path);
 	free(pair);
 }
@@ -138,16 +164,20 @@ static int64_t compare_content(void *context, nfsc_error *error)
 	struct place places[2] = {place_of(found[0].tree, found[0].node),
 	                          place_of(found[1].tree, found[1].node)};
 
-	return content_differs(found[0].attrs.type, places, &pair->failed, error);
+	uint32_t type = found[0].attrs.type;
+
+	for (pair->failed = 0; pair->failed < 2 && type != NFSC_TYPE_SYMLINK; pair->failed++)
+		if (access_read_acl(places[pair->failed], &pair->acls[pair->failed], error) < 0)
+			return -error->code;
+	if (type != NFSC_TYPE_SYMLINK &&
+	    (type != NFSC_TYPE_FILE || !by_content || found[0].attrs.size != found[1].attrs.size))
+		return 0;
+	return content_differs(type, places, &pair->failed, error);
 }
 
 static void add_pair(const char *path, const struct tree_item found[2])
 {
-	const nfsc_attrs *a = &found[0].attrs;
-	const nfsc_attrs *b = &found[1].attrs;
-	bool reads = a->type == b->type &&
-	             (a->type == NFSC_TYPE_SYMLINK ||
-	              (a->type == NFSC_TYPE_FILE && by_content && a->size == b->size));
+	bool reads = found[0].attrs.type == found[1].attrs.type;
 	struct pair *pair = must(malloc(sizeof *pair));
 
 	*pair = (struct pair){.path = must(strdup(path)), .found = {found[0], found[1]}};
@@ -182,7 +212,7 @@ static void compare_entries(const char *path, const struct tree_entry *entries[2
 		if (entries[i]) {
 			found[i] = (struct tree_item){sides[i].root.tree, entries[i]->node,
 			                              *entries[i]->attrs};
-			verdict |= rules_judge(rules, path, entries[i]->attrs);
+			verdict |= choice_judge(&choice, path, entries[i]->attrs);
 		}
 	}
 	if (!(verdict & NFSC_REPORT))
@@ -195,7 +225,7 @@ static void compare_entries(const char *path, const struct tree_entry *entries[2
 /* An entry is compared if the rules choose it on either side, so both walks give it. */
 static int enter_by_rules(void *context, const char *path, const nfsc_attrs *attrs)
 {
-	return rules_judge(context, path, attrs) | (attrs ? NFSC_REPORT : 0);
+	return choice_judge(context, path, attrs) | (attrs ? NFSC_REPORT : 0);
 }
 
 static bool advance(struct side *side)
@@ -232,7 +262,7 @@ static bool start_walk(struct side *side)
 	nfsc_error error;
 
 	side->walk =
-		tree->walk(place_of(tree, side->root.node), how, enter_by_rules, rules, &error);
+		tree->walk(place_of(tree, side->root.node), how, enter_by_rules, &choice, &error);
 	if (!side->walk)
 		operand_report(&side->operand, "", &error);
 	return side->walk != NULL;
@@ -256,13 +286,10 @@ static bool find_root(struct side *side)
 	root->tree = side->operand.place.tree;
 	root->node = operand_lookup(&side->operand, 0, &root->attrs, &error);
 
-	int64_t step =
-		root->node ? root->tree->time_step(place_of(root->tree, root->node), &error) : -1;
-
-	if (step < 0)
-		operand_report(&side->operand, "", &error);
-	time_step = step > time_step ? step : time_step;
-	return step >= 0;
+	if (root->node && precision_learn(&precisions[side - sides], root, &error) == 0)
+		return true;
+	operand_report(&side->operand, "", &error);
+	return false;
 }
 
 static void compare_trees(void)
@@ -270,7 +297,8 @@ static void compare_trees(void)
 	bool folders = sides[0].root.attrs.type == NFSC_TYPE_DIRECTORY &&
 	               sides[1].root.attrs.type == NFSC_TYPE_DIRECTORY;
 
-	rules = rules_new_walk(NFSC_WALK_RECURSIVE, PARTIALS_SKIP);
+	choice_init(&choice, PARTIALS_SKIP, (struct operand[]){sides[0].operand, sides[1].operand},
+	            (struct tree_item[]){sides[0].root, sides[1].root}, 2);
 	pairs = content_queue(report_pair);
 	/* The rules choose among entries, and the top folders are none. */
 	if (!folders || !(rules_have(RULE_INCLUDE) || rules_have(RULE_TYPE) ||
@@ -304,9 +332,13 @@ void command_diff(int argc, char **argv)
 		if (sides[i].walk)
 			sides[i].walk->end(sides[i].walk);
 		sides[i].operand.place.tree->unref(sides[i].root.node);
-		tdestroy(sides[i].first_links, free);
+		file_set_free(&sides[i].linked);
+	}
+	for (struct first_link *next; first_links; first_links = next) {
+		next = first_links->next;
+		free(first_links);
 	}
 	free(skipped);
-	nfsc_walk_free(rules);
+	choice_free(&choice);
 	missing_forget();
 }

@@ -83,16 +83,19 @@ static void compare_devices(const char *path, const nfsc_attrs *a, const nfsc_at
 	difference_print(path, "device", texts[0], texts[1]);
 }
 
-static void compare_times(const char *path, nfsc_time a, nfsc_time b, int64_t step)
+static void compare_times(const char *path, const nfsc_attrs *a, const nfsc_attrs *b,
+                          const struct precision precisions[2])
 {
 	char texts[2][TIME_TEXT_SIZE];
 
-	if (time_compare(time_round_down(a, step), time_round_down(b, step)) != 0)
-		difference_print(path, "mtime", time_text(texts[0], a), time_text(texts[1], b));
+	if (!precision_times_match(a->mtime, precision_of(&precisions[0], a), b->mtime,
+	                           precision_of(&precisions[1], b)))
+		difference_print(path, "mtime", time_text(texts[0], a->mtime),
+		                 time_text(texts[1], b->mtime));
 }
 
 void difference_print_attrs(const char *path, const nfsc_attrs *a, const nfsc_attrs *b,
-                            int64_t time_step)
+                            const struct precision precisions[2])
 {
 	if (a->type != b->type) {
 		difference_print(path, "type", type_name(a), type_name(b));
@@ -107,5 +110,5 @@ void difference_print_attrs(const char *path, const nfsc_attrs *a, const nfsc_at
 	if (a->type == NFSC_TYPE_SYMLINK)
 		return;
 	compare_numbers(path, "mode", a->mode, b->mode, true);
-	compare_times(path, a->mtime, b->mtime, time_step);
+	compare_times(path, a, b, precisions);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_NFSTOOL_DIFFERENCE_H
 #define CLI_NFSTOOL_DIFFERENCE_H
 
-#include <nfsclient.h>
+#include "../tree/precision.h"
 
 #include <stdbool.h>
 
@@ -11,8 +11,8 @@ void difference_use_json(void);
 void difference_print(const char *path, const char *what, const char *a, const char *b);
 /* `side` is 0 for A, 1 for B. */
 void difference_print_only(const char *path, int side);
-/* Prints each difference in the attributes. Times count to `time_step` nanoseconds. */
+/* Prints each difference in the attributes. Each side's times count to its own precision. */
 void difference_print_attrs(const char *path, const nfsc_attrs *a, const nfsc_attrs *b,
-                            int64_t time_step);
+                            const struct precision precisions[2]);
 
 #endif

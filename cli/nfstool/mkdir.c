@@ -3,7 +3,7 @@
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/remote.h"
-#include "../common/tool.h"
+#include "../tree/access.h"
 #include "commands.h"
 #include "mode.h"
 
@@ -29,12 +29,12 @@ static const struct syntax syntax = {
 		    "  nfstool mkdir -m 2775 nfs://filer/projects/shared\n",
 };
 
-static int make_parents(const struct remote *remote, nfsc_error *error)
+static int make_parents(const struct remote *remote, uint32_t umask, nfsc_error *error)
 {
 	char *path = must(path_tidy(remote->path));
 	char *parent = must(path_folder(path));
 	/* Whatever the umask, the next folder must be able to go inside. */
-	uint32_t mode = (0777 & ~tool_umask()) | 0300;
+	uint32_t mode = (0777 & ~umask) | 0300;
 	int result = nfsc_mkdir(remote->client, NULL, parent, NFSC_PARENTS, mode, error);
 
 	free(parent);
@@ -48,19 +48,20 @@ static int insist_on_mode(const struct remote *remote, uint32_t mode, nfsc_error
 	nfsc_attrs attrs;
 	int result = nfsc_stat(remote->client, NULL, remote->path, NFSC_NOFOLLOW, &attrs, error);
 
-	if (result < 0 || (attrs.mode & mode) == mode)
+	if (result < 0 || (attrs.mode & (mode | 0777)) == mode)
 		return result;
-	const nfsc_change change = {.set = NFSC_SET_MODE, .mode = attrs.mode | mode};
+	const nfsc_change change = {.set = NFSC_SET_MODE, .mode = (attrs.mode & ~0777U) | mode};
 
 	return nfsc_setattr(remote->client, NULL, remote->path, NFSC_NOFOLLOW, &change, error);
 }
 
 static int make(const struct remote *remote, bool parents, const char *mode_text, nfsc_error *error)
 {
-	uint32_t mode = mode_text ? mode_apply(mode_text, 0777, true) : 0777 & ~tool_umask();
-	int result = parents ? make_parents(remote, error) : 0;
+	uint32_t umask;
+	int result = access_umask_at(tree_remote(remote->client), remote->path, &umask, error);
+	uint32_t mode = mode_text ? mode_apply(mode_text, 0777, true) : 0777 & ~umask;
 
-	if (result < 0)
+	if (result < 0 || (parents && (result = make_parents(remote, umask, error)) < 0))
 		return result;
 	result = nfsc_mkdir(remote->client, NULL, remote->path, 0, mode, error);
 	if (result == 0)

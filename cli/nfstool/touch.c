@@ -1,10 +1,14 @@
 /* nfstool touch: changes times, and makes empty files. */
 #include "../common/ahead.h"
+#include "../common/failure.h"
 #include "../common/flags.h"
+#include "../common/memory.h"
+#include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
-#include "../common/tool.h"
 #include "../common/when.h"
+#include "../tree/access.h"
+#include "../tree/experiment.h"
 #include "alter.h"
 #include "commands.h"
 
@@ -46,8 +50,13 @@ struct touch {
 
 static int create(const struct touch *touch, const struct remote *remote, nfsc_error *error)
 {
+	uint32_t umask;
+
+	if (access_umask_at(tree_remote(remote->client), remote->path, &umask, error) < 0)
+		return -error->code;
+
 	nfsc_file *file = nfsc_open(remote->client, NULL, remote->path, NFSC_WRITE | NFSC_CREATE,
-	                            0666 & ~tool_umask(), error);
+	                            0666 & ~umask, error);
 
 	if (!file)
 		return -error->code;
@@ -60,13 +69,40 @@ static int create(const struct touch *touch, const struct remote *remote, nfsc_e
 	return nfsc_close(file, error);
 }
 
+/* Some servers would give a symlink's times to its target. */
+static int check_symlink(const struct remote *remote, nfsc_error *error)
+{
+	nfsc_attrs attrs;
+	int result = nfsc_stat(remote->client, NULL, remote->path, NFSC_NOFOLLOW, &attrs, error);
+
+	if (result < 0 || attrs.type != NFSC_TYPE_SYMLINK)
+		return result;
+
+	char *path = must(path_folder(remote->path));
+	nfsc_node *directory = nfsc_lookup(remote->client, NULL, path, 0, NULL, error);
+
+	result = directory ? experiment_keeps_symlink_times(place_of(tree_remote(remote->client),
+	                                                             (struct tree_node *)directory),
+	                                                    error)
+	                   : -error->code;
+	nfsc_node_unref(directory);
+	free(path);
+	if (result == 0)
+		return failure_set(
+			error, NFSC_KIND_FAILED, ENOTSUP,
+			"cannot set the times: this server does not keep a symlink's own");
+	return result < 0 ? result : 0;
+}
+
 static int touch_one(void *context, const struct remote *remote, void *unused, nfsc_error *error)
 {
 	const struct touch *touch = context;
-	int result = nfsc_setattr(remote->client, NULL, remote->path, touch->lookup_flags,
-	                          &touch->change, error);
+	int result = touch->lookup_flags & NFSC_NOFOLLOW ? check_symlink(remote, error) : 0;
 
 	(void)unused;
+	if (result == 0)
+		result = nfsc_setattr(remote->client, NULL, remote->path, touch->lookup_flags,
+		                      &touch->change, error);
 	if (result != -ENOENT)
 		return result;
 	if (touch->never_create)

@@ -2,6 +2,7 @@
 
 #include "../common/ordered.h"
 #include "digest.h"
+#include "reading.h"
 #include "tree.h"
 
 #include <errno.h>
@@ -12,8 +13,7 @@ enum { FILES_AT_ONCE = 64, FILES_AHEAD = 4096 };
 
 /* Each piece of the first file is held against as much of the second. */
 struct comparison {
-	struct tree_file *second;
-	uint64_t offset;
+	struct reading second;
 	const char *piece; /* NULL once the first file has ended */
 	bool differs;
 	bool second_failed;
@@ -27,8 +27,7 @@ struct ordered *content_queue(ordered_fn *report)
 
 int content_drain(struct tree_file *file, nfsc_sink_fn *sink, void *context, nfsc_error *error)
 {
-	int64_t count = file->tree->read_to(file, sink, context, UINT64_MAX, 0, error);
-	int result = count < 0 ? (int)count : file->tree->check_unchanged(file, error);
+	int result = reading_pass(file, sink, context, UINT64_MAX, 0, error);
 
 	file->tree->abandon(file);
 	return result;
@@ -64,14 +63,11 @@ static int take_second(void *context, const void *bytes, size_t size)
 
 static int64_t read_second(struct comparison *comparison, const char *piece, size_t size)
 {
-	struct tree_file *second = comparison->second;
-
 	comparison->piece = piece;
 
-	int64_t count = second->tree->read_to(second, take_second, comparison, size,
-	                                      comparison->offset, &comparison->second_error);
+	int64_t count = reading_to(&comparison->second, take_second, comparison, size,
+	                           &comparison->second_error);
 
-	comparison->offset += size;
 	comparison->second_failed = count < 0;
 	return count;
 }
@@ -88,18 +84,25 @@ static int take_first(void *context, const void *bytes, size_t size)
 static int files_differ(const struct place places[2], int *failed, nfsc_error *error)
 {
 	struct tree *tree = places[1].tree;
-	struct comparison comparison = {.second = tree->open(places[1], CONTENT_READ, 0, error)};
+	struct tree_file *second = tree->open(places[1], CONTENT_READ, 0, error);
+	struct comparison comparison = {0};
 
 	*failed = 1;
-	if (!comparison.second)
+	if (!second)
 		return -error->code;
+	if (reading_begin(&comparison.second, second, 0, UINT64_MAX, error) < 0) {
+		tree->abandon(second);
+		return -error->code;
+	}
 	struct tree_file *first = places[0].tree->open(places[0], CONTENT_READ, 0, error);
 	int result = first ? content_drain(first, take_first, &comparison, error) : -error->code;
 
 	if (result == 0 && read_second(&comparison, NULL, 1) == 0)
 		comparison.second_failed =
-			tree->check_unchanged(comparison.second, &comparison.second_error) < 0;
-	tree->abandon(comparison.second);
+			reading_confirm(&comparison.second, SECOND_READING_IF_NEEDED,
+		                        &comparison.second_error) < 0;
+	reading_end(&comparison.second);
+	tree->abandon(second);
 	*failed = comparison.second_failed;
 	if (comparison.second_failed) {
 		*error = comparison.second_error;

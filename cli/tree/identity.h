@@ -1,4 +1,4 @@
-/* When two names are one file. */
+/* Whether two names are one file. Where attributes cannot tell, experiment.h can. */
 #ifndef CLI_TREE_IDENTITY_H
 #define CLI_TREE_IDENTITY_H
 
@@ -11,22 +11,38 @@ struct tree_item {
 	nfsc_attrs attrs;
 };
 
-/* Equal for the hard links to one file of one tree. */
-struct identity {
-	const struct tree *tree;
-	uint64_t fsid;
-	uint64_t fileid;
-	/* A fileid can be used again at once, or be the same for many files. */
-	uint64_t size;
-	nfsc_time mtime;
-	nfsc_handle handle;
+enum identity { IDENTITY_DIFFERENT, IDENTITY_UNKNOWN, IDENTITY_SAME };
+
+/* Makes no call. What destroys needs "different", and what links needs "same". */
+enum identity identity_judge(const struct tree_item *a, const struct tree_item *b);
+/* Whether both are seen through one mount or export, so that their fileids can be compared. */
+bool identity_is_one_view(const struct tree_item *a, const struct tree_item *b);
+/* Whether their times could be one file's, seen by two ways that round differently. */
+bool identity_times_agree(const nfsc_attrs *a, const nfsc_attrs *b);
+/* Whether `inner` is in another export or file system than the directory `outer` that holds it. */
+bool identity_is_boundary(const struct tree_item *outer, const struct tree_item *inner);
+
+/* The files that have been met, to recognise their other names. A zeroed one is empty. */
+struct file_set {
+	void *files;
 };
 
-void identity_of(const struct tree_item *found, struct identity *identity);
-/* For tsearch, over structures that begin with an identity. */
-int identity_compare(const void *a, const void *b);
+/* Where a file was met. `host` tells servers apart and must last; `handle` is NULL if local. */
+struct sighting {
+	const char *host;
+	const nfsc_handle *handle;
+	const nfsc_attrs *attrs;
+};
 
-/* Whether the two are one file or folder, even if they were reached through different trees. */
-bool tree_item_is_same(const struct tree_item *a, const struct tree_item *b);
+struct sighting sighting_of(const struct tree_item *item);
+/*
+ * Gives what was stored for a file, or NULL. One file can have several handles (RFC 1813, 2.6), so
+ * a file with the same fileid and attributes is given too, as IDENTITY_UNKNOWN.
+ */
+void *file_set_find(struct file_set *set, struct sighting sighting, enum identity *identity);
+/* False without memory. */
+bool file_set_add(struct file_set *set, struct sighting sighting, void *value);
+
+void file_set_free(struct file_set *set);
 
 #endif

@@ -1,11 +1,13 @@
 /* The table of operations for the local file system: names and attributes. */
 #include "local.h"
+#include "../common/failure.h"
 #include "tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/types.h>
@@ -78,6 +80,20 @@ gid_t local_gid(const nfsc_change *change)
 	return change->set & NFSC_SET_GID ? change->gid : (gid_t)-1;
 }
 
+int local_check_change(const nfsc_change *change, const struct stat *status, nfsc_error *error)
+{
+	if (change->set & NFSC_SET_MODE && (status->st_mode & 07777) != change->mode)
+		return failure_set(error, NFSC_KIND_DENIED, EPERM,
+		                   "cannot set the mode: the file system has made it %04o",
+		                   (unsigned)status->st_mode & 07777);
+	if ((change->set & NFSC_SET_UID && status->st_uid != change->uid) ||
+	    (change->set & NFSC_SET_GID && status->st_gid != change->gid))
+		return failure_set(error, NFSC_KIND_DENIED, EPERM,
+		                   "cannot set the owner: the file system has made it %u:%u",
+		                   (unsigned)status->st_uid, (unsigned)status->st_gid);
+	return 0;
+}
+
 static struct tree_node *local_lookup(struct place place, uint32_t flags, nfsc_attrs *attrs,
                                       nfsc_error *error)
 {
@@ -127,6 +143,7 @@ static int local_setattr(struct place place, const nfsc_change *change, nfsc_err
 {
 	struct timespec times[2];
 	struct local_at at;
+	struct stat status;
 
 	if (!local_enter(place, &at))
 		return leave(&at, false, "cannot set attributes", error);
@@ -137,9 +154,13 @@ static int local_setattr(struct place place, const nfsc_change *change, nfsc_err
 		return leave(&at, false, "cannot set the owner", error);
 	if (change->set & NFSC_SET_MODE && !change_mode(&at, flags, change->mode))
 		return leave(&at, false, "cannot set the mode", error);
-	bool done = !local_times(change, times) || utimensat(at.fd, at.name, times, flags) == 0;
+	if (local_times(change, times) && utimensat(at.fd, at.name, times, flags) < 0)
+		return leave(&at, false, "cannot set the times", error);
 
-	return leave(&at, done, "cannot set the times", error);
+	int result =
+		leave(&at, fstatat(at.fd, at.name, &status, flags) == 0, "cannot examine", error);
+
+	return result < 0 ? result : local_check_change(change, &status, error);
 }
 
 static int local_mkdir(struct place place, uint32_t mode, nfsc_error *error)
@@ -216,7 +237,8 @@ static int local_rmdir(struct place place, nfsc_error *error)
 static int local_sync_folder(struct place place, nfsc_error *error)
 {
 	int fd = local_open_fd(place, O_RDONLY | O_DIRECTORY, 0);
-	bool done = fd < 0 ? errno == EACCES : fsync(fd) == 0 || errno == EINVAL;
+	bool done = fd < 0 ? errno == EACCES
+	                   : local_defer_flush(fd) || fsync(fd) == 0 || errno == EINVAL;
 	int result = local_result(done, "cannot flush the folder", error);
 
 	if (fd >= 0)
@@ -224,11 +246,13 @@ static int local_sync_folder(struct place place, nfsc_error *error)
 	return result;
 }
 
-static int64_t local_time_step(struct place place, nfsc_error *error)
+static char *local_real_path(struct tree_node *node)
 {
-	(void)place;
-	(void)error;
-	return 1;
+	char *path = local_path(place_of(tree_local(), node));
+	char *real = path ? realpath(path, NULL) : NULL;
+
+	free(path);
+	return real;
 }
 
 struct tree *tree_local(void)
@@ -240,6 +264,8 @@ struct tree *tree_local(void)
 		.walk = local_walk,
 		.readlink = local_readlink,
 		.setattr = local_setattr,
+		.get_acl = local_get_acl,
+		.set_acl = local_set_acl,
 		.mkdir = local_mkdir,
 		.symlink = local_symlink,
 		.mknod = local_mknod,
@@ -249,6 +275,7 @@ struct tree *tree_local(void)
 		.rmdir = local_rmdir,
 		.discard = local_unlink,
 		.sync_folder = local_sync_folder,
+		.real_path = local_real_path,
 		.time_step = local_time_step,
 	};
 

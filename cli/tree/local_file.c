@@ -1,6 +1,7 @@
 /* The table of operations for the local file system: open files. */
 #include "../common/attrs.h"
 #include "../common/failure.h"
+#include "../common/times.h"
 #include "local.h"
 #include "tree.h"
 
@@ -14,11 +15,18 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 128 * 1024, CANCEL_CHECK_MS = 100 };
+enum {
+	BUFFER_SIZE = 128 * 1024,
+	CANCEL_CHECK_MS = 100,
+	LEASE_CHECK_MS = 10,
+	WRITE_BACK_AFTER = 8 << 20
+};
 
 struct local_file {
 	struct tree_file file;
 	int fd;
+	bool writes_back;
+	size_t unflushed; /* bytes since write-back was last started */
 };
 
 static atomic_bool cancelled;
@@ -69,7 +77,8 @@ static struct tree_file *wrap(int fd, struct tree_node *node, nfsc_error *error)
 		local_unref(node);
 		return NULL;
 	}
-	*file = (struct local_file){.file = {.tree = tree_local(), .node = node}, .fd = fd};
+	*file = (struct local_file){
+		.file = {.tree = tree_local(), .node = node, .opened_at = time_now()}, .fd = fd};
 	if (local_fstat(&file->file, &file->file.attrs, error) < 0) {
 		local_abandon(&file->file);
 		return NULL;
@@ -92,12 +101,26 @@ static int open_flags(uint32_t flags)
 	       (flags & TREE_STREAM ? 0 : O_NONBLOCK);
 }
 
+/* With O_NONBLOCK, opening a leased file starts to break the lease, and fails until that is done.
+ */
+static int open_past_lease(struct place place, int flags, mode_t mode)
+{
+	int fd;
+
+	while ((fd = local_open_fd(place, flags, mode)) < 0 && errno == EWOULDBLOCK && !cancelled)
+		poll(NULL, 0, LEASE_CHECK_MS);
+	return fd;
+}
+
 static struct tree_file *local_open(struct place place, uint32_t flags, uint32_t mode,
                                     nfsc_error *error)
 {
 	struct tree_node *node = local_node(place, !(flags & NFSC_NOFOLLOW));
 	struct tree_file *file =
-		wrap(node ? local_open_fd(place, open_flags(flags), mode) : -1, node, error);
+		wrap(node ? open_past_lease(place, open_flags(flags), mode) : -1, node, error);
+
+	if (file)
+		((struct local_file *)file)->writes_back = flags & TREE_WRITE_BACK;
 
 	if (!file || !file->stream || flags & TREE_STREAM)
 		return file;
@@ -159,6 +182,15 @@ static int64_t local_read_to(struct tree_file *file, nfsc_sink_fn *sink, void *c
 	return count < 0 ? count : (int64_t)total;
 }
 
+static void note_written(struct local_file *file, size_t size)
+{
+	file->unflushed += size;
+	if (file->writes_back && file->unflushed >= WRITE_BACK_AFTER) {
+		file->unflushed = 0;
+		local_start_write_back(file->fd);
+	}
+}
+
 static int local_write(struct tree_file *file, const void *bytes, size_t size, uint64_t offset,
                        nfsc_error *error)
 {
@@ -175,12 +207,14 @@ static int local_write(struct tree_file *file, const void *bytes, size_t size, u
 		else if (errno != EINTR && (errno != EAGAIN || !wait_until_ready(fd, POLLOUT)))
 			return nfsc_error_set(error, errno, "cannot write");
 	}
+	note_written((struct local_file *)file, size);
 	return 0;
 }
 
 static int local_fsetattr(struct tree_file *file, const nfsc_change *change, nfsc_error *error)
 {
 	struct timespec times[2];
+	struct stat status;
 	int fd = fd_of(file);
 
 	if (change->set & NFSC_SET_SIZE && ftruncate(fd, (off_t)change->size) < 0)
@@ -190,8 +224,21 @@ static int local_fsetattr(struct tree_file *file, const nfsc_change *change, nfs
 		return nfsc_error_set(error, errno, "cannot set the owner");
 	if (change->set & NFSC_SET_MODE && fchmod(fd, change->mode) < 0)
 		return nfsc_error_set(error, errno, "cannot set the mode");
-	return local_result(!local_times(change, times) || futimens(fd, times) == 0,
-	                    "cannot set the times", error);
+	if (local_times(change, times) && futimens(fd, times) < 0)
+		return nfsc_error_set(error, errno, "cannot set the times");
+	if (fstat(fd, &status) < 0)
+		return nfsc_error_set(error, errno, "cannot examine");
+	return local_check_change(change, &status, error);
+}
+
+static int local_fset_acl(struct tree_file *file, const nfsc_acl *acl, nfsc_error *error)
+{
+	return local_set_acl_of_fd(fd_of(file), acl, error);
+}
+
+static int local_take_xattrs(struct tree_file *file, struct place old, nfsc_error *error)
+{
+	return local_copy_xattrs(old, fd_of(file), error);
 }
 
 /* A pipe or a terminal has nothing to flush, and says EINVAL. */
@@ -199,6 +246,11 @@ static int local_fsync(struct tree_file *file, nfsc_error *error)
 {
 	return local_result(fsync(fd_of(file)) == 0 || (file->stream && errno == EINVAL),
 	                    "cannot flush", error);
+}
+
+static bool local_defer_file_flush(struct tree_file *file)
+{
+	return local_defer_flush(fd_of(file));
 }
 
 static int local_check_unchanged(struct tree_file *file, nfsc_error *error)
@@ -234,10 +286,13 @@ void local_add_file_operations(struct tree *tree)
 	tree->write = local_write;
 	tree->fstat = local_fstat;
 	tree->fsetattr = local_fsetattr;
+	tree->fset_acl = local_fset_acl;
 	tree->fsync = local_fsync;
 	tree->check_unchanged = local_check_unchanged;
 	tree->close = local_close;
 	tree->abandon = local_abandon;
 	tree->read = local_read;
+	tree->defer_flush = local_defer_file_flush;
 	tree->find_data = local_find_data;
+	tree->take_xattrs = local_take_xattrs;
 }

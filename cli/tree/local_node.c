@@ -3,6 +3,7 @@
  * so no path grows too long and no symlink is followed by accident. Only the descriptors in use
  * and a few recent ones are open; the others are opened again from the nearest open ancestor.
  */
+#include "../common/path.h"
 #include "local.h"
 #include "tree.h"
 
@@ -16,13 +17,6 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 #include <unistd.h>
-
-/* A folder may allow new files and yet no listing. */
-#ifdef O_PATH
-#define FOR_SEARCH O_PATH
-#else
-#define FOR_SEARCH O_SEARCH
-#endif
 
 enum {
 	RESERVED_DESCRIPTORS = 28, /* the standard ones, the library's and a walk's */
@@ -184,4 +178,17 @@ int local_open_fd(struct place place, int flags, mode_t mode)
 	}
 	local_leave(&at);
 	return fd;
+}
+
+char *local_path(struct place place)
+{
+	char *path = strdup(place.name);
+
+	for (const struct tree_node *node = place.at; node && path; node = node->parent) {
+		char *longer = path_join(node->name, path);
+
+		free(path);
+		path = longer;
+	}
+	return path;
 }

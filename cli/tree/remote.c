@@ -4,8 +4,11 @@
 #include "tree.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define DISCARD_TIMEOUT "2"
 
@@ -32,7 +35,7 @@ static struct remote_tree *trees;
 #define AT(place) (nfsc_node *)(place).at, (place).name
 #define ON(place) (place).tree->client, AT(place)
 
-static nfsc_file *handle_of(struct tree_file *file)
+nfsc_file *tree_remote_file(struct tree_file *file)
 {
 	return ((struct remote_file *)file)->handle;
 }
@@ -100,6 +103,21 @@ static char *remote_readlink(struct place place, nfsc_error *error)
 static int remote_setattr(struct place place, const nfsc_change *change, nfsc_error *error)
 {
 	return nfsc_setattr(ON(place), NFSC_NOFOLLOW, change, error);
+}
+
+static nfsc_acl *remote_get_acl(struct place place, nfsc_error *error)
+{
+	return nfsc_get_acl(ON(place), NFSC_NOFOLLOW, error);
+}
+
+static int remote_set_acl(struct place place, const nfsc_acl *acl, nfsc_error *error)
+{
+	return nfsc_set_acl(ON(place), NFSC_NOFOLLOW, acl, error);
+}
+
+static char *remote_real_path(struct tree_node *node)
+{
+	return strdup(nfsc_node_path((nfsc_node *)node));
 }
 
 static int remote_mkdir(struct place place, uint32_t mode, nfsc_error *error)
@@ -176,32 +194,35 @@ static struct tree_file *remote_open(struct place place, uint32_t flags, uint32_
                                      nfsc_error *error)
 {
 	struct remote_file *file = malloc(sizeof *file);
+	nfsc_time opened_at = time_now();
 
 	if (!file) {
 		nfsc_error_set(error, ENOMEM, "cannot open");
 		return NULL;
 	}
-	file->handle = nfsc_open(ON(place), flags & ~(uint32_t)TREE_STREAM, mode, error);
+	file->handle = nfsc_open(ON(place), flags & ~(uint32_t)(TREE_STREAM | TREE_WRITE_BACK),
+	                         mode, error);
 	if (!file->handle) {
 		free(file);
 		return NULL;
 	}
 	file->file = (struct tree_file){.tree = place.tree,
 	                                .node = (struct tree_node *)nfsc_file_node(file->handle),
-	                                .attrs = *nfsc_file_attrs(file->handle)};
+	                                .attrs = *nfsc_file_attrs(file->handle),
+	                                .opened_at = opened_at};
 	return &file->file;
 }
 
 static int64_t remote_read_to(struct tree_file *file, nfsc_sink_fn *sink, void *context,
                               uint64_t size, uint64_t offset, nfsc_error *error)
 {
-	return nfsc_pread_to(handle_of(file), sink, context, size, offset, error);
+	return nfsc_pread_to(tree_remote_file(file), sink, context, size, offset, error);
 }
 
 static int remote_write(struct tree_file *file, const void *bytes, size_t size, uint64_t offset,
                         nfsc_error *error)
 {
-	int64_t result = nfsc_pwrite(handle_of(file), bytes, size, offset, error);
+	int64_t result = nfsc_pwrite(tree_remote_file(file), bytes, size, offset, error);
 
 	return result < 0 ? (int)result : 0;
 }
@@ -209,32 +230,37 @@ static int remote_write(struct tree_file *file, const void *bytes, size_t size, 
 static int64_t remote_write_from(struct tree_file *file, nfsc_source_fn *source, void *context,
                                  uint64_t size, uint64_t offset, nfsc_error *error)
 {
-	return nfsc_pwrite_from(handle_of(file), source, context, size, offset, error);
+	return nfsc_pwrite_from(tree_remote_file(file), source, context, size, offset, error);
 }
 
 static int remote_fstat(struct tree_file *file, nfsc_attrs *attrs, nfsc_error *error)
 {
-	return nfsc_fstat(handle_of(file), attrs, error);
+	return nfsc_fstat(tree_remote_file(file), attrs, error);
 }
 
 static int remote_fsetattr(struct tree_file *file, const nfsc_change *change, nfsc_error *error)
 {
-	return nfsc_fsetattr(handle_of(file), change, error);
+	return nfsc_fsetattr(tree_remote_file(file), change, error);
+}
+
+static int remote_fset_acl(struct tree_file *file, const nfsc_acl *acl, nfsc_error *error)
+{
+	return remote_set_acl(place_of(file->tree, file->node), acl, error);
 }
 
 static int remote_fsync(struct tree_file *file, nfsc_error *error)
 {
-	return nfsc_fsync(handle_of(file), error);
+	return nfsc_fsync(tree_remote_file(file), error);
 }
 
 static int remote_check_unchanged(struct tree_file *file, nfsc_error *error)
 {
-	return nfsc_check_unchanged(handle_of(file), error);
+	return nfsc_check_unchanged(tree_remote_file(file), error);
 }
 
 static int remote_close(struct tree_file *file, nfsc_error *error)
 {
-	int result = nfsc_close(handle_of(file), error);
+	int result = nfsc_close(tree_remote_file(file), error);
 
 	free(file);
 	return result;
@@ -242,7 +268,7 @@ static int remote_close(struct tree_file *file, nfsc_error *error)
 
 static void remote_abandon(struct tree_file *file)
 {
-	nfsc_abandon(handle_of(file));
+	nfsc_abandon(tree_remote_file(file));
 	free(file);
 }
 
@@ -253,6 +279,8 @@ static const struct tree operations = {
 	.walk = remote_walk,
 	.readlink = remote_readlink,
 	.setattr = remote_setattr,
+	.get_acl = remote_get_acl,
+	.set_acl = remote_set_acl,
 	.mkdir = remote_mkdir,
 	.symlink = remote_symlink,
 	.mknod = remote_mknod,
@@ -262,12 +290,14 @@ static const struct tree operations = {
 	.rmdir = remote_rmdir,
 	.discard = remote_discard,
 	.sync_folder = remote_sync_folder,
+	.real_path = remote_real_path,
 	.time_step = remote_time_step,
 	.open = remote_open,
 	.read_to = remote_read_to,
 	.write = remote_write,
 	.fstat = remote_fstat,
 	.fsetattr = remote_fsetattr,
+	.fset_acl = remote_fset_acl,
 	.fsync = remote_fsync,
 	.check_unchanged = remote_check_unchanged,
 	.close = remote_close,
@@ -288,6 +318,11 @@ static nfsc *new_hasty_view(nfsc *client)
 
 struct tree *tree_remote(nfsc *client)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static unsigned count;
+
+	pthread_mutex_lock(&lock);
+
 	struct remote_tree *tree = trees;
 
 	while (tree && tree->tree.client != client)
@@ -297,8 +332,10 @@ struct tree *tree_remote(nfsc *client)
 		*tree = (struct remote_tree){.tree = operations, .next = trees};
 		trees = tree;
 		tree->tree.client = client;
+		snprintf(tree->tree.name, sizeof tree->tree.name, "%u", ++count);
 		tree->hasty = new_hasty_view(client);
 	}
+	pthread_mutex_unlock(&lock);
 	return &tree->tree;
 }
 

@@ -25,6 +25,7 @@ struct tree_file {
 	struct tree *tree;
 	struct tree_node *node; /* lent until the file is closed; NULL for a standard stream */
 	nfsc_attrs attrs;       /* as they were when it was opened */
+	nfsc_time opened_at;    /* by this machine's clock, just before that */
 	bool stream;            /* offsets mean nothing: it goes from start to end, once */
 };
 
@@ -44,6 +45,8 @@ struct tree_walk {
 
 /* For open, beside the library's flags: a local FIFO or device will do, and is waited for. */
 enum { TREE_STREAM = 1 << 30 };
+/* Likewise: it will be flushed, so write-back should start early. */
+enum { TREE_WRITE_BACK = 1 << 29 };
 
 struct tree {
 	/* `flags` may be NFSC_NOFOLLOW. Without `attrs`, the answer may come from a cache. */
@@ -58,6 +61,9 @@ struct tree {
 	/* None of these follows a symlink in the last place. */
 	char *(*readlink)(struct place place, nfsc_error *error);
 	int (*setattr)(struct place place, const nfsc_change *change, nfsc_error *error);
+	/* As the library's: the result is for free(), and ENOTSUP means that there are no ACLs. */
+	nfsc_acl *(*get_acl)(struct place place, nfsc_error *error);
+	int (*set_acl)(struct place place, const nfsc_acl *acl, nfsc_error *error);
 	int (*mkdir)(struct place place, uint32_t mode, nfsc_error *error);
 	int (*symlink)(struct place place, const char *target, nfsc_error *error);
 	int (*mknod)(struct place place, const nfsc_attrs *model, nfsc_error *error);
@@ -67,9 +73,11 @@ struct tree {
 	int (*rmdir)(struct place place, nfsc_error *error);
 	/* As unlink, but it makes one short try even after the server has been given up. */
 	int (*discard)(struct place place, nfsc_error *error);
-	/* Makes the changes to a folder's names stable. */
+	/* Makes the changes to a directory's names stable, or leaves that to tree_local_flush. */
 	int (*sync_folder)(struct place place, nfsc_error *error);
-	/* Gives the precision of stored times, in nanoseconds. */
+	/* The node's absolute path, with no symlinks, for free(). NULL if it cannot be found. */
+	char *(*real_path)(struct tree_node *node);
+	/* The precision of stored times that the file system claims, in nanoseconds. */
 	int64_t (*time_step)(struct place place, nfsc_error *error);
 
 	struct tree_file *(*open)(struct place place, uint32_t flags, uint32_t mode,
@@ -80,6 +88,7 @@ struct tree {
 	             nfsc_error *error);
 	int (*fstat)(struct tree_file *file, nfsc_attrs *attrs, nfsc_error *error);
 	int (*fsetattr)(struct tree_file *file, const nfsc_change *change, nfsc_error *error);
+	int (*fset_acl)(struct tree_file *file, const nfsc_acl *acl, nfsc_error *error);
 	int (*fsync)(struct tree_file *file, nfsc_error *error);
 	int (*check_unchanged)(struct tree_file *file, nfsc_error *error);
 	int (*close)(struct tree_file *file, nfsc_error *error);
@@ -93,16 +102,28 @@ struct tree {
 	                      uint64_t size, uint64_t offset, nfsc_error *error);
 	/* Finds the first run of data from `*offset` on, and gives its length. */
 	uint64_t (*find_data)(struct tree_file *file, uint64_t *offset);
+	/* In place of fsync: true if it leaves the file to tree_local_flush. */
+	bool (*defer_flush)(struct tree_file *file);
+	/* Gives a file the extended attributes of the one that it will replace, but for its ACL. */
+	int (*take_xattrs)(struct tree_file *file, struct place old, nfsc_error *error);
 
 	nfsc *client;     /* NULL for the local tree */
+	char name[16];    /* which no other tree has */
 	atomic_bool lost; /* for the caller: its server stopped answering, and that was reported */
 };
 
-/* These last until tree_free_all. Only one thread may ask for them. */
+/* These last until tree_free_all. Only one thread may be the first to ask for the local one. */
 struct tree *tree_local(void);
 struct tree *tree_remote(nfsc *client);
 void tree_free_all(void);
 
+/* The library's own file behind one of a remote tree. */
+nfsc_file *tree_remote_file(struct tree_file *file);
+
+/* Makes stable all that has been left to it so far, with one call for each file system. */
+int tree_local_flush(nfsc_error *error);
+/* Whether a local directory is certainly no file system's view of its snapshots. */
+bool tree_local_is_ordinary(struct place directory);
 /* Standard input or output as a file of the local tree. Closing it leaves the descriptor open. */
 struct tree_file *tree_local_stream(int fd, nfsc_error *error);
 /* Fails the local reads that wait for a stream, now and later, with ECANCELED. */

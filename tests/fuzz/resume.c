@@ -58,7 +58,7 @@ static struct tree_file *open_file(struct place place, uint32_t flags, uint32_t 
 		return NULL;
 	}
 	if (!stored->exists)
-		*stored = (struct stored_file){{place.tree, NULL, fresh, false}, true, ""};
+		*stored = (struct stored_file){{.tree = place.tree, .attrs = fresh}, true, ""};
 	return &stored->file;
 }
 
@@ -155,7 +155,7 @@ static struct pump start_run(struct tree_file *source)
 
 static void record_progress(uint64_t progress)
 {
-	struct tree_file source = {&tree, NULL, source_attrs, false};
+	struct tree_file source = {.tree = &tree, .attrs = source_attrs};
 	struct pump pump;
 
 	state.exists = partial.exists = false;
@@ -220,7 +220,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct input input = {data, size, false};
 	unsigned changes = (unsigned)take_number(&input, 2);
 	uint64_t progress = take_word(&input), available, offset;
-	struct tree_file source = {&tree, NULL, source_attrs, false};
+	struct tree_file source = {.tree = &tree, .attrs = source_attrs};
 	struct stored_file recorded, found;
 
 	destination.tree = &tree;
