@@ -14,7 +14,7 @@ check_LTLIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE NEWS.md
 TESTS =
 
 include lib/local.mk

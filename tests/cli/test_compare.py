@@ -25,7 +25,7 @@ class Sum(CopyCase):
 
     def test_tree_is_as_sha256sum_has_it(self):
         project(self.remote)
-        write(self.remote, {"back\\slash": b"1", "new\nline": b"2", ".nfscp-1": b"", ".snapshot/x": b""})
+        write(self.remote, {"back\\slash": b"1", "new\nline": b"2", ".nfscp-0123456789abcdef": b"", ".snapshot/x": b""})
         sums = self.tool("nfstool", "sum", "-r", self.url()).stdout
         subprocess.run(["sha256sum", "--quiet", "--strict", "-c"], input=sums, cwd=self.remote, check=True)
         self.assertEqual(sums.count(b"\n"), 49)
@@ -50,7 +50,7 @@ class Sum(CopyCase):
 
     def test_file_that_changes_has_no_digest(self):
         self.put("file", 3 * MIB)
-        fault = "READ from=1 times=1 run=echo more >>file"
+        fault = "READ from=1 times=1 run=echo more 1<>file"
         self.assertEqual(self.lines("nfstool", "sum", self.url("file"), fault=fault, status=7), [])
 
 

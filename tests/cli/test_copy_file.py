@@ -66,9 +66,11 @@ class Operands(CopyCase):
         self.assertIn("same file", said)
         self.assertEqual(snapshot(self.local), {"file": b"x"})
 
-    def test_location_as_scp_has_it_gets_a_note(self):
+    def test_location_as_scp_has_it_is_refused(self):
         self.put_local("file")
-        self.assertRegex(self.copy("file", "filer:backup"), "filer:backup: .*local path.*HOST:/PATH")
+        for source in "file", self.url("file"):
+            self.assertRegex(self.copy(source, "filer:backup", status=2), "filer:backup: .*local path.*HOST:/PATH")
+        self.assertEqual(list(snapshot(self.local)), ["file"])
         self.assertEqual(self.copy("file", "./filer:backup") + self.copy("filer:backup", self.url()), "")
 
     def test_symlink_as_dest_is_followed(self):
@@ -233,7 +235,7 @@ class Checks(CopyCase):
 
     def test_source_that_changes_is_not_copied(self):
         self.put("file", 3 * MIB)
-        self.copy(self.url("file"), ".", fault="READ from=1 times=1 run=echo more >>file", status=7)
+        self.copy(self.url("file"), ".", fault="READ from=1 times=1 run=echo more 1<>file", status=7)
         self.assertEqual(snapshot(self.local), {})
         self.put_local("ours", 3 * MIB)
         tool = self.start("nfscp", "--limit-rate=3M", "ours", self.url(), stderr=subprocess.DEVNULL)

@@ -87,10 +87,11 @@ class Delete(CopyCase):
     def test_what_is_spared(self):
         for direction in "down", "up":
             source, dest, a, b = self.ends(direction)
-            spared = "x.keep", "gone/x.keep", "cache/x", ".snapshot/x", "old/.zfs/x", ".nfscp-new", "a/b/c/deep"
+            new, old = ".nfscp-0123456789abcdef", ".nfscp-fedcba9876543210"
+            spared = "x.keep", "gone/x.keep", "cache/x", ".snapshot/x", "old/.zfs/x", new, "a/b/c/deep"
             write(source, {"file": b""})
-            write(dest, dict.fromkeys((*spared, "gone/x", "all/sub/x", ".nfscp-old", "a/b/x"), b""))
-            os.utime(dest / ".nfscp-old", (1e9, 1e9))
+            write(dest, dict.fromkeys((*spared, "gone/x", "all/sub/x", old, "a/b/x"), b""))
+            os.utime(dest / old, (1e9, 1e9))
             self.copy("-rT", "--delete", "--exclude=*.keep", "--exclude=cache/", "--max-depth=3", a, b)
             self.assertEqual({name for name, file in snapshot(dest).items() if file is not False}, {"file", *spared})
             self.assertFalse((dest / "all").exists())
@@ -142,7 +143,7 @@ class Delete(CopyCase):
             self.copy(*mirror, fault=fault, status=status)
             self.assertLessEqual({"stale", "d/stale"}, set(snapshot(self.local)))
         self.copy(*mirror, fault="LIST name=d nth=1 run=rm -r d", status=7)
-        self.assertEqual(sorted(snapshot(self.local)), ["d", "d/stale", "d/x", "file"])
+        self.assertEqual(sorted(snapshot(self.local)), ["d", "file"])
 
     def test_overlap_is_refused_through_another_export_too(self):
         write(self.remote, {"a/b/x": b"", "a/y": b""})

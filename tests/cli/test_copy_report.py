@@ -32,7 +32,7 @@ class Report(CopyCase):
         self.assertEqual(bad, {"action": "error", "path": "d/bad", "bytes": 0, "status": 4})
         self.assertIsInstance(summary.pop("seconds"), float)
         self.assertEqual(summary, {"action": "summary", "created": 1, "updated": 1, "metadata": 0, "deleted": 0,
-                                   "unchanged": 1, "errors": 1, "bytes": 5, "status": 4})
+                                   "skipped": 0, "unchanged": 1, "errors": 1, "bytes": 5, "status": 4})
 
     def test_json_keeps_odd_names_as_text(self):
         write(self.remote, {os.fsdecode(b'a"\n\xff'): b""})

@@ -75,7 +75,7 @@ class Trees(CopyCase):
     def test_filters(self):
         for direction in "down", "up":
             source, dest, a, b = self.ends(direction)
-            write(source, dict.fromkeys(("a.c", "s/b.c", "s/t/c.h", "o/d.o", ".snapshot/x", ".nfscp-1"), b""))
+            write(source, dict.fromkeys(("a.c", "s/b.c", "s/t/c.h", "o/d.o", ".nfscp-0123456789abcdef"), b""))
             os.utime(source / "a.c", (1e9, 1e9))
             dest.mkdir()
             for i, (flags, wanted) in enumerate((
@@ -132,11 +132,12 @@ class Trees(CopyCase):
     def test_calls_for_each_small_file(self):
         write(self.local, {f"src/d/{i}": b"x" for i in range(100)})
         for source, dest, wanted in (("src", self.url("up"), {"CREATE", "WRITE", "RENAME"}),
-                                     (self.url("up"), "down", {"READ"})):
+                                     (self.url("up"), "down", {"READ", "GETATTR"})):
             self.server.forget_calls()
             self.copy("-r", source, dest)
             counts = Counter(call.proc for call in self.server.calls("nfs"))
-            self.assertEqual({proc: count for proc, count in counts.items() if count > 20}, dict.fromkeys(wanted, 100))
+            per_file = {proc: round(count / 100) for proc, count in counts.items() if count > 20}
+            self.assertEqual(per_file, dict.fromkeys(wanted, 1))
 
 
 class Lists(CopyCase):

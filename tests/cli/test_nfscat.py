@@ -42,7 +42,7 @@ class Files(Case):
         self.assertRegex(done.stderr.decode(), r"^nfscat: \S+/gone\S*: .*\nnfscat: \S+/d\S*: .*[Dd]irectory\n$")
 
     def test_wildcards(self):
-        for name in "2/b.log", "1/b.log", "1/a.log", "1/.hidden.log", "1/.nfscp-x.log":
+        for name in "2/b.log", "1/b.log", "1/a.log", "1/.hidden.log", "1/.nfscp-0123456789abcdef":
             self.put(name, name.encode() + b" ")
         (self.remote / "2/c.log").symlink_to("b.log")
         self.assertEqual(self.cat(self.url("*/*.log")), b"1/a.log 1/b.log 2/b.log 2/b.log ")
