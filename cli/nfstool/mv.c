@@ -144,8 +144,10 @@ void command_mv(int argc, char **argv)
 		remotes_append(&sources, destination_parse_source(&destination, argv[i]));
 	if (flags_glob())
 		remote_glob_all(&sources, true);
-	if (is_name && sources.count > 1)
+	if (is_name && sources.count > 1) {
+		free(sources.items);
 		report_usage("-T takes one source, and %zu match", sources.count);
+	}
 	if (is_name || destination_examine(&destination, 0, sources.count > 1)) {
 		for (size_t i = 0; i < sources.count; i++)
 			move(sources.items[i],

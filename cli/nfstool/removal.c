@@ -9,6 +9,7 @@
 #include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/rules.h"
+#include "boundaries.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,8 +22,7 @@ enum { MAX_PASSES = 8 };
 struct pass {
 	struct jobs *jobs;
 	const struct remote *remote;
-	const struct found *top;
-	char *boundary;      /* the latest place at which another export or file system starts */
+	const struct boundaries *boundaries;
 	struct victim *open; /* the innermost folder that the walk is in */
 	bool last;           /* a folder that is not empty is a failure, not a reason for another */
 	bool refilled;       /* there was such a folder */
@@ -155,36 +155,18 @@ static void take_error(struct victim *folder, const char *path, const nfsc_error
 		fail(folder, path, error);
 }
 
-static void report_boundary(struct pass *pass, const char *path, const char *why)
+/* The walk's filter. Unlike take_entry, it also sees the directories that are not chosen. */
+static int stay_inside(void *context, const char *path, const nfsc_attrs *attrs)
 {
+	struct pass *pass = context;
+	const char *why = boundaries_explain(pass->boundaries, path, attrs);
 	nfsc_error error;
 
-	if (pass->boundary &&
-	    (strcmp(path, pass->boundary) == 0 || path_is_below(path, pass->boundary)))
-		return;
-	free(pass->boundary);
-	pass->boundary = must(strdup(path));
+	if (!why)
+		return NFSC_REPORT | NFSC_ENTER;
 	failure_refuse(&error, "cannot remove", why);
 	remote_report(pass->remote, path, &error);
 	pass->failed = true;
-}
-
-/*
- * Only directories count: on an overlay file system, a file has the fsid of its layer. An entry
- * that could not be examined comes to the filter with no numbers at all.
- */
-static bool is_other_file_system(const struct pass *pass, const nfsc_attrs *attrs)
-{
-	return attrs && attrs->type == NFSC_TYPE_DIRECTORY && (attrs->fsid || attrs->fileid) &&
-	       attrs->fsid != pass->top->attrs.fsid;
-}
-
-/* The walk's filter. Unlike take_entry, it also sees the directories that are not chosen. */
-static int stay_inside(void *pass, const char *path, const nfsc_attrs *attrs)
-{
-	if (!is_other_file_system(pass, attrs))
-		return NFSC_REPORT | NFSC_ENTER;
-	report_boundary(pass, path, "another export or file system starts there");
 	return NFSC_REPORT;
 }
 
@@ -210,16 +192,14 @@ static void report_open_file(struct pass *pass, const char *path)
 /* Whether the entry is not ours to remove, which is reported. */
 static bool spare(struct pass *pass, const nfsc_entry *entry)
 {
-	if (is_other_file_system(pass, entry->attrs))
-		return true;
-	if (!same_export(entry->node, pass->top->node)) {
-		const char *top = nfsc_node_path(pass->top->node);
-		const char *export = nfsc_node_export(entry->node);
+	nfsc_error error;
 
-		report_boundary(pass,
-		                export && path_is_below(export, top) ? export + strlen(top) + 1
-		                                                     : entry->path,
-		                "another export starts there");
+	if (boundaries_explain(pass->boundaries, entry->path, entry->attrs))
+		return true;
+	/* The export list may have been out of reach. */
+	if (!same_export(entry->node, pass->open->node)) {
+		failure_refuse(&error, "cannot remove", "it is in another export");
+		fail(pass->open, entry->path, &error);
 		return true;
 	}
 	if (!is_open_elsewhere(entry->name, entry->attrs))
@@ -293,16 +273,18 @@ void remove_tree(struct jobs *jobs, const struct remote *remote, const struct fo
 	const struct rules_top top = remote_top(remote);
 	nfsc_walk *walk = rules_new_walk_below(
 		NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE, PARTIALS_KEEP, &top, 1);
+	struct boundaries boundaries = boundaries_find(remote->client, found);
 	struct pass pass = {0};
 
 	nfsc_walk_filter(walk, stay_inside, &pass, NULL);
 	/* Earlier operands may lie inside this one. */
 	jobs_finish(jobs);
 	for (int number = 1; number == 1 || (pass.refilled && !pass.failed); number++) {
-		pass = (struct pass){
-			.jobs = jobs, .remote = remote, .top = found, .last = number == MAX_PASSES};
+		pass = (struct pass){.jobs = jobs,
+		                     .remote = remote,
+		                     .boundaries = &boundaries,
+		                     .last = number == MAX_PASSES};
 		run_pass(&pass, model_of(jobs, remote, found, force), walk);
-		free(pass.boundary);
 	}
 	/* Another pass would repeat the other failures' messages. */
 	if (pass.refilled) {
@@ -311,5 +293,6 @@ void remove_tree(struct jobs *jobs, const struct remote *remote, const struct fo
 		nfsc_error_set(&error, ENOTEMPTY, "cannot remove");
 		remote_report(remote, "", &error);
 	}
+	boundaries_free(&boundaries);
 	nfsc_walk_free(walk);
 }

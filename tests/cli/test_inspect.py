@@ -133,5 +133,5 @@ class ListedNames(Case):
     def test_a_space_at_the_end_gets_a_hint(self):
         self.put("file")
         line = self.tool("nfstool", "sum", "-r", self.url()).stdout.replace(b"\n", b" \n")
-        for top in [self.url()], [self.remote], []:
+        for top in [self.url()], [str(self.remote)], list[str]():
             self.assertIn("white space", self.fails(3, "nfstool", "sum", "-c", "-", *top, stdin=line))

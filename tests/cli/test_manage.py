@@ -98,11 +98,25 @@ class Remove(Manage):
         self.assertRegex(self.do("rm -r --type f @t", status=1), r"^nfstool: \S+/t/sub\S*: .*another export.*\n$")
         self.expect("t t/sub other other/a other/b")
 
+    def test_spares_an_export_that_is_one_file(self):
+        self.make("t/file t/image")
+        self.serve("--export", "/export", "--export", "/export/t/image,dir=t/image")
+        self.assertIn("another export", self.do("rm -r @t", status=1))
+        self.do("rm @t/image", status=1)
+        self.expect("t t/image")
+
+    def test_an_export_for_other_hosts_is_no_boundary(self):
+        self.make("t/sub/file")
+        self.serve("--export", "/export", "--export", "/export/t/sub,dir=t/sub,other-hosts")
+        self.do("rm -r @t")
+        self.expect("")
+
     def test_spares_a_child_file_system(self):
         self.make("t/file t/a/child/d/kept")
         self.server.fault("name=child fsid=99")
         for words in "@t", "--type f @t", "--include kept @t", "@t/a/child":
-            self.assertRegex(self.do(f"rm -r {words}", status=1), r"^nfstool: \S+/child\S*: .*file system.*\n(hint.*\n)?$")
+            said = self.do(f"rm -r {words}", status=1)
+            self.assertRegex(said, r"^nfstool: \S+/child\S*: .*file system.*\n(hint.*\n)?$")
             self.expect("t t/a t/a/child t/a/child/d t/a/child/d/kept")
         self.do("rm -r --include * @t/a/child")
         self.expect("t t/a t/a/child")
