@@ -9,6 +9,7 @@
 #include "../common/path.h"
 #include "../common/report.h"
 #include "../common/rules.h"
+#include "../tree/choice.h"
 #include "../tree/content.h"
 #include "../tree/missing.h"
 #include "../tree/operand.h"
@@ -20,7 +21,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FLAG_JSON = FLAG_OWN };
@@ -156,42 +156,21 @@ static void report_item(void *context, int64_t result, nfsc_error *error)
 	free(item);
 }
 
-static bool has_local(void *top, const char *below)
-{
-	char *path = must(path_join(top, below));
-	struct stat status;
-	bool exists = lstat(path, &status) == 0;
-
-	free(path);
-	return exists;
-}
-
-static nfsc_walk *rules_below(const struct operand *operand)
-{
-	char *path = operand->remote ? NULL : realpath(operand->text, NULL);
-	const struct rules_top top = operand->remote
-	                                     ? remote_top(operand->remote)
-	                                     : (struct rules_top){.path = path ? path : "/",
-	                                                          .typed = operand->text,
-	                                                          .has = has_local,
-	                                                          .context = (void *)operand->text};
-	nfsc_walk *rules = rules_new_walk_below(NFSC_WALK_RECURSIVE, PARTIALS_SKIP, &top, 1);
-
-	free(path);
-	return rules;
-}
-
 static void sum_folder(const struct operand *operand, struct tree_node *root)
 {
 	struct tree *tree = operand->place.tree;
 	uint32_t how = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
-	nfsc_walk *rules = rules_below(operand);
+	struct choice choice;
+
+	choice_init(&choice, PARTIALS_SKIP, operand,
+	            &(struct tree_item){.tree = tree, .node = root}, 1);
+
 	struct ordered *ordered = content_queue(report_item);
 	struct tree_entry entry;
 	nfsc_error error;
 	struct tree_walk *walk =
 		tree->walk(place_of(tree, root), how | (options.follow ? NFSC_WALK_FOLLOW : 0),
-	                   rules_judge, rules, &error);
+	                   choice_judge, &choice, &error);
 	int result = -1;
 
 	while (walk && (result = walk->next(walk, &entry, &error)) > 0 && output_ok()) {
@@ -212,7 +191,7 @@ static void sum_folder(const struct operand *operand, struct tree_node *root)
 	if (walk)
 		walk->end(walk);
 	ordered_free(ordered);
-	nfsc_walk_free(rules);
+	choice_free(&choice);
 	missing_forget();
 }
 
