@@ -73,11 +73,6 @@ void rules_add_snapshots(void)
 	enters_snapshots = true;
 }
 
-bool rules_enter_snapshots(void)
-{
-	return enters_snapshots;
-}
-
 void rules_check(void)
 {
 	futile_refuse(rules, rule_count);
@@ -155,11 +150,6 @@ nfsc_walk *rules_new_walk_below(uint32_t flags, enum partials partials,
 	return walk;
 }
 
-nfsc_walk *rules_new_walk(uint32_t flags, enum partials partials)
-{
-	return rules_new_walk_below(flags, partials, NULL, 0);
-}
-
 bool rules_choose_operand(const char *path, const nfsc_attrs *attrs)
 {
 	if (!rules_given())
@@ -179,15 +169,4 @@ bool rules_is_snapshot(const char *path, const nfsc_attrs *attrs)
 
 	return !enters_snapshots && attrs->type == NFSC_TYPE_DIRECTORY &&
 	       (strcmp(name, ".snapshot") == 0 || strcmp(name, ".zfs") == 0);
-}
-
-int rules_judge(void *walk, const char *path, const nfsc_attrs *attrs)
-{
-	if (!attrs)
-		return nfsc_walk_judge(walk, path, NULL);
-	if (rules_is_snapshot(path, attrs))
-		return 0;
-	int verdict = nfsc_walk_judge(walk, path, attrs);
-
-	return attrs->type == NFSC_TYPE_DIRECTORY ? verdict : verdict & NFSC_REPORT;
 }

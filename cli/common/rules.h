@@ -44,10 +44,10 @@ void rules_free(void);
 bool rules_have(enum rule_kind kind);
 /* Whether any rule narrows the choice, which --snapshots does not. */
 bool rules_given(void);
-bool rules_enter_snapshots(void);
-/* A walk with NFSC_WALK_* `flags` and the rules. A failure ends the program. */
-nfsc_walk *rules_new_walk(uint32_t flags, enum partials partials);
-/* The same, where a glob may begin with one of the operands: see anchor.h. */
+/*
+ * A walk with NFSC_WALK_* `flags` and the rules, whose globs may begin with one of the operands:
+ * see anchor.h. A failure ends the program.
+ */
 nfsc_walk *rules_new_walk_below(uint32_t flags, enum partials partials,
                                 const struct rules_top *tops, size_t count);
 /* Whether the rules choose an operand itself, by its last name and its attributes. */
@@ -55,11 +55,5 @@ bool rules_choose_operand(const char *path, const nfsc_attrs *attrs);
 
 /* Whether this is a directory in which a file system shows its snapshots, without --snapshots. */
 bool rules_is_snapshot(const char *path, const nfsc_attrs *attrs);
-/*
- * An nfsc_filter_fn over an nfsc_walk, for copying and comparing. A snapshot folder is not even
- * reported: it belongs to its file system, so no copy has it. Without `attrs`, only a glob can
- * leave a name out.
- */
-int rules_judge(void *walk, const char *path, const nfsc_attrs *attrs);
 
 #endif
