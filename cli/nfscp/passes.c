@@ -105,7 +105,8 @@ void passes_finish(struct source *source)
 	                   prune_may_run() && (prune_is_due() || has_replaced);
 	     pass++) {
 		prune_forget();
-		has_news = has_uncopied = false;
+		has_news = false;
+		has_uncopied = false;
 		start_again(source);
 		stage_settle_directories();
 	}

@@ -170,7 +170,8 @@ int access_umask_at(struct tree *tree, const char *path, uint32_t *umask, nfsc_e
 	int result = above ? -ENOENT : nfsc_error_set(error, ENOMEM, "cannot look up");
 
 	/* The final "/." follows a symlink. */
-	for (char *slash; result == -ENOENT && (slash = strrchr(above, '/')) && slash[1];) {
+	for (char *slash;
+	     above && result == -ENOENT && (slash = strrchr(above, '/')) && slash[1];) {
 		memcpy(slash, "/.", sizeof "/.");
 		result = access_read_inheritance((struct place){tree, NULL, above}, &inheritance,
 		                                 error);
