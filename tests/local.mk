@@ -17,6 +17,7 @@ include tests/api/local.mk
 include tests/cli/local.mk
 include tests/manual/local.mk
 include tests/faults/local.mk
+include tests/safety/local.mk
 include tests/fuzz/local.mk
 include tests/security/local.mk
 include tests/interop/local.mk

@@ -109,6 +109,8 @@ void put_post_op(struct buffer *out, const struct call *call, const struct objec
 	struct stat stat;
 	bool present =
 		!plan_has(&call->plan, DO_BARE) && node_stat(object->node, &stat) == STATUS_OK;
+	if (plan_has(&call->plan, DO_STALE_ATTRIBUTES) && object == &call->object)
+		stat = call->on_arrival;
 	put32(out, present);
 	if (present)
 		put_attributes(out, call, object, &stat);

@@ -85,6 +85,8 @@ static void call_free(struct call *call)
 static void finish(struct call *call)
 {
 	struct buffer reply = {0};
+	if (plan_has(&call->plan, DO_STALE_ATTRIBUTES) && call->object.node)
+		node_stat(call->object.node, &call->on_arrival);
 	dispatch_upheavals(&call->plan);
 	if (is_lost(&call->plan) || cache_find(call, &reply)) {
 		log_call(call, NULL);

@@ -44,7 +44,7 @@
 	X(ANY_TYPE, "any-type", "") X(FOLLOW_TIMES, "follow-times", "") \
 	X(FOLD, "fold", "case|unicode|case,unicode") X(NAME_MAX, "name-max", "#") \
 	X(FSID, "fsid", "#") X(FILEID_SALT, "fileid-salt", "#") X(STEP, "step", "#") \
-	X(HANDLE_PER_DIRECTORY, "handle-per-directory", "")
+	X(HANDLE_PER_DIRECTORY, "handle-per-directory", "") X(STALE_ATTRIBUTES, "stale-attributes", "")
 /* clang-format on */
 
 #define AS_ACTION(constant, name, values) DO_##constant,

@@ -59,7 +59,8 @@ struct call {
 	struct reader data;
 	struct change change;
 	struct timespec guard;
-	enum program wanted; /* of rpcbind */
+	struct stat on_arrival; /* of `object`, for "stale-attributes" */
+	enum program wanted;    /* of rpcbind */
 	uint32_t wanted_version;
 	bool fragmented, guarded, wants_tcp;
 };

@@ -69,6 +69,12 @@ class Oddities(RawCase):
         self.nfs("SETATTR", self.lookup(b"link"), 0, 0, 0, 0, 0, 2, 1001, 5, 0)
         self.assertEqual((self.remote / "file").stat().st_mtime_ns, 1000 * 10**9)
 
+    def test_attributes_older_than_the_bytes(self):
+        self.put("file", b"old")
+        self.server.fault("READ stale-attributes run=printf newer >file")
+        reply = self.nfs("READ", self.lookup(b"file"), 0, 0, 9)
+        self.assertEqual((reply.attributes()[6], reply.words(2)[0]), (3, 5))
+
     def test_spellings(self):
         self.put("Caf\u00e9")
         for rule, name in ("fold=case", "cAF\u00e9"), ("fold=unicode", "Cafe\u0301"), ("name-max=5", "Caf\u00e9s"):

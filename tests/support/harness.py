@@ -28,7 +28,7 @@ from urllib.parse import quote
 from server import BUILD, SOURCE, Call, Server
 
 __all__ = ["ANY_FAILURE", "BUILD", "MIB", "SOURCE", "Call", "Case", "Server", "ToolCase", "archive", "differing",
-           "snapshot", "with_options"]
+           "snapshot", "with_options", "write_file"]
 
 ANY_FAILURE = range(1, 9)
 MIB = 1 << 20
