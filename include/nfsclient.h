@@ -489,7 +489,7 @@ nfsc_node *nfsc_file_node(const nfsc_file *file);
 const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file);
 /*
  * Fails with NFSC_KIND_CHANGED unless all that was read so far is from the file as it was when
- * opened, by its size, mtime and ctime. It makes no call where the READs have just shown that.
+ * opened, by its size, mtime and ctime. It asks the server, unless a READ has shown a change.
  */
 int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error);
 

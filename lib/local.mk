@@ -25,9 +25,9 @@ lib_libcore_la_SOURCES = \
 	lib/nfs/acl.c lib/nfs/acl.h \
 	lib/nfs/call.c lib/nfs/call.h lib/nfs/convert.c lib/nfs/convert.h lib/nfs/mount.c \
 	lib/nfs/mount.h lib/nfs/server.c lib/nfs/server.h lib/nfs/status.c lib/nfs/status.h \
-	lib/fs/acl.c \
+	lib/fs/acl.c lib/fs/boundary.c lib/fs/boundary.h \
 	lib/fs/attrs.c lib/fs/attrs.h lib/fs/cache.c lib/fs/cache.h lib/fs/client.c \
-	lib/fs/client.h lib/fs/diagnose.c lib/fs/dir.c lib/fs/evidence.c lib/fs/evidence.h \
+	lib/fs/client.h lib/fs/diagnose.c lib/fs/dir.c \
 	lib/fs/exports.c lib/fs/exports.h lib/fs/file.c lib/fs/file.h lib/fs/flow.c lib/fs/flow.h \
 	lib/fs/gaps.c lib/fs/gaps.h lib/fs/glob.c lib/fs/io.c lib/fs/iovec.c lib/fs/iovec.h \
 	lib/fs/lister.c lib/fs/lister.h lib/fs/listing.c lib/fs/listing.h lib/fs/location.c \

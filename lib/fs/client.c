@@ -109,6 +109,12 @@ int client_check(const nfsc *client, nfsc_error *error)
 	return session_check(client->session, error);
 }
 
+/* A user whom the URL names is never replaced by this process's identity. */
+static bool needs_kerberos(const nfsc *client)
+{
+	return client->session->unproven && !client->settings.has_given_uid;
+}
+
 uint32_t client_flavor(const nfsc *client, const struct mount *mount)
 {
 	uint32_t flavor = client->settings.flavor;
@@ -117,6 +123,8 @@ uint32_t client_flavor(const nfsc *client, const struct mount *mount)
 		return flavor == FLAVOR_NONE ? FLAVOR_NONE : FLAVOR_SYS;
 	if (flavor != FLAVOR_ANY)
 		return flavor;
+	if (needs_kerberos(client) && mount->kerberos_flavor != FLAVOR_NONE)
+		return mount->kerberos_flavor;
 	if (mount->flavor != FLAVOR_SYS && mount->has_alternative &&
 	    !session_has_ticket(client->session))
 		return FLAVOR_SYS;
@@ -126,11 +134,13 @@ uint32_t client_flavor(const nfsc *client, const struct mount *mount)
 struct nfs_route client_route(nfsc *client, const struct mount *mount)
 {
 	struct session *session = client->session;
-	struct nfs_route route = {&session->server, &client->caller, client->auth,
-	                          client->settings.readonly};
+	struct nfs_route route = {.server = &session->server, .caller = &client->caller, .auth = client->auth,
+	                          .readonly = client->settings.readonly, .trusts_root = mount ? mount->trusts_root : NULL};
 	uint32_t flavor = client_flavor(client, mount);
 
-	if (flavor == FLAVOR_NONE)
+	if (mount && flavor < FLAVOR_KRB5 && needs_kerberos(client))
+		route.auth = session->unproven;
+	else if (flavor == FLAVOR_NONE)
 		route.auth = session->anonymous;
 	else if (flavor != FLAVOR_SYS)
 		route.auth = session->kerberos[flavor - FLAVOR_KRB5];

@@ -167,9 +167,10 @@ static int try_access(nfsc *client, char *detail, nfsc_error *error)
 	                  : error_result(error->code);
 
 	if (node && rights >= 0 && !(rights & NFSC_MAY_READ)) {
+		struct nfs_route route = client_route(client, node->mount);
+
 		rights = FAIL(error, EACCES, "cannot read it: %s", strerror(EACCES));
-		error_hint(error, "the call was made as %s",
-		           client_route(client, node->mount).auth->description);
+		nfs_hint_at_identity(error, &route, (node->attrs.mode & MODE_READ) == MODE_READ);
 	}
 	nfsc_node_unref(node);
 	snprintf(detail, DETAIL_SIZE,

@@ -57,7 +57,7 @@ static int add_export(struct collector *collector, const char *listed_as, nfsc_e
 	memcpy(path, "/", sizeof "/");
 	if (!path_is_spent(path_extend(path, listed_as)))
 		return FAIL_MALFORMED(error, "the path of the export %.200s holds '..'", listed_as);
-	*item = (struct export_item){{path, NULL}, listed_as};
+	*item = (struct export_item){.public.path = path, .listed_as = listed_as};
 	return 0;
 }
 
@@ -128,13 +128,48 @@ static int compare_key(const void *key, const void *item)
 	return order != 0 ? order : -(path[wanted->length] != '\0');
 }
 
-const struct export_item *exports_find(const struct exports *exports, const char *path,
-                                       size_t length)
+struct export_item *exports_find(const struct exports *exports, const char *path, size_t length)
 {
+	struct export_item *item;
+
 	if (!exports || exports->items.count == 0)
 		return NULL;
-	return bsearch(&(struct component){path, length}, exports->items.items,
-	               exports->items.count, sizeof(struct export_item), compare_key);
+	item = bsearch(&(struct component){path, length}, exports->items.items,
+	               exports->items.count, sizeof *item, compare_key);
+	return item && !item->is_foreign ? item : NULL;
+}
+
+static bool is_for_everyone(const char *const *clients)
+{
+	for (const char *const *client = clients; *client; client++)
+		if (strcmp(*client, "*") == 0 || strcmp(*client, "(everyone)") == 0)
+			return true;
+	return !clients[0];
+}
+
+static bool are_same_clients(const char *const *a, const char *const *b)
+{
+	while (*a && *b && strcmp(*a, *b) == 0) {
+		a++;
+		b++;
+	}
+	return !*a && !*b;
+}
+
+const struct export_item *exports_find_outer(const struct exports *exports,
+                                             const struct export_item *item)
+{
+	const char *path = item->public.path;
+	const struct export_item *outer = NULL;
+
+	if (is_for_everyone(item->public.clients))
+		return NULL;
+	for (size_t length = strlen(path) - 1; length > 0 && !outer; length--)
+		if (path[length] == '/')
+			outer = exports_find(exports, path, length);
+	if (!outer && path[1])
+		outer = exports_find(exports, path, 1);
+	return outer && !are_same_clients(outer->public.clients, item->public.clients) ? outer : NULL;
 }
 
 bool exports_are_below(const struct exports *exports, const char *path)

@@ -1,4 +1,4 @@
-/* The server's export list. It never changes once it has been fetched. */
+/* The server's export list. Once it has been fetched, only `is_foreign` changes. */
 #ifndef FS_EXPORTS_H
 #define FS_EXPORTS_H
 
@@ -9,6 +9,7 @@
 struct export_item {
 	nfsc_export public;    /* its path is clean */
 	const char *listed_as; /* what MNT wants */
+	atomic_bool is_foreign; /* it has turned out to be for other hosts, inside one for ours */
 };
 
 struct exports {
@@ -20,9 +21,11 @@ struct exports {
 int exports_fetch(const struct nfs_route *route, struct exports **exports, nfsc_error *error);
 void exports_free(struct exports *exports);
 const struct export_item *exports_get(const struct exports *exports, size_t index);
-/* For the export whose path is the first `length` bytes of `path`. NULL if there is none. */
-const struct export_item *exports_find(const struct exports *exports, const char *path,
-                                       size_t length);
+/* The export whose path is the first `length` bytes of `path`, unless it is foreign; or NULL. */
+struct export_item *exports_find(const struct exports *exports, const char *path, size_t length);
+/* The export that holds `item`, if their lists of clients suggest that `item` may be foreign. */
+const struct export_item *exports_find_outer(const struct exports *exports,
+                                             const struct export_item *item);
 /* Whether a listed export is below `path`. */
 bool exports_are_below(const struct exports *exports, const char *path);
 void exports_hint(const struct exports *exports, nfsc_error *error);

@@ -21,7 +21,8 @@ nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags)
 	                    .opened = node->attrs,
 	                    .lock = PTHREAD_MUTEX_INITIALIZER,
 	                    .handle = node->handle,
-	                    .size = node->attrs.size};
+	                    .size = node->attrs.size,
+ .read_end = UINT64_MAX};
 	event_init(&file->event);
 	reader_init(file);
 	writer_init(file);
@@ -116,7 +117,7 @@ static bool is_same_file(const nfsc_file *file, const nfsc_node *found)
 {
 	if (file->flags & NFSC_WRITE)
 		return handle_equals(&found->handle, &file->node->handle) &&
-		       found->attrs.fileid == file->opened.fileid;
+		       !fileids_differ(&found->attrs, &file->opened);
 	return attrs_match(&found->attrs, &file->opened);
 }
 
@@ -158,7 +159,7 @@ static int exchange_attrs(nfsc_file *file, nfsc *client, const nfsc_change *chan
 	if (result == -ESTALE && (result = file_find_again(file, client, error)) == 0)
 		result = call_on_handle(file, client, change, attrs, error);
 	pthread_mutex_lock(&file->lock);
-	if (result == 0 && attrs->type != 0)
+	if ((result == 0 || change) && attrs->type != 0)
 		file->size = attrs->size;
 	if (change && (change->set & NFSC_SET_SIZE))
 		reader_invalidate(file);
@@ -227,16 +228,16 @@ const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file)
 int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 {
 	int result = file_check(file, 0, 0, error);
-	bool has_changed, is_proven;
+	bool has_changed;
 	nfsc_attrs now;
 
 	if (result < 0)
 		return result;
 	pthread_mutex_lock(&file->lock);
-	has_changed = file->evidence.has_changed;
-	is_proven = evidence_is_proof(&file->evidence, clock_now());
+	has_changed = file->has_changed;
 	pthread_mutex_unlock(&file->lock);
-	if (!has_changed && !is_proven) {
+	/* A READ's attributes may be older than its bytes, so only a later call can vouch for them. */
+	if (!has_changed) {
 		if ((result = nfsc_fstat(file, &now, error)) < 0)
 			return result;
 		has_changed = !attrs_match(&now, &file->opened);

@@ -2,7 +2,6 @@
 #ifndef FS_FILE_H
 #define FS_FILE_H
 
-#include "fs/evidence.h"
 #include "fs/node.h"
 #include "fs/reader.h"
 #include "fs/writer.h"
@@ -13,6 +12,9 @@ enum progress {
 	PROGRESS_WAIT,       /* go on after the file's event */
 	PROGRESS_NEED_THREAD /* only a step that blocks can go on */
 };
+
+/* What a server's READ gives where the file has no bytes. */
+enum past_end { PAST_END_UNKNOWN, PAST_END_NOTHING, PAST_END_JUNK };
 
 struct nfsc_file {
 	atomic_uint references;
@@ -29,7 +31,9 @@ struct nfsc_file {
 	uint64_t size; /* the latest that the server reported */
 	uint64_t position;
 	bool position_is_taken;
-	struct evidence evidence;
+	uint64_t read_end; /* where a READ last found the end; UINT64_MAX before that */
+	enum past_end past_end;
+	bool has_changed;  /* a READ has shown that it is not as it was opened */
 	struct reader reader;
 	struct writer writer;
 };

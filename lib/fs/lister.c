@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "fs/gaps.h"
 #include "fs/resolve.h"
+#include "nfs/convert.h"
 #include "nfs/status.h"
 
 #include <poll.h>
@@ -47,7 +48,46 @@ bool lister_has_restarted(const struct lister *lister)
 	return lister->pass > 1;
 }
 
-/* A folder above the exports holds the way to them. */
+struct way {
+	const struct lister *lister;
+	struct listing *listing;
+	atomic_bool has_ended;
+	nfsc_error end;
+};
+
+/* An export may be one file. If it cannot be mounted, entering it says why. */
+static void find_export_type(void *context, size_t index)
+{
+	struct way *way = context;
+	struct listed *entry = listing_get(way->listing, index);
+	const struct lister *lister = way->lister;
+	struct origin origin = {.at = lister->node, .path = entry->name, .how = NFSC_NOFOLLOW};
+	struct place place;
+	nfsc_error error;
+
+	if (way->has_ended)
+		return;
+	if (resolve(lister->client, origin, &place, &error) < 0) {
+		if (error_ends_walk(&error) && !atomic_exchange(&way->has_ended, true))
+			way->end = error;
+	} else if (!node_is_folder(place.node)) {
+		entry->node = nfsc_node_ref(place.node);
+	}
+	place_release(&place);
+}
+
+/* Only a recursive walk, which is about to mount the exports anyway, learns their types. */
+static int find_export_types(const struct lister *lister, struct listing *listing, nfsc_error *error)
+{
+	struct way way = {.lister = lister, .listing = listing};
+
+	if (lister->flags & NFSC_WALK_RECURSIVE)
+		pool_for_each(&lister->client->session->pool, listing->entries.count,
+		              find_export_type, &way);
+	return way.has_ended ? fail_again(error, &way.end) : 0;
+}
+
+/* A directory above the exports holds the way to them. */
 static int list_the_way(struct lister *lister, struct listing *listing, nfsc_error *error)
 {
 	const struct exports *exports = lister->client->session->mounts.exports;
@@ -73,7 +113,7 @@ static int list_the_way(struct lister *lister, struct listing *listing, nfsc_err
 		entry->attrs =
 			(fattr3){.type = NF3DIR, .mode = lister->node->attrs.mode, .nlink = 2};
 	}
-	return 0;
+	return find_export_types(lister, listing, error);
 }
 
 static bool wants_plus(const struct lister *lister)
@@ -229,13 +269,12 @@ static int restart(struct lister *lister, nfsc_error *error)
 /* Never splices two folders: once names have been given, only the same one will do. */
 static int find_again(struct lister *lister, nfsc_error *error)
 {
-	uint64_t fileid = lister->node->attrs.fileid;
 	nfsc_node *found = NULL;
 	int result = resolve_again(lister->client, lister->node, &found, error);
 
 	lister->was_stale = true;
 	if (result == 0 && node_is_folder(found) &&
-	    (lister->count == 0 || found->attrs.fileid == fileid || !found->parent)) {
+	    (lister->count == 0 || !fileids_differ(&found->attrs, &lister->node->attrs) || !found->parent)) {
 		node_replace(&lister->node, found);
 		return lister->count > 0 || lister->cookie != 0 ? restart(lister, error) : 0;
 	}

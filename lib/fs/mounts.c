@@ -1,6 +1,7 @@
 #include "fs/mounts.h"
 
 #include "base/error.h"
+#include "fs/boundary.h"
 #include "fs/location.h"
 #include "fs/node.h"
 #include "nfs/status.h"
@@ -83,14 +84,16 @@ static void choose_flavor(struct mount *mount)
 
 		if (flavor == FLAVOR_SYS || is_kerberos(flavor))
 			mount->flavor = flavor;
+		if (is_kerberos(flavor))
+			mount->kerberos_flavor = flavor;
 		mount->has_alternative |= !is_kerberos(flavor);
 	}
 }
 
-static int add_mount(nfsc *client, struct component path, const char *listed_as,
-                     struct mount **added, nfsc_error *error)
+/* The result is for publish() or free(). */
+static int new_mount(nfsc *client, struct component path, const char *listed_as,
+                     struct mount **made, nfsc_error *error)
 {
-	struct mounts *mounts = &client->session->mounts;
 	struct nfs_route route = client_route(client, NULL);
 	struct mount *mount = calloc(1, sizeof *mount + path.length + 1);
 	int result;
@@ -99,22 +102,48 @@ static int add_mount(nfsc *client, struct component path, const char *listed_as,
 		return fail_memory(error);
 	mount->path = memcpy(mount + 1, path.name, path.length);
 	mount->listed_as = listed_as ? listed_as : mount->path;
+	mount->trusts_root = &mount->has_trusted_root;
 	if ((result = mount_path(&route, mount->listed_as, &mount->grant, error)) < 0) {
 		error_prefix(error, "cannot mount %s", mount->path);
 		free(mount);
 		return result;
 	}
 	choose_flavor(mount);
+	*made = mount;
+	return 0;
+}
+
+static struct component whole(const char *path)
+{
+	return (struct component){.name = path, .length = strlen(path)};
+}
+
+/* Takes over `mount`, and returns the session's one for its path. */
+static struct mount *publish(struct mounts *mounts, struct mount *mount)
+{
+	struct mount *earlier;
+
 	pthread_mutex_lock(&mounts->lock);
-	if (!(*added = find_mount(mounts, path))) {
+	if (!(earlier = find_mount(mounts, whole(mount->path)))) {
 		mount->next = mounts->latest;
-		*added = mount;
 		mounts->latest = mount;
-		mount = NULL;
 	}
 	pthread_mutex_unlock(&mounts->lock);
+	if (!earlier)
+		return mount;
 	free(mount);
-	return 0;
+	return earlier;
+}
+
+static int add_mount(nfsc *client, struct component path, const char *listed_as,
+                     struct mount **added, nfsc_error *error)
+{
+	struct mount *mount = NULL;
+	int result = new_mount(client, path, listed_as, &mount, error);
+
+	if (mount)
+		*added = publish(&client->session->mounts, mount);
+	return result;
 }
 
 /* Of a clean path's prefixes, the next longer one; length 0 starts and ends the series. */
@@ -130,6 +159,7 @@ struct holder {
 	struct component path; /* of length 0 if nothing is */
 	const char *listed_as;
 	struct mount *mount;
+	struct export_item *item; /* NULL if it is not listed, or the option export names it */
 };
 
 static struct holder find_holder(const struct session *session, const char *path)
@@ -144,13 +174,13 @@ static struct holder find_holder(const struct session *session, const char *path
 	for (size_t length = 0;
 	     (length = longer_prefix(path, length)) && length < sizeof clean_given;) {
 		struct component prefix = {path, length};
-		const struct export_item *item = exports_find(mounts->exports, path, length);
+		struct export_item *item = exports_find(mounts->exports, path, length);
 		struct mount *mount = find_mount(mounts, prefix);
 
 		if (given && component_is(prefix, clean_given))
-			holder = (struct holder){prefix, given, mount};
+			holder = (struct holder){.path = prefix, .listed_as = given, .mount = mount};
 		else if (item || mount)
-			holder = (struct holder){prefix, item ? item->listed_as : NULL, mount};
+			holder = (struct holder){.path = prefix, .listed_as = item ? item->listed_as : NULL, .mount = mount, .item = item};
 	}
 	return holder;
 }
@@ -209,17 +239,58 @@ static int mount_holder(nfsc *client, const struct holder *holder, const char *p
 	return result;
 }
 
+/* As boundary_is_plain_directory. The outer export may be foreign too, so it is not kept. */
+static int is_directory_of(nfsc *client, const struct export_item *outer, const struct mount *inner,
+                           nfsc_error *error)
+{
+	struct component path = whole(outer->public.path);
+	struct mount *known = find_mount(&client->session->mounts, path), *made = NULL;
+	int result = known ? 0 : new_mount(client, path, outer->listed_as, &made, error);
+
+	if (result < 0)
+		return is_refusal(error) ? 0 : result;
+	result = boundary_is_plain_directory(client, known ? known : made, inner, error);
+	free(made);
+	return result;
+}
+
+/* Linux lists every host's exports. This either mounts one that is in doubt, or marks it foreign. */
+static int settle_doubt(nfsc *client, struct export_item *item, const struct export_item *outer,
+                        nfsc_error *error)
+{
+	struct mount *inner = NULL;
+	int result = new_mount(client, whole(item->public.path), item->listed_as, &inner, error);
+
+	if (inner && (result = is_directory_of(client, outer, inner, error)) == 0) {
+		publish(&client->session->mounts, inner);
+		return 0;
+	}
+	if (inner ? result > 0 : nfs_error_is_status(error)) {
+		item->is_foreign = true;
+		result = 0;
+	}
+	free(inner);
+	return result;
+}
+
 /* Leaves `*mount` NULL for a path above the exports. */
 static int discover(nfsc *client, const char *path, struct mount **mount, nfsc_error *error)
 {
 	struct session *session = client->session;
 	struct holder holder = find_holder(session, path);
 	const struct exports *exports = NULL;
+	const struct export_item *outer;
 	int result;
 
 	rpc_service_warm(session->server.nfs, &client->caller);
 	if (holder.path.length == 0) {
 		if ((result = mounts_list(client, &exports, error)) < 0)
+			return result;
+		holder = find_holder(session, path);
+	}
+	while (!holder.mount && holder.item &&
+	       (outer = exports_find_outer(session->mounts.exports, holder.item))) {
+		if ((result = settle_doubt(client, holder.item, outer, error)) < 0)
 			return result;
 		holder = find_holder(session, path);
 	}
@@ -260,7 +331,7 @@ static int discover_in_turn(nfsc *client, const char *path, struct mount **mount
 	return result;
 }
 
-static int root_of(struct session *session, struct mount *mount, nfsc_node **root,
+int mounts_root(struct session *session, struct mount *mount, nfsc_node **root,
                    nfsc_error *error)
 {
 	nfsc_handle handle;
@@ -281,7 +352,7 @@ int mounts_enter(nfsc *client, const char *path, struct sizes_request *sizes, nf
 		return result;
 	if (!mount)
 		return node_new_top(client->session, NULL, path, NULL, top, error);
-	if ((result = root_of(client->session, mount, top, error)) == 0 && !known && sizes &&
+	if ((result = mounts_root(client->session, mount, top, error)) == 0 && !known && sizes &&
 	    !sizes->mount)
 		sizes_start(client, *top, sizes);
 	return result;
@@ -292,7 +363,7 @@ int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_err
 	struct nfs_route route = client_route(client, NULL);
 	struct mount_grant grant;
 	nfsc_attrs attrs;
-	int result = root_of(client->session, mount, root, error);
+	int result = mounts_root(client->session, mount, root, error);
 
 	if (result < 0 ||
 	    (result = node_getattr(client, mount, &(*root)->handle, &attrs, error)) == 0)
@@ -305,5 +376,5 @@ int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_err
 	pthread_mutex_lock(&client->session->mounts.lock);
 	mount->grant = grant;
 	pthread_mutex_unlock(&client->session->mounts.lock);
-	return root_of(client->session, mount, root, error);
+	return mounts_root(client->session, mount, root, error);
 }

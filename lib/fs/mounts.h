@@ -12,7 +12,12 @@ struct mount {
 	const char *path, *listed_as; /* NULL for the export of a saved handle */
 	uint32_t flavor;              /* the export's first choice */
 	bool has_alternative;         /* to Kerberos */
+	uint32_t kerberos_flavor;     /* its first choice among those, or FLAVOR_NONE */
 	atomic_bool lacks_readdirplus, lacks_exclusive_create;
+	atomic_bool is_directory;     /* false until that has shown; an export may be one file */
+	atomic_uint name_max;         /* beyond which the server cuts names short; 0 until asked */
+	atomic_bool *trusts_root;     /* the next member, for calls to set; NULL for a saved handle */
+	atomic_bool has_trusted_root;
 	/* The rest is under the lock of `struct mounts`. */
 	struct mount_grant grant;
 	struct transfer_sizes sizes; /* 0 until FSINFO has been asked */
@@ -50,6 +55,8 @@ int mounts_enter(nfsc *client, const char *path, struct sizes_request *sizes, nf
                  nfsc_error *error);
 /* Whether a path is that of a listed export, so that reaching it means mounting it. */
 bool mounts_start_at(const struct mounts *mounts, const char *path);
+struct session;
+int mounts_root(struct session *session, struct mount *mount, nfsc_node **root, nfsc_error *error);
 /* Mounts again if the root's handle has gone stale. */
 int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_error *error);
 

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "fs/operation.h"
 #include "nfs/convert.h"
+#include "nfs/status.h"
 
 static int fail_unnamed(const struct place *place, nfsc_error *error)
 {
@@ -15,23 +16,6 @@ static void forget(nfsc *client, const struct place *place)
 	cache_forget(&client->session->cache, &place->folder->handle, place_name(place));
 }
 
-static int remove_name(struct operation *operation, enum nfs_procedure procedure, nfsc_error *error)
-{
-	const struct place *place = &operation->place;
-	diropargs3 arguments;
-	int result;
-
-	if (!place->folder)
-		return fail_unnamed(place, error);
-	arguments = place_to_wire(place);
-	result = node_run(operation->client, place->folder, procedure, &arguments, NULL,
-	                  &operation->replayed, error);
-	forget(operation->client, place);
-	if (result == -EEXIST) /* POSIX lets a server say it so */
-		return fail_errno(error, ENOTEMPTY);
-	return result == -ENOENT && operation->replayed ? 0 : result;
-}
-
 static int look_up_last(nfsc *client, struct place *place, nfsc_error *error)
 {
 	int result = place->node ? 0
@@ -43,15 +27,52 @@ static int look_up_last(nfsc *client, struct place *place, nfsc_error *error)
 	return result;
 }
 
-static int act_unlink(struct operation *operation, nfsc_error *error)
+static bool has_entries(nfsc *client, nfsc_node *directory)
+{
+	nfsc_walk *walk = nfsc_walk_new(NFSC_WALK_NAMES_ONLY, NULL);
+	nfsc_dir *dir = walk ? nfsc_opendir(client, directory, "", 0, walk, NULL) : NULL;
+	const nfsc_entry *entry;
+	bool has_any = dir && nfsc_readdir(dir, &entry, NULL) > 0;
+
+	nfsc_closedir(dir);
+	nfsc_walk_free(walk);
+	return has_any;
+}
+
+static int send_removal(struct operation *operation, enum nfs_procedure procedure,
+                        nfsc_error *error)
+{
+	const struct place *place = &operation->place;
+	diropargs3 arguments = place_to_wire(place);
+	int result = node_run(operation->client, place->folder, procedure, &arguments, NULL,
+	                      &operation->replayed, error);
+
+	forget(operation->client, place);
+	/* POSIX lets a server say EXIST of a directory that is not empty; go-nfs says IO. */
+	if (result == -EEXIST ||
+	    (result < 0 && procedure == NFS_RMDIR && nfs_error_is(error, NFS3ERR_IO) &&
+	     has_entries(operation->client, place->node)))
+		return fail_errno(error, ENOTEMPTY);
+	return result;
+}
+
+/* Some servers take REMOVE and RMDIR for the same, so the type is checked here. */
+static int remove_name(struct operation *operation, enum nfs_procedure procedure, nfsc_error *error)
 {
 	struct place *place = &operation->place;
-	int result = place->must_be_folder ? look_up_last(operation->client, place, error) : 0;
+	int result = look_up_last(operation->client, place, error);
 
-	if (result < 0)
-		return result;
-	if (place->node && node_is_folder(place->node))
-		return fail_errno(error, EISDIR);
+	if (result == 0 && node_is_folder(place->node) != (procedure == NFS_RMDIR))
+		return fail_errno(error, procedure == NFS_RMDIR ? ENOTDIR : EISDIR);
+	if (result == 0 && !place->folder)
+		return fail_unnamed(place, error);
+	if (result == 0)
+		result = send_removal(operation, procedure, error);
+	return result == -ENOENT && operation->replayed ? 0 : result;
+}
+
+static int act_unlink(struct operation *operation, nfsc_error *error)
+{
 	return remove_name(operation, NFS_REMOVE, error);
 }
 
@@ -158,7 +179,7 @@ static int settle_replay(const struct operation *operation, nfsc_error *error)
 	const nfsc_node *source = *(nfsc_node **)operation->output;
 	bool has_arrived = found && handle_equals(&found->handle, &source->handle);
 	/* A name that another file has cannot have been ours; but one file may have two handles. */
-	bool is_taken = found && found->attrs.fileid != source->attrs.fileid &&
+	bool is_taken = found && fileids_differ(&found->attrs, &source->attrs) &&
 	                error->code == EEXIST && !(operation->origin.how & RESOLVE_AFRESH);
 
 	nfsc_node_unref(found);

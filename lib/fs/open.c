@@ -47,6 +47,38 @@ static int adopt_created(struct operation *operation, const CREATE3resok *reply,
 	                      error);
 }
 
+static bool is_unsupported(int result)
+{
+	return result == -EINVAL || result == -ENOTSUP;
+}
+
+static bool is_refused(int result)
+{
+	return is_unsupported(result) || result == -EPERM || result == -EACCES;
+}
+
+/* A server may refuse modes or times, and then refuses a call that holds both. */
+static int set_initial(nfsc *client, const nfsc_node *node, nfsc_change change, nfsc_attrs *after,
+                       nfsc_error *error)
+{
+	const uint32_t times = NFSC_SET_ATIME_NOW | NFSC_SET_MTIME_NOW;
+	int result;
+
+	change.set = NFSC_SET_MODE | times;
+	result = attrs_change(client, node->mount, &node->handle, &change, after, error);
+	if (!is_refused(result))
+		return result;
+	if (after->type != 0) /* it took the call, and ignored the mode */
+		return 0;
+	change.set = NFSC_SET_MODE;
+	result = attrs_change(client, node->mount, &node->handle, &change, after, error);
+	if (result < 0 && !is_refused(result))
+		return result;
+	change.set = times;
+	result = attrs_change(client, node->mount, &node->handle, &change, after, error);
+	return is_unsupported(result) ? 0 : result;
+}
+
 /* The server kept the verifier in the times, and has set no mode. */
 static int create_exclusive(struct operation *operation, nfsc_error *error)
 {
@@ -60,14 +92,7 @@ static int create_exclusive(struct operation *operation, nfsc_error *error)
 	    (result = adopt_created(operation, &reply, error)) < 0)
 		return result;
 	node = operation->place.node;
-	change.set |= NFSC_SET_ATIME_NOW | NFSC_SET_MTIME_NOW;
-	result =
-		attrs_change(operation->client, node->mount, &node->handle, &change, &after, error);
-	/* A server need not be able to set times. */
-	change.set = NFSC_SET_MODE;
-	if (result == -EINVAL || result == -ENOTSUP)
-		result = attrs_change(operation->client, node->mount, &node->handle, &change,
-		                      &after, error);
+	result = set_initial(operation->client, node, change, &after, error);
 	if (result == 0 && after.type == 0)
 		result = node_getattr(operation->client, node->mount, &node->handle, &after, error);
 	if (result == 0)
@@ -116,6 +141,29 @@ static int create(struct operation *operation, nfsc_error *error)
 	return create_guarded(operation, error);
 }
 
+/* ACCESS does not say why. This SETATTR does, and sets nothing, under a guard that fails. */
+static bool is_export_readonly(nfsc_file *file)
+{
+	SETATTR3args nothing = {.object = file->handle, .guard.check = TRUE};
+	nfsc_error error;
+
+	return node_run(file->client, file->node, NFS_SETATTR, &nothing, NULL, NULL, &error) == -EROFS;
+}
+
+static int fail_access(nfsc_file *file, const ACCESS3resok *reply, nfsc_error *error)
+{
+	struct nfs_route route = file_route(file, file->client);
+	bool lacks_read = (file->flags & NFSC_READ) && !(reply->access & NFSC_MAY_READ);
+
+	error_describe(error, EACCES);
+	if (!lacks_read && is_export_readonly(file))
+		error_hint(error, "the export is read-only for this client");
+	else
+		nfs_hint_at_identity(error, &route,
+		                     nfs_mode_allows_all(&reply->attrs, lacks_read ? MODE_READ : MODE_WRITE));
+	return -EACCES;
+}
+
 /* Servers let an owner write to a read-only file, and leave it to the client to refuse. */
 static int check_access(nfsc_file *file, nfsc_error *error)
 {
@@ -129,13 +177,8 @@ static int check_access(nfsc_file *file, nfsc_error *error)
 	                       error)) < 0)
 		return result;
 	if (((file->flags & NFSC_READ) && !(reply.access & NFSC_MAY_READ)) ||
-	    ((file->flags & NFSC_WRITE) && !(reply.access & NFSC_MAY_MODIFY))) {
-		error_describe(error, EACCES);
-		error_hint(error, "the call was made as %s%s",
-		           file_route(file, file->client).auth->description,
-		           file->flags & NFSC_WRITE ? "; or the export may be read-only" : "");
-		return -EACCES;
-	}
+	    ((file->flags & NFSC_WRITE) && !(reply.access & NFSC_MAY_MODIFY)))
+		return fail_access(file, &reply, error);
 	file->opened = attrs_from_optional(&reply.attrs);
 	if (file->opened.type != 0)
 		return 0;

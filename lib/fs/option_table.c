@@ -87,6 +87,7 @@ static bool read_groups(const char *value, void *field)
 	struct auth_identity *identity = field;
 	uint64_t group;
 
+	identity->groups_left_out = 0;
 	for (identity->group_count = 0; *value; value += value[0] == ':' && value[1]) {
 		if (identity->group_count == AUTH_GROUPS_MAX ||
 		    !number_read(&value, UINT32_MAX, &group))

@@ -145,6 +145,7 @@ static int read_own_identity(struct auth_identity *identity, nfsc_error *error)
 	count = getgroups(count, groups);
 	for (int i = 0; i < LESSER(count, AUTH_GROUPS_MAX); i++)
 		identity->groups[identity->group_count++] = groups[i];
+	identity->groups_left_out = (uint32_t)GREATER(count - AUTH_GROUPS_MAX, 0);
 	free(groups);
 	return 0;
 }
@@ -154,6 +155,7 @@ static void apply_all(const nfsc_options *options, struct settings *settings)
 	for (size_t i = 0; i < OPTION_COUNT; i++)
 		if (options->values[i])
 			option_apply(&option_table[i], options->values[i], settings);
+	settings->view.has_given_uid |= nfsc_options_get(options, "uid") != NULL;
 }
 
 int options_read(const nfsc_options *options, struct settings *settings, nfsc_error *error)
@@ -180,7 +182,7 @@ int options_read_view(const nfsc_options *options, struct view_settings *view, n
 			                  option_table[i].key);
 	/* Another user must get neither our groups nor, unasked, our Kerberos ticket. */
 	if (nfsc_options_get(options, "uid")) {
-		settings.view.identity.group_count = 0;
+		settings.view.identity.group_count = settings.view.identity.groups_left_out = 0;
 		if (view->flavor == FLAVOR_ANY)
 			settings.view.flavor = FLAVOR_SYS;
 	}

@@ -13,6 +13,7 @@ struct view_settings {
 	uint32_t flavor;
 	int64_t timeout;
 	bool readonly;
+	bool has_given_uid;
 };
 
 /* Its strings belong to the options that it was read from. */

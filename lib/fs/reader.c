@@ -26,7 +26,6 @@ static int start_first(nfsc_file *file, nfsc_error *error)
 	int result;
 
 	window_seek(window, 0);
-	file->evidence.reads_started = 0;
 	window->end = file->size = file->opened.size;
 	result = window_start_first(window, error);
 	file->reader.to = window->requested;

@@ -2,12 +2,13 @@
 
 #include "base/error.h"
 #include "fs/location.h"
+#include "nfs/status.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SYMLINKS_MAX = 40, USUAL_NAME_MAX = 255 };
+enum { SYMLINKS_MAX = 40, SAFE_NAME_MAX = 64 };
 
 struct resolver {
 	nfsc *client;
@@ -185,6 +186,8 @@ static int find_child(struct resolver *resolver, struct component name, bool is_
 	                       : node_lookup(resolver->client, resolver->node, name, &child,
 	                                     resolver->error);
 
+	if (!resolver->node->mount->is_directory && (result == 0 || result == -ENOENT))
+		resolver->node->mount->is_directory = true;
 	if (result == 0 && !is_cached && node_is_folder(child))
 		cache_store(cache, key, generation, &child->handle, &child->attrs);
 	if (result == 0)
@@ -208,17 +211,31 @@ static int end_at_name(struct resolver *resolver, struct component name)
 	return 0;
 }
 
-/* A server may cut a long name short, and so act on another file. */
-static bool is_too_long(const struct resolver *resolver, struct component name)
+/* A server may cut a long name short, and so act on another file. Short names cost no call. */
+static int check_length(const struct resolver *resolver, struct component name)
 {
+	const nfsc_node *node = resolver->node;
+	atomic_uint *name_max = &node->mount->name_max;
 	PATHCONF3resok rules;
-	nfsc_error ignored;
+	int result;
 
-	if (name.length <= USUAL_NAME_MAX || name.length > XDR_NAME_MAX)
-		return name.length > XDR_NAME_MAX;
-	return node_run(resolver->client, resolver->node, NFS_PATHCONF, &resolver->node->handle,
-	                &rules, NULL, &ignored) == 0 &&
-	       !rules.no_trunc && rules.name_max > 0 && name.length > rules.name_max;
+	if (name.length > XDR_NAME_MAX)
+		return fail_errno(resolver->error, ENAMETOOLONG);
+	if (*name_max == 0 && name.length > SAFE_NAME_MAX) {
+		result = node_run(resolver->client, node, NFS_PATHCONF, &node->handle, &rules, NULL,
+		                  resolver->error);
+		if (result == 0 && !rules.no_trunc && rules.name_max > 0)
+			*name_max = rules.name_max;
+		else if (result == 0 || result == -ENOTSUP)
+			*name_max = XDR_NAME_MAX;
+		else if (!nfs_error_is_status(resolver->error))
+			return result;
+	}
+	if (*name_max == 0 || name.length <= *name_max)
+		return 0;
+	result = fail_errno(resolver->error, ENAMETOOLONG);
+	error_hint(resolver->error, "the server would cut it to %u bytes", *name_max);
+	return result;
 }
 
 static int go_down(struct resolver *resolver, struct component name)
@@ -227,10 +244,10 @@ static int go_down(struct resolver *resolver, struct component name)
 	char path[XDR_MOUNT_PATH_MAX + 2];
 	int result;
 
-	if (is_too_long(resolver, name))
-		return fail_errno(resolver->error, ENAMETOOLONG);
 	if (leads_into_export(resolver, name, path))
 		return jump_to(resolver, path);
+	if ((result = check_length(resolver, name)) < 0)
+		return result;
 	if (is_last && (resolver->how & RESOLVE_NAME))
 		return end_at_name(resolver, name);
 	result = find_child(resolver, name, !is_last);
@@ -253,18 +270,13 @@ static bool must_follow(const struct resolver *resolver)
 	       !(resolver->how & (NFSC_NOFOLLOW | RESOLVE_NAME));
 }
 
-/* A saved handle says nothing of its type, and a listed folder may be another export's root. */
-static int settle(struct resolver *resolver)
+/* For a node that has no parent. */
+static int fetch_type(struct resolver *resolver)
 {
 	nfsc_node *node = resolver->node, *typed;
 	nfsc_attrs attrs;
 	int result;
 
-	if (node->parent && node_is_folder(node) &&
-	    mounts_start_at(&node->session->mounts, node->path))
-		return jump_to(resolver, node->path);
-	if (node->attrs.type != 0)
-		return 0;
 	if ((result = node_getattr(resolver->client, node->mount, &node->handle, &attrs,
 	                           resolver->error)) < 0 ||
 	    (result = node_new_top(node->session, node->mount, node->path, &node->handle, &typed,
@@ -273,6 +285,17 @@ static int settle(struct resolver *resolver)
 	typed->attrs = attrs;
 	move_to(resolver, typed, true);
 	return 0;
+}
+
+/* A saved handle says nothing of its type, and a listed directory may be another export's root. */
+static int settle(struct resolver *resolver)
+{
+	const nfsc_node *node = resolver->node;
+
+	if (node->parent && node_is_folder(node) &&
+	    mounts_start_at(&node->session->mounts, node->path))
+		return jump_to(resolver, node->path);
+	return node->attrs.type != 0 ? 0 : fetch_type(resolver);
 }
 
 static int step(struct resolver *resolver, struct component name)
@@ -349,6 +372,21 @@ static int walk_all(struct resolver *resolver, struct origin origin)
 	return walk_path(resolver, origin.path, origin.how);
 }
 
+/* An export's root is taken for a directory until a path ends there. FSINFO is then in flight. */
+static int check_root_type(struct resolver *resolver)
+{
+	const nfsc_node *node = resolver->node;
+	struct mount *mount = node->mount;
+	int result;
+
+	if (resolver->has_ended || node->parent || !mount || !mount->path || mount->is_directory ||
+	    !node_is_folder(node))
+		return 0;
+	if ((result = fetch_type(resolver)) == 0 && node_is_folder(resolver->node))
+		mount->is_directory = true;
+	return result;
+}
+
 static int fill_place(struct resolver *resolver)
 {
 	struct place *place = resolver->place;
@@ -375,7 +413,7 @@ int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error 
 
 	place->node = place->folder = NULL;
 	place->is_fresh = false;
-	if ((result = walk_all(&resolver, origin)) == 0)
+	if ((result = walk_all(&resolver, origin)) == 0 && (result = check_root_type(&resolver)) == 0)
 		result = fill_place(&resolver);
 	sizes_finish(client, &resolver.sizes, result == 0);
 	nfsc_node_unref(resolver.node);

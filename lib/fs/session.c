@@ -38,6 +38,7 @@ void session_unref(struct session *session)
 	pool_destroy(&session->pool);
 	nfs_server_close(&session->server);
 	rpc_auth_unref(session->anonymous);
+	rpc_auth_unref(session->unproven);
 	for (size_t i = 0; i < KERBEROS_FLAVORS; i++)
 		rpc_auth_unref(session->kerberos[i]);
 	cache_destroy(&session->cache);
@@ -55,6 +56,9 @@ static int make_credentials(struct session *session, nfsc_error *error)
 		made = (session->kerberos[i] =
 		                rpc_gss_new(session->server.nfs, session->location->user,
 		                            FLAVOR_KRB5 + i)) != NULL;
+	session->server.has_named_user = session->location->user != NULL;
+	if (made && session->location->user)
+		made = (session->unproven = rpc_auth_new_unproven(session->location->user)) != NULL;
 	return made ? 0 : fail_memory(error);
 }
 

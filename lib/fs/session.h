@@ -19,6 +19,7 @@ struct session {
 	struct settings settings;
 	struct nfs_server server;
 	struct rpc_auth *anonymous, *kerberos[KERBEROS_FLAVORS];
+	struct rpc_auth *unproven; /* NULL unless the URL names a user */
 	_Atomic enum { TICKET_UNKNOWN, TICKET_ABSENT, TICKET_PRESENT } ticket;
 	struct pool pool;
 	struct cache cache;

@@ -100,7 +100,6 @@ static int start_chunk(struct window *window, uint64_t offset, uint32_t size, st
 		return fail_memory(error);
 	pthread_mutex_lock(&file->lock);
 	arguments.file = file->handle;
-	evidence_note_start(&file->evidence);
 	pthread_mutex_unlock(&file->lock);
 	chunk->offset = offset;
 	chunk->size = size;
@@ -124,10 +123,31 @@ static int extend(struct window *window, uint32_t size, nfsc_error *error)
 	return result;
 }
 
+static uint32_t largest_piece(const struct window *window)
+{
+	return LESSER(window->file->sizes.read, window->piece_max);
+}
+
 static struct flow_plan plan_of(const struct window *window)
 {
-	return file_plan(window->file, flow_of(window),
-	                 LESSER(window->file->sizes.read, window->piece_max));
+	return file_plan(window->file, flow_of(window), largest_piece(window));
+}
+
+/*
+ * The size of the next READ, which stays before `limit`. A size may come from the server's cache,
+ * so the READ that reaches the end asks for more. It starts before the end all the same, since
+ * some servers mishandle one that does not.
+ */
+static uint32_t next_size(const struct window *window, size_t piece, uint64_t limit)
+{
+	uint64_t left = window->end - window->requested, room = limit - window->requested;
+	uint64_t largest = largest_piece(window);
+
+	if (left > piece || room <= left)
+		return (uint32_t)LESSER(piece, room);
+	if (left >= largest)
+		return (uint32_t)(left - LESSER(left / 2, PAGE));
+	return (uint32_t)LESSER(left + PAGE - window->end % PAGE, LESSER(largest, room));
 }
 
 /* The bytes that have overtaken the first chunk. They have left the wire, so more may enter it. */
@@ -162,11 +182,9 @@ static int top_up(struct window *window, uint64_t needed, nfsc_error *error)
 	plan.piece = (size_t)LESSER(plan.piece, GREATER(needed, ahead / 2));
 	while (result == 0 && window->requested < LESSER(wanted, window->end) &&
 	       (list_is_empty(&window->chunks) || flow_has_room(flow_of(window)))) {
-		uint64_t stop =
-			ahead > 0 ? window->end : LESSER(window->end, window->position + needed);
+		uint64_t limit = ahead > 0 ? UINT64_MAX : window->position + needed;
 
-		result = extend(window, (uint32_t)LESSER(plan.piece, stop - window->requested),
-		                error);
+		result = extend(window, next_size(window, plan.piece, limit), error);
 	}
 	return result;
 }
@@ -178,13 +196,13 @@ static int note_attrs(struct window *window, const nfsc_attrs *attrs, nfsc_error
 
 	if (attrs->type == 0)
 		return 0;
-	if (attrs->fileid != file->opened.fileid)
+	if (fileids_differ(attrs, &file->opened))
 		return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,
 		               "the file was replaced while it was open");
 	window->end = attrs->size;
 	pthread_mutex_lock(&file->lock);
 	file->size = attrs->size;
-	file->evidence.has_changed |= !attrs_match(attrs, &file->opened);
+	file->has_changed |= !attrs_match(attrs, &file->opened);
 	pthread_mutex_unlock(&file->lock);
 	return 0;
 }
@@ -218,15 +236,59 @@ static int make_up_for_shortness(struct window *window, struct chunk *chunk, nfs
 	return result;
 }
 
-/* For nfsc_check_unchanged. An early end is a change, whatever the attributes say. */
-static void note_evidence(nfsc_file *file, const struct chunk *chunk)
+/* Bytes outrank attributes, and an end other than the opened one is a change, whatever they say. */
+static void note_end(struct window *window, const struct chunk *chunk)
 {
+	nfsc_file *file = window->file;
+	uint64_t stop = chunk->offset + chunk->data.size;
+	bool is_short = chunk->data.size < chunk->size, has_bytes = chunk->data.size > 0;
+
+	if (has_bytes && stop > window->end)
+		window->end = is_short && chunk->eof ? stop : stop + largest_piece(window);
+	else if (chunk->eof)
+		window->end = LESSER(window->end, stop);
 	pthread_mutex_lock(&file->lock);
-	file->evidence.has_changed |=
-		chunk->eof && chunk->offset + chunk->data.size < file->opened.size;
-	evidence_note_read(&file->evidence, chunk->attrs.type != 0,
-	                   chunk->mark.at + chunk->call.rpc.outcome.latency);
+	file->has_changed |=
+		(chunk->eof && stop < file->opened.size) || (has_bytes && stop > file->opened.size);
+	if (has_bytes)
+		file->size = GREATER(file->size, stop);
+	if (is_short && stop >= window->end)
+		file->read_end = stop;
 	pthread_mutex_unlock(&file->lock);
+}
+
+/* Bytes from a READ that began past the end show either an outdated size or a server's junk. */
+static int screen_junk(struct window *window, struct chunk *chunk, nfsc_error *error)
+{
+	enum past_end past_end;
+
+	if (chunk->offset < window->end || chunk->data.size == 0)
+		return 0;
+	pthread_mutex_lock(&window->file->lock);
+	past_end = window->file->past_end;
+	pthread_mutex_unlock(&window->file->lock);
+	if (past_end == PAST_END_JUNK)
+		chunk->data.size = 0;
+	window->suspects_junk = past_end == PAST_END_UNKNOWN;
+	return window->suspects_junk ? FAIL(error, ENODATA, "a READ past the end gave bytes") : 0;
+}
+
+/* Tells the two apart, by reading where no file has bytes. */
+static int test_for_junk(struct window *window, nfsc_error *error)
+{
+	nfsc_file *file = window->file;
+	struct nfs_route route = file_route(file, window->client);
+	READ3args arguments = {.file = file_handle(file), .offset = UINT64_C(1) << 62, .count = 1};
+	READ3resok reply;
+	int result = nfs_run(&route, NFS_READ, &arguments, &reply, NULL, error);
+
+	window->suspects_junk = false;
+	if (result < 0 && !nfs_error_is_status(error))
+		return result;
+	pthread_mutex_lock(&file->lock);
+	file->past_end = reply.count > 0 ? PAST_END_JUNK : PAST_END_NOTHING;
+	pthread_mutex_unlock(&file->lock);
+	return 0;
 }
 
 static int open_chunk(struct window *window, struct chunk *chunk, nfsc_error *error)
@@ -234,12 +296,11 @@ static int open_chunk(struct window *window, struct chunk *chunk, nfsc_error *er
 	int result;
 
 	if ((result = decode_chunk(chunk, error)) < 0 ||
-	    (result = note_attrs(window, &chunk->attrs, error)) < 0)
+	    (result = note_attrs(window, &chunk->attrs, error)) < 0 ||
+	    (result = screen_junk(window, chunk, error)) < 0)
 		return result;
-	note_evidence(window->file, chunk);
-	if (chunk->eof)
-		window->end = LESSER(window->end, chunk->offset + chunk->data.size);
-	else if (chunk->data.size == 0 && chunk->offset < window->end)
+	note_end(window, chunk);
+	if (chunk->data.size == 0 && chunk->offset < window->end)
 		return FAIL(error, ENODATA, "the server gave no bytes before the end of the file");
 	chunk->is_open = true;
 	window->was_stale = false;
@@ -259,6 +320,30 @@ static int refresh_end(struct window *window, struct read_request *request, nfsc
 	return GO_ON;
 }
 
+/* At an end that only attributes have shown. */
+static bool must_probe(const struct window *window, const struct read_request *request)
+{
+	bool is_known;
+
+	pthread_mutex_lock(&window->file->lock);
+	is_known = window->file->read_end == window->position;
+	pthread_mutex_unlock(&window->file->lock);
+	return window->position == window->end && !is_known && !request->has_probed;
+}
+
+/* Reads across the end, from the last byte before it. */
+static int probe_end(struct window *window, struct read_request *request, nfsc_error *error)
+{
+	int result;
+
+	request->has_probed = true;
+	window->requested = window->position - (window->position > 0);
+	if ((result = extend(window, (uint32_t)LESSER(PAGE, largest_piece(window)), error)) == 0)
+		return GO_ON;
+	window->requested = window->position;
+	return result;
+}
+
 /* A READ past the end of a file that has shrunk may fail; that is the end, and no error. */
 static int recover(struct window *window, struct read_request *request, nfsc_error *error)
 {
@@ -267,6 +352,10 @@ static int recover(struct window *window, struct read_request *request, nfsc_err
 	int result;
 
 	drop_all(window);
+	if (window->suspects_junk) {
+		result = test_for_junk(window, error);
+		return result < 0 ? result : probe_end(window, request, error);
+	}
 	if (is_stale && !window->was_stale) {
 		window->was_stale = true;
 		result = file_find_again(window->file, window->client, error);
@@ -281,10 +370,21 @@ static int recover(struct window *window, struct read_request *request, nfsc_err
 	return error_result(error->code);
 }
 
+/* A READ that was filled up to a size from the server's cache may have eof set by that size. */
+static bool shows_end(const nfsc_file *file, const struct chunk *chunk)
+{
+	bool has_attrs = chunk->attrs.type != 0;
+
+	if (chunk->data.size < chunk->size)
+		return chunk->eof || has_attrs;
+	return chunk->eof &&
+	       chunk->offset + chunk->size < (has_attrs ? chunk->attrs.size : file->opened.size);
+}
+
 static int deliver(struct window *window, struct chunk *chunk, struct read_request *request,
                    nfsc_error *error)
 {
-	uint64_t stop = LESSER(chunk->offset + chunk->data.size, window->end);
+	uint64_t stop = chunk->offset + chunk->data.size;
 	uint64_t size = LESSER(GREATER(stop, window->position) - window->position,
 	                       request->size - request->done);
 	int result = 0;
@@ -301,7 +401,7 @@ static int deliver(struct window *window, struct chunk *chunk, struct read_reque
 	if (window->position < stop)
 		return GO_ON;
 	/* An end that read-ahead saw is still news to the first request to reach it. */
-	request->end_is_fresh = chunk->eof || chunk->attrs.type != 0;
+	request->end_is_fresh = shows_end(window->file, chunk);
 	if (window->position >= window->end || chunk->data.size < chunk->size)
 		drop_all(window);
 	else
@@ -320,6 +420,8 @@ static int step(struct window *window, struct read_request *request, bool may_bl
 		return result;
 	if (!chunk && request->end_is_fresh)
 		return PROGRESS_DONE;
+	if (!chunk && must_probe(window, request))
+		return probe_end(window, request, error);
 	if (!chunk)
 		return may_block ? refresh_end(window, request, error) : PROGRESS_NEED_THREAD;
 	if (window->kind != WINDOW_ONE_READ && !chunk->is_open && !nfs_is_done(&chunk->call)) {
@@ -358,9 +460,7 @@ void window_forget_failures(struct window *window)
 
 int window_start_first(struct window *window, nfsc_error *error)
 {
-	uint64_t whole = window->end + PAGE - window->end % PAGE;
-
-	return extend(window, (uint32_t)LESSER(whole, plan_of(window).piece), error);
+	return extend(window, next_size(window, plan_of(window).piece, UINT64_MAX), error);
 }
 
 int window_await_first(struct window *window, nfsc_attrs *attrs, nfsc_error *error)

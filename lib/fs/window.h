@@ -13,11 +13,12 @@ struct window {
 	struct list chunks;
 	uint64_t position;  /* of the next byte to deliver */
 	uint64_t requested; /* the end of the last chunk */
-	uint64_t end;       /* of the file, as last reported */
+	uint64_t end;       /* of the file, as last reported; READs may give more */
 	uint64_t run;       /* the bytes delivered since the last seek */
 	uint32_t piece_max; /* lower than the server's limit after a short READ */
 	enum window_kind kind;
 	bool was_stale; /* and no READ has worked since */
+	bool suspects_junk;
 };
 
 struct read_request {
@@ -25,6 +26,7 @@ struct read_request {
 	void *context;
 	uint64_t size, done;
 	bool end_is_fresh; /* the server has said where the file ends, during this request */
+	bool has_probed;   /* a READ has been sent to find that out */
 };
 
 void window_init(struct window *window, nfsc_file *file, nfsc *client, enum window_kind kind);

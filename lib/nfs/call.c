@@ -107,6 +107,7 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
 	                                .event = request->event};
 
 	call->server = route->server;
+	call->trusts_root = route->trusts_root;
 	call->procedure = request->procedure;
 	call->answered = false;
 	call->refused_here = route->readonly && procedure->replay != CHANGES_NOTHING;
@@ -204,6 +205,50 @@ static bool shows_acceptance(const struct nfs_call *call)
 	       call->status == NFS3ERR_EXIST;
 }
 
+/* A squashed root's new files are nobody's. */
+static void note_owner(const struct nfs_call *call, const CREATE3resok *created)
+{
+	if (call->trusts_root && call->rpc.request.auth->is_root && created->attrs.present &&
+	    created->attrs.post_op_attr_u.attrs.uid == 0)
+		*call->trusts_root = true;
+}
+
+/* Goes by the attributes that came with a refusal. */
+static bool mode_allows_all(const struct nfs_call *call, const char *result)
+{
+	const void *failure = result + procedures[call->procedure].failure_at;
+
+	switch (call->procedure) {
+	case NFS_LOOKUP:
+		return nfs_mode_allows_all(failure, MODE_SEARCH);
+	case NFS_READ:
+		return nfs_mode_allows_all(failure, MODE_READ);
+	case NFS_READDIR:
+	case NFS_READDIRPLUS:
+		return nfs_mode_allows_all(failure, MODE_READ | MODE_SEARCH);
+	case NFS_WRITE:
+	case NFS_COMMIT:
+		return nfs_mode_allows_all(&((const wcc_data *)failure)->after, MODE_WRITE);
+	case NFS_CREATE:
+	case NFS_MKDIR:
+	case NFS_SYMLINK:
+	case NFS_REMOVE:
+	case NFS_RMDIR:
+		return nfs_mode_allows_all(&((const wcc_data *)failure)->after,
+		                           MODE_WRITE | MODE_SEARCH);
+	default:
+		return false;
+	}
+}
+
+static void hint_at_identity(const struct nfs_call *call, const void *result, nfsc_error *error)
+{
+	const struct nfs_route route = {
+		.server = call->server, .auth = call->rpc.request.auth, .trusts_root = call->trusts_root};
+
+	nfs_hint_at_identity(error, &route, mode_allows_all(call, result));
+}
+
 int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 {
 	union any_result unwanted;
@@ -218,17 +263,22 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 	if ((outcome = rpc_call_wait(&call->rpc, error)) < 0 || decode(call, result, error) < 0) {
 		if (outcome < 0 && error->protocol == NFSC_PROTOCOL_AUTH && !*error->hint)
 			nfs_hint_at_client(error, call->server, &call->rpc);
+		if (error->protocol == NFSC_PROTOCOL_GSS && call->server->has_named_user &&
+		    !call->rpc.outcome.sent)
+			nfs_hint_at_uid(error);
 		return doubt_outcome(call, error);
 	}
 	if (shows_acceptance(call))
 		call->server->has_accepted = true;
+	if (call->status == NFS3_OK && call->procedure >= NFS_CREATE && call->procedure <= NFS_MKNOD)
+		note_owner(call, result);
 	if (call->status == NFS3_OK)
 		return 0;
 	outcome = nfs_fail_status(error, NFSC_PROTOCOL_NFS3, call->status);
 	if (may_be_about_port(call) && !call->rpc.outcome.from_reserved_port)
 		nfs_hint_at_client(error, call->server, &call->rpc);
 	else if (outcome == -EACCES || outcome == -EPERM)
-		nfs_hint_at_identity(error, call->server, &call->rpc);
+		hint_at_identity(call, result, error);
 	else if (outcome == -ESTALE && call->server->may_be_two_servers &&
 	         !call->server->has_accepted)
 		error_hint(error, "the mountd that rpcbind names may be another server's, as at "

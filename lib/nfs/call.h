@@ -47,6 +47,7 @@ struct nfs_request {
 struct nfs_call {
 	struct rpc_call rpc;
 	struct nfs_server *server;
+	atomic_bool *trusts_root; /* the route's */
 	enum nfs_procedure procedure;
 	bool refused_here; /* by the option readonly; `rpc` is then unused */
 	bool answered;

@@ -40,9 +40,14 @@ nfsc_attrs attrs_from_optional(const post_op_attr *wire)
 	return wire->present ? attrs_from_wire(&wire->post_op_attr_u.attrs) : (nfsc_attrs){0};
 }
 
+bool fileids_differ(const nfsc_attrs *a, const nfsc_attrs *b)
+{
+	return a->fileid != 0 && b->fileid != 0 && a->fileid != b->fileid;
+}
+
 bool attrs_match(const nfsc_attrs *a, const nfsc_attrs *b)
 {
-	return a->type == b->type && a->fileid == b->fileid && a->size == b->size &&
+	return a->type == b->type && !fileids_differ(a, b) && a->size == b->size &&
 	       time_equals(a->mtime, b->mtime) && time_equals(a->ctime, b->ctime);
 }
 

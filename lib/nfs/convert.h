@@ -11,6 +11,8 @@ bool time_equals(nfsc_time a, nfsc_time b);
 nfsc_attrs attrs_from_wire(const fattr3 *wire);
 /* The type is 0 if they were left out, or if theirs is none that exists. */
 nfsc_attrs attrs_from_optional(const post_op_attr *wire);
+/* Some servers give a fileid of 0 in some replies, which says nothing. */
+bool fileids_differ(const nfsc_attrs *a, const nfsc_attrs *b);
 /* Whether nothing shows that the file has changed, or is another one. */
 bool attrs_match(const nfsc_attrs *a, const nfsc_attrs *b);
 nfsc_nfs3_wcc wcc_from_wire(const wcc_data *wire);

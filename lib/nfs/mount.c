@@ -109,15 +109,43 @@ static int decode_list(XDR *xdr, mount_export_fn *each, void *context, nfsc_erro
 	}
 }
 
+/*
+ * Saves a round trip: asks on mountd's usual port while rpcbind is still being asked, and keeps the
+ * answer only if rpcbind then names that port. The call has been released unless this is true.
+ */
+static bool ask_early(const struct nfs_route *route, struct rpc_request request,
+                      struct rpc_caller *brief, struct rpc_call *call)
+{
+	const char *source;
+	nfsc_error ignored; /* the ordinary call meets the same trouble, and reports it */
+
+	if (!route->server->usual_mount)
+		return false;
+	if (route->caller->timeout != 0)
+		brief->timeout = LESSER(brief->timeout, route->caller->timeout / 16 + 1);
+	request.service = route->server->usual_mount;
+	request.caller = brief;
+	request.single_try = true;
+	rpc_service_warm(route->server->mount, route->caller);
+	rpc_call_start(call, &request, NULL, NULL);
+	if (rpc_probe_port(route->server->mount, brief, &source, &ignored) == MOUNT_PORT &&
+	    rpc_call_wait(call, &ignored) == 0)
+		return true;
+	rpc_call_release(call);
+	return false;
+}
+
 int mount_list_exports(const struct nfs_route *route, mount_export_fn *each, void *context,
                        nfsc_error *error)
 {
 	struct rpc_request request = request_for(route, MOUNT3_EXPORT, "EXPORT");
+	struct rpc_caller brief = {.timeout = SECOND, .parent = route->caller};
 	struct rpc_call call;
 	int result;
 	XDR xdr;
 
-	rpc_call_start(&call, &request, NULL, NULL);
+	if (!ask_early(route, request, &brief, &call))
+		rpc_call_start(&call, &request, NULL, NULL);
 	do
 		result = rpc_call_wait(&call, error);
 	while (result < 0 && nfs_error_is_too_weak(error) && nfs_retry_reserved(&call));

@@ -4,9 +4,6 @@
 
 #include <errno.h>
 
-/* As IANA assigns them. Only some servers keep to the one for mountd. */
-enum { NFS_PORT = 2049, MOUNT_PORT = 20048 };
-
 const struct rpc_program nfs_program = {"NFS", 100003, 3};
 const struct rpc_program mount_program = {"mountd", MOUNT3_PROGRAM, MOUNT3_VERSION};
 
@@ -33,6 +30,11 @@ int nfs_server_open(struct nfs_server *server, const struct rpc_settings *settin
 		return -ENOMEM;
 	server->nfs = rpc_service_new(server->engine, &nfs);
 	server->mount = one_port ? server->nfs : rpc_service_new(server->engine, &mount);
+	if (mount.usual_port != 0 && mount_port == 0) {
+		mount = (struct rpc_service_settings){.program = &mount_program, .port = MOUNT_PORT};
+		if (!(server->usual_mount = rpc_service_new(server->engine, &mount)))
+			return -ENOMEM;
+	}
 	return server->nfs && server->mount ? 0 : -ENOMEM;
 }
 

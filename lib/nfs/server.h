@@ -4,6 +4,9 @@
 
 #include "rpc/call.h"
 
+/* As IANA assigns them. Only some servers keep to the one for mountd. */
+enum { NFS_PORT = 2049, MOUNT_PORT = 20048 };
+
 extern const struct rpc_program nfs_program, mount_program;
 
 struct nfs_server {
@@ -11,6 +14,8 @@ struct nfs_server {
 	struct rpc_engine *engine;
 	struct rpc_service *nfs, *mount;
 	bool may_be_two_servers;  /* only the NFS port was given, as for a tunnel */
+	bool has_named_user;      /* in the URL */
+	struct rpc_service *usual_mount; /* the port that mountd is likely to have, or NULL */
 	atomic_bool has_accepted; /* a call from this kind of source port */
 };
 
@@ -19,6 +24,7 @@ struct nfs_route {
 	const struct rpc_caller *caller;
 	struct rpc_auth *auth;
 	bool readonly;
+	atomic_bool *trusts_root; /* the export's: it has let root own a new file. May be NULL */
 };
 
 /* A port of 0 is asked of rpcbind. Returns 0 or -ENOMEM; close it either way. */

@@ -1,7 +1,8 @@
 #include "nfs/status.h"
 
 #include "base/error.h"
-#include "xdr/nfs3_x.h"
+
+#include <string.h>
 
 static const struct meaning {
 	uint32_t status;
@@ -96,16 +97,58 @@ void nfs_hint_at_client(nfsc_error *error, const struct nfs_server *server,
 		           otherwise);
 }
 
-void nfs_hint_at_identity(nfsc_error *error, const struct nfs_server *server,
-                          const struct rpc_call *call)
+bool nfs_may_squash(const struct rpc_auth *auth, const atomic_bool *trusts_root)
 {
-	static const char *const transport[] = {
+	return auth->is_root && !(trusts_root && *trusts_root);
+}
+
+bool nfs_mode_allows_all(const post_op_attr *attrs, uint32_t rights)
+{
+	const uint32_t sticky = 01000;
+	uint32_t mode = attrs->present ? attrs->post_op_attr_u.attrs.mode : 0;
+
+	return rights != 0 && (mode & rights) == rights && !((rights & MODE_WRITE) && (mode & sticky));
+}
+
+void nfs_hint_at_uid(nfsc_error *error)
+{
+	char earlier[sizeof error->hint];
+
+	memcpy(earlier, error->hint, sizeof earlier);
+	error_hint(error, "%s%swithout Kerberos, give uid= and gid= in place of the user's name",
+	           earlier, earlier[0] ? "; " : "");
+}
+
+void nfs_hint_at_identity(nfsc_error *error, const struct nfs_route *route, bool allows_all)
+{
+	static const char *const transports[] = {
 		[XPRTSEC_NONE] = "; or the export may need TLS (xprtsec=tls)",
 		[XPRTSEC_TLS] =
 			"; or the export may need a client certificate (xprtsec=mtls), or no TLS",
 		[XPRTSEC_MTLS] = "; or the export may not allow TLS"};
-
+	const struct rpc_auth *auth = route->auth;
+	const struct nfs_server *server = route->server;
 	/* Once the server has accepted a call, the transport is not in doubt. */
-	error_hint(error, "the call was made as %s%s", call->request.auth->description,
-	           server->has_accepted ? "" : transport[server->settings->tls.mode]);
+	const char *transport = server->has_accepted ? "" : transports[server->settings->tls.mode];
+	const char *squash = nfs_may_squash(auth, route->trusts_root)
+	                             ? ", which an export may squash to nobody"
+	                             : "";
+
+	if (allows_all)
+		error_hint(error,
+		           "the call was made as %s, but the mode allows it to everyone: an ACL, a "
+		           "file flag such as immutable, or the export's rules may forbid it%s",
+		           auth->description, transport);
+	else if (auth->groups_left_out > 0)
+		error_hint(error,
+		           "the call was made as %s%s, with only the first %d of this process's %u "
+		           "groups, as NFS allows; name those that count with groups=%s",
+		           auth->description, squash, AUTH_GROUPS_MAX,
+		           AUTH_GROUPS_MAX + auth->groups_left_out, transport);
+	else
+		error_hint(error, "the call was made as %s%s%s%s", auth->description, squash,
+		           auth->credential.oa_flavor == AUTH_SYS
+		                   ? "; the options uid, gid and groups change that"
+		                   : "",
+		           transport);
 }

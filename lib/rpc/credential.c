@@ -1,5 +1,7 @@
 #include "rpc/credential.h"
 
+#include "base/error.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,9 +22,10 @@ static void encode_identity(struct rpc_auth *auth, struct auth_identity identity
 	xdrmem_create(&xdr, auth->body, sizeof auth->body, XDR_ENCODE);
 	xdr_authunix_parms(&xdr, &parameters);
 	auth->credential = (struct opaque_auth){AUTH_SYS, auth->body, xdr_getpos(&xdr)};
-	snprintf(auth->description, sizeof auth->description,
-	         "uid %u and gid %u%s; the options uid, gid and groups change that", identity.uid,
-	         identity.gid, identity.uid == 0 ? ", which an export may squash to nobody" : "");
+	snprintf(auth->description, sizeof auth->description, "uid %u and gid %u", identity.uid,
+	         identity.gid);
+	auth->is_root = identity.uid == 0;
+	auth->groups_left_out = identity.groups_left_out;
 }
 
 struct rpc_auth *rpc_auth_new(const struct auth_identity *identity)
@@ -36,6 +39,27 @@ struct rpc_auth *rpc_auth_new(const struct auth_identity *identity)
 		encode_identity(auth, *identity);
 	else
 		snprintf(auth->description, sizeof auth->description, "nobody (sec=none)");
+	return auth;
+}
+
+static int refuse_unproven(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
+{
+	(void)call;
+	error_format(error, EACCES, "cannot act as the user %s without Kerberos", auth->description);
+	error_hint(error, "without Kerberos, NFS knows users only by number: give uid= and gid= in "
+	                  "place of the name. With it, the export and the option sec must allow krb5");
+	return -EACCES;
+}
+
+struct rpc_auth *rpc_auth_new_unproven(const char *user)
+{
+	static const struct auth_mechanism unproven = {.admit = refuse_unproven};
+	struct rpc_auth *auth = rpc_auth_new(NULL);
+
+	if (auth) {
+		auth->mechanism = &unproven;
+		snprintf(auth->description, sizeof auth->description, "%s", user);
+	}
 	return auth;
 }
 

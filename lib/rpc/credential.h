@@ -22,6 +22,7 @@ enum { AUTH_GROUPS_MAX = 16 };
 
 struct auth_identity {
 	uint32_t uid, gid, group_count, groups[AUTH_GROUPS_MAX];
+	uint32_t groups_left_out; /* of the process's own, for lack of room */
 };
 
 /* What a mechanism remembers about one try of one call. */
@@ -59,10 +60,14 @@ struct rpc_auth {
 	struct opaque_auth credential;
 	char body[MAX_AUTH_BYTES];
 	char description[128]; /* who the server is told that we are, for hints */
+	bool is_root;
+	uint32_t groups_left_out;
 };
 
 /* AUTH_SYS, or for a NULL identity AUTH_NONE. NULL without memory. */
 struct rpc_auth *rpc_auth_new(const struct auth_identity *identity);
+/* For a user whom only Kerberos could prove: every call is refused. NULL without memory. */
+struct rpc_auth *rpc_auth_new_unproven(const char *user);
 struct rpc_auth *rpc_auth_ref(struct rpc_auth *auth);
 void rpc_auth_unref(struct rpc_auth *auth);
 

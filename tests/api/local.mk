@@ -1,8 +1,9 @@
-API_ON_ANY_SERVER = tests/api/test_files tests/api/test_load tests/api/test_model \
+API_ON_ANY_SERVER = tests/api/test_acls \
+	tests/api/test_files tests/api/test_load tests/api/test_model \
 	tests/api/test_paths tests/api/test_procedures tests/api/test_walks
 API_ON_TEST_SERVER = tests/api/test_addresses tests/api/test_clients tests/api/test_lifetime \
 	tests/api/test_loop tests/api/test_misuse tests/api/test_reading tests/api/test_reports \
-	tests/api/test_writing
+	tests/api/test_odd_servers tests/api/test_writing
 API_PY_TESTS = tests/api/test_examples.py tests/api/test_interface.py
 
 if HAVE_CHECK
@@ -18,6 +19,8 @@ tests_api_libapi_la_SOURCES = tests/api/api.c tests/api/api.h
 tests_api_libapi_la_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 API_LIBS = tests/api/libapi.la $(FIXTURE_LIBS)
 
+tests_api_test_acls_CPPFLAGS = $(FIXTURE_CPPFLAGS)
+tests_api_test_acls_LDADD = $(API_LIBS)
 tests_api_test_addresses_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_addresses_LDADD = $(API_LIBS)
 tests_api_test_clients_CPPFLAGS = $(FIXTURE_CPPFLAGS)
@@ -34,6 +37,8 @@ tests_api_test_misuse_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_misuse_LDADD = $(API_LIBS)
 tests_api_test_model_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_model_LDADD = $(API_LIBS)
+tests_api_test_odd_servers_CPPFLAGS = $(FIXTURE_CPPFLAGS)
+tests_api_test_odd_servers_LDADD = $(API_LIBS)
 tests_api_test_paths_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_paths_LDADD = $(API_LIBS)
 tests_api_test_procedures_CPPFLAGS = $(FIXTURE_CPPFLAGS)

@@ -9,7 +9,8 @@ tests_fuzz_record_LDFLAGS = $(FUZZ_LDFLAGS)
 tests_fuzz_record_LDADD = $(FUZZ_LIBS)
 
 check_PROGRAMS += tests/fuzz/reply
-tests_fuzz_reply_SOURCES = tests/fuzz/reply.c tests/fuzz/reply.h tests/fuzz/reply_nfs.c \
+tests_fuzz_reply_SOURCES = tests/fuzz/reply.c tests/fuzz/reply.h tests/fuzz/reply_acl.c \
+	tests/fuzz/reply_nfs.c \
 	tests/fuzz/reply_setup.c
 tests_fuzz_reply_CPPFLAGS = $(LIB_CPPFLAGS)
 tests_fuzz_reply_LDFLAGS = $(FUZZ_LDFLAGS) \

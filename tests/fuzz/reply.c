@@ -1,6 +1,7 @@
 /*
- * Every reply decoder. The first byte picks the call: 0 to 21 for NFS, then MNT, EXPORT and
- * rpcbind. The rest is the reply's record. Each decoder must agree with a plain reading of it.
+ * Every reply decoder. The first byte picks the call: 0 to 21 for NFS, then MNT, EXPORT, rpcbind
+ * and GETACL. The rest is the reply's record, or for GETACL its lists. Each decoder must agree with
+ * a plain reading of it.
  *
  * The linker sends the library's calls here, so none reaches a socket.
  */
@@ -11,7 +12,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { MNT = 22, EXPORT, RPCBIND, CALLS };
+enum { MNT = 22, EXPORT, RPCBIND, GETACL, CALLS };
 
 static struct input record;
 
@@ -84,6 +85,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		try_export(accepted, input);
 	else if (call == RPCBIND)
 		try_rpcbind(accepted, input);
+	else if (call == GETACL)
+		try_acl(record);
 	else
 		try_procedure(call, accepted, input);
 	return 0;

@@ -9,5 +9,6 @@ void try_procedure(uint32_t procedure, bool accepted, struct input results);
 void try_mount(bool accepted, struct input results);
 void try_export(bool accepted, struct input results);
 void try_rpcbind(bool accepted, struct input results);
+void try_acl(struct input lists);
 
 #endif

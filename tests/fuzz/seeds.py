@@ -44,6 +44,10 @@ def reply() -> Iterable[bytes]:
     refusals = [accepted + xdr(2, 4, 4), accepted + xdr(2), accepted + xdr(3), xdr(7, 1, 1, 0, 2, 2),
                 xdr(7, 1, 1, 1, 5), xdr(7, 1, 0, 6) + xdr(b"verifier") + xdr(5)]
     yield from (bytes([call]) + refusal for refusal in refusals for call in (9, 22, 23, 24))
+    minimal = xdr(4, 4, 1, 0, 6, 4, 0, 4, 16, 0, 4, 32, 0, 0)
+    named = xdr(5, 5, 32, 0, 0, 2, 7, 4, 1, 0, 6, 4, 0, 4, 16, 0, 4)
+    for lists in minimal + xdr(0, 0), xdr(0, 0) + named, named + minimal, named[:-4], xdr(1025, 1025):
+        yield bytes([25]) + lists  # GETACL
 
 
 def client() -> Iterable[bytes]:

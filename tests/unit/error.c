@@ -98,9 +98,25 @@ START_TEST(a_servers_status_becomes_its_errno_value)
 	ck_assert_ptr_nonnull(strstr(error.message, "4242"));
 }
 
+START_TEST(a_denial_names_only_what_can_be_its_cause)
+{
+	struct rpc_settings settings = {0};
+	struct nfs_server server = {.settings = &settings, .has_accepted = true};
+	struct auth_identity root = {.group_count = AUTH_GROUPS_MAX, .groups_left_out = 4};
+	struct nfs_route route = {.server = &server, .auth = rpc_auth_new(&root)};
+	nfsc_error error;
+
+	nfs_hint_at_identity(&error, &route, false);
+	ck_assert(strstr(error.hint, "16 of this process's 20") && strstr(error.hint, "groups="));
+	ck_assert_ptr_nonnull(strstr(error.hint, "squash"));
+	nfs_hint_at_identity(&error, &route, true);
+	ck_assert(!strstr(error.hint, "squash") && !strstr(error.hint, "groups="));
+	rpc_auth_unref(route.auth);
+}
+
 void add_error_tests(Suite *suite)
 {
 	UNIT_ADD(suite, an_errno_value_brings_its_kind, a_new_error_keeps_nothing_of_the_old,
 	         an_error_is_never_a_success, a_long_path_leaves_room_for_the_cause,
-	         only_a_failure_is_handed_over, a_servers_status_becomes_its_errno_value);
+	         only_a_failure_is_handed_over, a_servers_status_becomes_its_errno_value, a_denial_names_only_what_can_be_its_cause);
 }
