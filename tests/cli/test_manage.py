@@ -105,6 +105,12 @@ class Remove(Manage):
         self.do("rm @t/image", status=1)
         self.expect("t t/image")
 
+    def test_an_export_for_other_hosts_is_no_boundary(self):
+        self.make("t/sub/file")
+        self.serve("--export", "/export", "--export", "/export/t/sub,dir=t/sub,other-hosts")
+        self.do("rm -r @t")
+        self.expect("")
+
     def test_spares_a_child_file_system(self):
         self.make("t/file t/a/child/d/kept")
         self.server.fault("name=child fsid=99")
