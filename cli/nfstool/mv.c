@@ -1,4 +1,5 @@
 /* nfstool mv: renames and moves, on one server. */
+#include "../common/attrs.h"
 #include "../common/failure.h"
 #include "../common/flags.h"
 #include "../common/found.h"
@@ -6,6 +7,8 @@
 #include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
+#include "../tree/folding.h"
+#include "../tree/identity.h"
 #include "commands.h"
 #include "destination.h"
 #include "movable.h"
@@ -38,13 +41,34 @@ static const struct syntax syntax = {
 };
 
 static const char what[] = "cannot move";
+static const char same_file[] = "the source and the destination are the same file";
 
-/* RENAME succeeds for two names of one file, and leaves both. */
-static bool same_file(const struct found *a, const struct found *b)
+static struct tree_item item_of(const struct remote *remote, const struct found *found)
 {
-	return same_handles(a->node, b->node) &&
-	       (a->attrs.nlink > 1 ||
-	        strcmp(nfsc_node_path(a->node), nfsc_node_path(b->node)) == 0);
+	return (struct tree_item){.tree = tree_remote(remote->client),
+	                          .node = (struct tree_node *)found->node,
+	                          .attrs = found->attrs};
+}
+
+/* A name that differs only in letter case may be the file's one name, and can then be given. */
+static enum identity compare_names(const struct remote *to, const struct found *source,
+                                   const struct found *old)
+{
+	struct tree_item items[] = {item_of(to, source), item_of(to, old)};
+
+	if (source->attrs.nlink < 2 &&
+	    strcmp(nfsc_node_path(source->node), nfsc_node_path(old->node)) != 0)
+		return IDENTITY_DIFFERENT;
+	return identity_judge(&items[0], &items[1]);
+}
+
+static bool still_exists(const struct remote *to, const struct found *source)
+{
+	nfsc_attrs attrs;
+
+	return nfsc_stat(to->client, NULL, nfsc_node_path(source->node), NFSC_NOFOLLOW, &attrs,
+	                 NULL) == 0 &&
+	       !fileids_differ(&attrs, &source->attrs);
 }
 
 /* RENAME always replaces, and LINK never does. Returns 1 if the server would not link. */
@@ -82,37 +106,78 @@ static int move_found(const struct found *source, const struct remote *to, bool 
 		return nfsc_error_set(error, ENOTDIR,
 		                      "cannot move it to a name that ends with a slash");
 	int result = found_fetch(&old, to, NFSC_NOFOLLOW, error);
-	bool same = result == 0 && same_file(source, &old);
+	enum identity identity = result == 0 ? compare_names(to, source, &old) : IDENTITY_DIFFERENT;
 
 	found_release(&old);
 	if (result == 0 ? keep : result != -ENOENT)
 		return result;
-	if (same)
-		return failure_refuse(error, what,
-		                      "the source and the destination are the same file");
+	if (identity == IDENTITY_SAME)
+		return failure_refuse(error, what, same_file);
 	if (keep && !folder && (result = move_by_link(source, to, error)) <= 0)
 		return result;
 	result = nfsc_rename(to->client, source->node, "", NULL, to->path, 0, error);
+	/* RENAME succeeds for two names of one file, and leaves both. */
+	if (result == 0 && identity == IDENTITY_UNKNOWN && still_exists(to, source))
+		return failure_refuse(error, what, same_file);
 	if (result == -EINVAL && folder && lies_inside(to, source->node))
 		return failure_refuse(error, what, "a folder cannot go inside itself");
 	return result;
 }
 
-static int compare_paths(const void *a, const void *b)
+/* A new name that this run has given. */
+struct taken_name {
+	const struct remote *remote;
+	char key[];
+};
+
+static int compare_keys(const void *a, const void *b)
 {
-	return strcmp(a, b);
+	return strcmp(((const struct taken_name *)a)->key, ((const struct taken_name *)b)->key);
+}
+
+static struct taken_name *new_taken_name(const struct remote *to)
+{
+	char *key = must(folding_key(to->path));
+	struct taken_name *name = must(malloc(sizeof *name + strlen(key) + 1));
+
+	name->remote = to;
+	memcpy(name->key, key, strlen(key) + 1);
+	free(key);
+	return name;
+}
+
+/* Another spelling counts if the server takes it for the same name. */
+static bool is_taken(const struct taken_name *name, void *const *taken)
+{
+	struct taken_name **earlier = tfind(name, taken, compare_keys);
+	struct found found[2] = {{0}, {0}};
+	nfsc_error ignored;
+
+	if (!earlier || strcmp((*earlier)->remote->path, name->remote->path) == 0)
+		return earlier != NULL;
+	found_fetch(&found[0], name->remote, NFSC_NOFOLLOW, &ignored);
+	found_fetch(&found[1], (*earlier)->remote, NFSC_NOFOLLOW, &ignored);
+
+	struct tree_item items[] = {item_of(name->remote, &found[0]),
+	                            item_of(name->remote, &found[1])};
+	bool is_one = identity_judge(&items[0], &items[1]) != IDENTITY_DIFFERENT;
+
+	found_release(&found[0]);
+	found_release(&found[1]);
+	return is_one;
 }
 
 /* `taken` is a search tree of the new names: of two sources with one, the first must not be lost.
  */
 static void move(const struct remote *from, const struct remote *to, bool keep, void **taken)
 {
+	struct taken_name *name = new_taken_name(to);
 	struct found source = {0};
 	nfsc_error error;
 
 	if (movable_find(&source, from, what, &error) < 0) {
 		remote_report(from, "", &error);
-	} else if (!keep && tfind(to->path, taken, compare_paths)) {
+	} else if (!keep && is_taken(name, taken)) {
 		failure_refuse(&error, what, "an earlier source has just been given that name");
 		destination_report(from, to->path, &error);
 	} else if (move_found(&source, to, keep, &error) < 0) {
@@ -120,9 +185,10 @@ static void move(const struct remote *from, const struct remote *to, bool keep, 
 			failure_hint(&error, "to leave an export or file system, use nfscp -a, "
 			                     "then nfstool rm -r");
 		destination_report(from, to->path, &error);
-	} else if (!keep) {
-		must(tsearch(must(strdup(to->path)), taken, compare_paths));
+	} else if (*(struct taken_name **)must(tsearch(name, taken, compare_keys)) == name) {
+		name = NULL;
 	}
+	free(name);
 	found_release(&source);
 }
 
