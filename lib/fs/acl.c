@@ -33,6 +33,9 @@ static int finish(struct session *session, struct nfs_call *call, void *reply, n
 		session->lacks_acls = true;
 		return fail_unsupported(error);
 	}
+	/* nfs-ganesha 4.3 answers GETACL with no entries, and cannot decode SETACL. */
+	if (result < 0 && error->protocol == NFSC_PROTOCOL_RPC && error->status == GARBAGE_ARGS)
+		return fail_unsupported(error);
 	return result == -ENOTSUP ? fail_unsupported(error) : result;
 }
 
@@ -49,8 +52,9 @@ static int fetch(nfsc *client, const nfsc_node *node, nfsc_acl **acl, nfsc_attrs
 	if (node_is_folder(node))
 		arguments.mask |= NFSACL3_DEFAULT | NFSACL3_DEFAULT_COUNT;
 	nfs_start(&call, &route,
-	          &(struct nfs_request){
-			  .procedure = NFS_GETACL, .arguments = &arguments, .expected = ACL_WIRE_MAX});
+	          &(struct nfs_request){.procedure = NFS_GETACL,
+	                                .arguments = &arguments,
+	                                .expected = ACL_WIRE_MAX});
 	if ((result = finish(client->session, &call, &reply, error)) == 0)
 		result = acl_decode(&call.rest, acl, error);
 	nfs_release(&call);
@@ -102,7 +106,8 @@ static int store(nfsc *client, const nfsc_node *node, const nfsc_acl *acl, post_
 {
 	struct nfs_route route = client_route(client, node->mount);
 	ACL3args arguments = {.object = node->handle,
-	                      .mask = NFSACL3_ACCESS | (node_is_folder(node) ? NFSACL3_DEFAULT : 0)};
+	                      .mask = NFSACL3_ACCESS |
+	                              (node_is_folder(node) ? NFSACL3_DEFAULT : 0)};
 	struct nfs_request request = {.procedure = NFS_SETACL, .arguments = &arguments};
 	struct nfs_call call;
 	int result;

@@ -36,7 +36,8 @@ static uint32_t changes_for_later(const nfsc_change *change)
 	return change->set & NFSC_SET_SIZE ? change->set & TIMES : 0;
 }
 
-static int send_change(const struct nfs_route *route, const nfsc_handle *handle, const nfsc_change *change, nfsc_attrs *after, nfsc_error *error)
+static int send_change(const struct nfs_route *route, const nfsc_handle *handle,
+                       const nfsc_change *change, nfsc_attrs *after, nfsc_error *error)
 {
 	SETATTR3args arguments = {.object = *handle};
 	bool replayed = false;
@@ -124,7 +125,8 @@ int attrs_change(nfsc *client, const struct mount *mount, const nfsc_handle *han
 	if (result == 0 && !mount)
 		result = node_fail_above_exports(error);
 	if (result < 0 || (result = written_flush(client, handle, error)) < 0 ||
-	    (result = set_once(client, mount, handle, *change, change->set & ~later, after, error)) < 0)
+	    (result = set_once(client, mount, handle, *change, change->set & ~later, after,
+	                       error)) < 0)
 		return result;
 	return later ? set_once(client, mount, handle, *change, later, after, error) : 0;
 }

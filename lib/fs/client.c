@@ -134,8 +134,11 @@ uint32_t client_flavor(const nfsc *client, const struct mount *mount)
 struct nfs_route client_route(nfsc *client, const struct mount *mount)
 {
 	struct session *session = client->session;
-	struct nfs_route route = {.server = &session->server, .caller = &client->caller, .auth = client->auth,
-	                          .readonly = client->settings.readonly, .trusts_root = mount ? mount->trusts_root : NULL};
+	struct nfs_route route = {.server = &session->server,
+	                          .caller = &client->caller,
+	                          .auth = client->auth,
+	                          .readonly = client->settings.readonly,
+	                          .trusts_root = mount ? mount->trusts_root : NULL};
 	uint32_t flavor = client_flavor(client, mount);
 
 	if (mount && flavor < FLAVOR_KRB5 && needs_kerberos(client))

@@ -169,7 +169,8 @@ const struct export_item *exports_find_outer(const struct exports *exports,
 			outer = exports_find(exports, path, length);
 	if (!outer && path[1])
 		outer = exports_find(exports, path, 1);
-	return outer && !are_same_clients(outer->public.clients, item->public.clients) ? outer : NULL;
+	return outer && !are_same_clients(outer->public.clients, item->public.clients) ? outer
+	                                                                               : NULL;
 }
 
 bool exports_are_below(const struct exports *exports, const char *path)

@@ -7,8 +7,8 @@
 #include "nfs/server.h"
 
 struct export_item {
-	nfsc_export public;    /* its path is clean */
-	const char *listed_as; /* what MNT wants */
+	nfsc_export public;     /* its path is clean */
+	const char *listed_as;  /* what MNT wants */
 	atomic_bool is_foreign; /* it has turned out to be for other hosts, inside one for ours */
 };
 

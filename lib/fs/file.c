@@ -22,7 +22,7 @@ nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags)
 	                    .lock = PTHREAD_MUTEX_INITIALIZER,
 	                    .handle = node->handle,
 	                    .size = node->attrs.size,
- .read_end = UINT64_MAX};
+	                    .read_end = UINT64_MAX};
 	event_init(&file->event);
 	reader_init(file);
 	writer_init(file);
@@ -236,7 +236,8 @@ int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 	pthread_mutex_lock(&file->lock);
 	has_changed = file->has_changed;
 	pthread_mutex_unlock(&file->lock);
-	/* A READ's attributes may be older than its bytes, so only a later call can vouch for them. */
+	/* A READ's attributes may be older than its bytes, so only a later call can vouch for them.
+	 */
 	if (!has_changed) {
 		if ((result = nfsc_fstat(file, &now, error)) < 0)
 			return result;

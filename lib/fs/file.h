@@ -33,7 +33,7 @@ struct nfsc_file {
 	bool position_is_taken;
 	uint64_t read_end; /* where a READ last found the end; UINT64_MAX before that */
 	enum past_end past_end;
-	bool has_changed;  /* a READ has shown that it is not as it was opened */
+	bool has_changed; /* a READ has shown that it is not as it was opened */
 	struct reader reader;
 	struct writer writer;
 };

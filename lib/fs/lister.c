@@ -77,7 +77,8 @@ static void find_export_type(void *context, size_t index)
 }
 
 /* Only a recursive walk, which is about to mount the exports anyway, learns their types. */
-static int find_export_types(const struct lister *lister, struct listing *listing, nfsc_error *error)
+static int find_export_types(const struct lister *lister, struct listing *listing,
+                             nfsc_error *error)
 {
 	struct way way = {.lister = lister, .listing = listing};
 
@@ -274,7 +275,8 @@ static int find_again(struct lister *lister, nfsc_error *error)
 
 	lister->was_stale = true;
 	if (result == 0 && node_is_folder(found) &&
-	    (lister->count == 0 || !fileids_differ(&found->attrs, &lister->node->attrs) || !found->parent)) {
+	    (lister->count == 0 || !fileids_differ(&found->attrs, &lister->node->attrs) ||
+	     !found->parent)) {
 		node_replace(&lister->node, found);
 		return lister->count > 0 || lister->cookie != 0 ? restart(lister, error) : 0;
 	}

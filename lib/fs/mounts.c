@@ -178,9 +178,13 @@ static struct holder find_holder(const struct session *session, const char *path
 		struct mount *mount = find_mount(mounts, prefix);
 
 		if (given && component_is(prefix, clean_given))
-			holder = (struct holder){.path = prefix, .listed_as = given, .mount = mount};
+			holder =
+				(struct holder){.path = prefix, .listed_as = given, .mount = mount};
 		else if (item || mount)
-			holder = (struct holder){.path = prefix, .listed_as = item ? item->listed_as : NULL, .mount = mount, .item = item};
+			holder = (struct holder){.path = prefix,
+			                         .listed_as = item ? item->listed_as : NULL,
+			                         .mount = mount,
+			                         .item = item};
 	}
 	return holder;
 }
@@ -254,7 +258,8 @@ static int is_directory_of(nfsc *client, const struct export_item *outer, const 
 	return result;
 }
 
-/* Linux lists every host's exports. This either mounts one that is in doubt, or marks it foreign. */
+/* Linux lists every host's exports. This either mounts one that is in doubt, or marks it foreign.
+ */
 static int settle_doubt(nfsc *client, struct export_item *item, const struct export_item *outer,
                         nfsc_error *error)
 {
@@ -331,8 +336,7 @@ static int discover_in_turn(nfsc *client, const char *path, struct mount **mount
 	return result;
 }
 
-int mounts_root(struct session *session, struct mount *mount, nfsc_node **root,
-                   nfsc_error *error)
+int mounts_root(struct session *session, struct mount *mount, nfsc_node **root, nfsc_error *error)
 {
 	nfsc_handle handle;
 

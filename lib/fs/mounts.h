@@ -14,9 +14,9 @@ struct mount {
 	bool has_alternative;         /* to Kerberos */
 	uint32_t kerberos_flavor;     /* its first choice among those, or FLAVOR_NONE */
 	atomic_bool lacks_readdirplus, lacks_exclusive_create;
-	atomic_bool is_directory;     /* false until that has shown; an export may be one file */
-	atomic_uint name_max;         /* beyond which the server cuts names short; 0 until asked */
-	atomic_bool *trusts_root;     /* the next member, for calls to set; NULL for a saved handle */
+	atomic_bool is_directory; /* false until that has shown; an export may be one file */
+	atomic_uint name_max;     /* beyond which the server cuts names short; 0 until asked */
+	atomic_bool *trusts_root; /* the next member, for calls to set; NULL for a saved handle */
 	atomic_bool has_trusted_root;
 	/* The rest is under the lock of `struct mounts`. */
 	struct mount_grant grant;

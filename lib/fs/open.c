@@ -147,7 +147,8 @@ static bool is_export_readonly(nfsc_file *file)
 	SETATTR3args nothing = {.object = file->handle, .guard.check = TRUE};
 	nfsc_error error;
 
-	return node_run(file->client, file->node, NFS_SETATTR, &nothing, NULL, NULL, &error) == -EROFS;
+	return node_run(file->client, file->node, NFS_SETATTR, &nothing, NULL, NULL, &error) ==
+	       -EROFS;
 }
 
 static int fail_access(nfsc_file *file, const ACCESS3resok *reply, nfsc_error *error)
@@ -159,8 +160,9 @@ static int fail_access(nfsc_file *file, const ACCESS3resok *reply, nfsc_error *e
 	if (!lacks_read && is_export_readonly(file))
 		error_hint(error, "the export is read-only for this client");
 	else
-		nfs_hint_at_identity(error, &route,
-		                     nfs_mode_allows_all(&reply->attrs, lacks_read ? MODE_READ : MODE_WRITE));
+		nfs_hint_at_identity(
+			error, &route,
+			nfs_mode_allows_all(&reply->attrs, lacks_read ? MODE_READ : MODE_WRITE));
 	return -EACCES;
 }
 

@@ -9,9 +9,9 @@
 
 /* What a view may change. */
 struct view_settings {
+	int64_t timeout;
 	struct auth_identity identity;
 	uint32_t flavor;
-	int64_t timeout;
 	bool readonly;
 	bool has_given_uid;
 };

@@ -52,8 +52,9 @@ static int splice_in(struct resolver *resolver, const char *start, size_t length
 
 static int fail_escape(const struct resolver *resolver)
 {
-	return FAIL(resolver->error, EXDEV,
-	            "the path leads out of the folder that it must stay in");
+	error_format(resolver->error, EXDEV,
+	             "the path leads out of the directory that it must stay in");
+	return -EXDEV;
 }
 
 /* The next step finds the export, so this node only has to hold the path. */
@@ -413,7 +414,8 @@ int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error 
 
 	place->node = place->folder = NULL;
 	place->is_fresh = false;
-	if ((result = walk_all(&resolver, origin)) == 0 && (result = check_root_type(&resolver)) == 0)
+	if ((result = walk_all(&resolver, origin)) == 0 &&
+	    (result = check_root_type(&resolver)) == 0)
 		result = fill_place(&resolver);
 	sizes_finish(client, &resolver.sizes, result == 0);
 	nfsc_node_unref(resolver.node);

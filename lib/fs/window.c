@@ -241,7 +241,7 @@ static void note_end(struct window *window, const struct chunk *chunk)
 {
 	nfsc_file *file = window->file;
 	uint64_t stop = chunk->offset + chunk->data.size;
-	bool is_short = chunk->data.size < chunk->size, has_bytes = chunk->data.size > 0;
+	bool is_short = chunk->data.size<chunk->size, has_bytes = chunk->data.size> 0;
 
 	if (has_bytes && stop > window->end)
 		window->end = is_short && chunk->eof ? stop : stop + largest_piece(window);

@@ -243,8 +243,9 @@ static bool mode_allows_all(const struct nfs_call *call, const char *result)
 
 static void hint_at_identity(const struct nfs_call *call, const void *result, nfsc_error *error)
 {
-	const struct nfs_route route = {
-		.server = call->server, .auth = call->rpc.request.auth, .trusts_root = call->trusts_root};
+	const struct nfs_route route = {.server = call->server,
+	                                .auth = call->rpc.request.auth,
+	                                .trusts_root = call->trusts_root};
 
 	nfs_hint_at_identity(error, &route, mode_allows_all(call, result));
 }
@@ -270,7 +271,8 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 	}
 	if (shows_acceptance(call))
 		call->server->has_accepted = true;
-	if (call->status == NFS3_OK && call->procedure >= NFS_CREATE && call->procedure <= NFS_MKNOD)
+	if (call->status == NFS3_OK && call->procedure >= NFS_CREATE &&
+	    call->procedure <= NFS_MKNOD)
 		note_owner(call, result);
 	if (call->status == NFS3_OK)
 		return 0;

@@ -31,7 +31,8 @@ int nfs_server_open(struct nfs_server *server, const struct rpc_settings *settin
 	server->nfs = rpc_service_new(server->engine, &nfs);
 	server->mount = one_port ? server->nfs : rpc_service_new(server->engine, &mount);
 	if (mount.usual_port != 0 && mount_port == 0) {
-		mount = (struct rpc_service_settings){.program = &mount_program, .port = MOUNT_PORT};
+		mount = (struct rpc_service_settings){.program = &mount_program,
+		                                      .port = MOUNT_PORT};
 		if (!(server->usual_mount = rpc_service_new(server->engine, &mount)))
 			return -ENOMEM;
 	}

@@ -13,10 +13,10 @@ struct nfs_server {
 	const struct rpc_settings *settings;
 	struct rpc_engine *engine;
 	struct rpc_service *nfs, *mount;
-	bool may_be_two_servers;  /* only the NFS port was given, as for a tunnel */
-	bool has_named_user;      /* in the URL */
+	bool may_be_two_servers;         /* only the NFS port was given, as for a tunnel */
+	bool has_named_user;             /* in the URL */
 	struct rpc_service *usual_mount; /* the port that mountd is likely to have, or NULL */
-	atomic_bool has_accepted; /* a call from this kind of source port */
+	atomic_bool has_accepted;        /* a call from this kind of source port */
 };
 
 struct nfs_route {

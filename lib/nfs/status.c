@@ -107,7 +107,8 @@ bool nfs_mode_allows_all(const post_op_attr *attrs, uint32_t rights)
 	const uint32_t sticky = 01000;
 	uint32_t mode = attrs->present ? attrs->post_op_attr_u.attrs.mode : 0;
 
-	return rights != 0 && (mode & rights) == rights && !((rights & MODE_WRITE) && (mode & sticky));
+	return rights != 0 && (mode & rights) == rights &&
+	       !((rights & MODE_WRITE) && (mode & sticky));
 }
 
 void nfs_hint_at_uid(nfsc_error *error)

@@ -45,9 +45,11 @@ struct rpc_auth *rpc_auth_new(const struct auth_identity *identity)
 static int refuse_unproven(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
 {
 	(void)call;
-	error_format(error, EACCES, "cannot act as the user %s without Kerberos", auth->description);
-	error_hint(error, "without Kerberos, NFS knows users only by number: give uid= and gid= in "
-	                  "place of the name. With it, the export and the option sec must allow krb5");
+	error_format(error, EACCES, "cannot act as the user %s without Kerberos",
+	             auth->description);
+	error_hint(error,
+	           "without Kerberos, NFS knows users only by number: give uid= and gid= in "
+	           "place of the name. With it, the export and the option sec must allow krb5");
 	return -EACCES;
 }
 

@@ -2,16 +2,17 @@
 #include "api.h"
 
 #define ACE(whom, number, bits, marks)                                                             \
-	{.who = NFSC_ACE_##whom, .id = (number), .rights = (bits), .flags = (marks)}
+	{                                                                                          \
+		.who = NFSC_ACE_##whom, .id = (number), .rights = (bits), .flags = (marks)         \
+	}
 #define BASE(owner, group, other, marks)                                                           \
 	ACE(OWNER, 0, owner, marks), ACE(OWNING_GROUP, 0, group, marks), ACE(OTHER, 0, other, marks)
 #define ACL(array)                                                                                 \
 	(&(nfsc_acl){.model = NFSC_ACL_POSIX, .count = COUNT_OF(array), .entries = (array)})
 
 static nfsc_ace plain[] = {BASE(6, 4, 0, 0)};
-static nfsc_ace named[] = {ACE(OWNER, 0, 6, 0),   ACE(USER, 7, 4, 0),
-                           ACE(USER, 4242, 6, 0), ACE(OWNING_GROUP, 0, 0, 0),
-                           ACE(GROUP, 5, 1, 0),   ACE(MASK, 0, 6, 0),
+static nfsc_ace named[] = {ACE(OWNER, 0, 6, 0),        ACE(USER, 7, 4, 0),  ACE(USER, 4242, 6, 0),
+                           ACE(OWNING_GROUP, 0, 0, 0), ACE(GROUP, 5, 1, 0), ACE(MASK, 0, 6, 0),
                            ACE(OTHER, 0, 0, 0)};
 static nfsc_ace inherited[] = {BASE(7, 5, 0, 0), BASE(7, 0, 1, NFSC_ACE_DEFAULT)};
 
@@ -79,14 +80,19 @@ START_TEST(what_cannot_be_set_is_refused_here)
 	MISUSE(nfsc_set_acl(client, NULL, "file", 0, ACL(half_default), &why));
 	MISUSE(nfsc_set_acl(client, NULL, "file", 0, ACL(odd_rights), &why));
 	MISUSE(nfsc_set_acl(client, NULL, "file", 0, NULL, &why));
-	FAILS(nfsc_set_acl(view_with(client, "readonly"), NULL, "file", 0, ACL(plain), &why), EROFS);
+	FAILS(nfsc_set_acl(view_with(client, "readonly"), NULL, "file", 0, ACL(plain), &why),
+	      EROFS);
 	FAILS(nfsc_set_acl(client, NULL, "link", NFSC_NOFOLLOW, ACL(plain), &why), ENOTSUP);
 	FAILS(nfsc_get_acl(client, NULL, "link", NFSC_NOFOLLOW, &why), ENOTSUP);
 }
 
 START_TEST(a_server_without_acls_says_so)
 {
-	FAILS(nfsc_get_acl(client_with(NULL), NULL, "", 0, &why), ENOTSUP);
+	nfsc *client = client_with(NULL);
+	make_tree(client, "file");
+	set_mode(client, "file", 0640);
+	assert_acl(client, "file", ACL(plain));
+	FAILS(nfsc_set_acl(client, NULL, "file", 0, ACL(named), &why), ENOTSUP);
 	HOLDS(why.hint, "NFSACL");
 }
 
@@ -95,7 +101,8 @@ int main(void)
 	const char *server = getenv("NFSC_TEST_SERVER");
 
 	if (server && strcmp(server, "ganesha") == 0)
-		return FIXTURE_RUN(a_server_without_acls_says_so, what_cannot_be_set_is_refused_here);
+		return FIXTURE_RUN(a_server_without_acls_says_so,
+		                   what_cannot_be_set_is_refused_here);
 	return FIXTURE_RUN(an_acl_is_set_in_any_order_and_removed, a_default_acl_is_set_and_removed,
 	                   a_long_acl_arrives_whole, what_cannot_be_set_is_refused_here);
 }

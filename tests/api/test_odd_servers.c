@@ -31,11 +31,14 @@ START_TEST(a_mode_or_owner_that_did_not_take_fails)
 	make_tree(client, "file");
 	fixture_fault("fixed-mode=0644 ignore-owner");
 	for (int is_bare = 0; is_bare < 2; is_bare++) {
-		FAILS(change(client, "file", (nfsc_change){.set = NFSC_SET_MODE, .mode = 0600}), EPERM);
+		FAILS(change(client, "file", (nfsc_change){.set = NFSC_SET_MODE, .mode = 0600}),
+		      EPERM);
 		ck_assert_int_eq(why.kind, NFSC_KIND_DENIED);
 		HOLDS(why.message, "now 0644");
-		FAILS(change(client, "file", (nfsc_change){.set = NFSC_SET_UID, .uid = 4242}), EPERM);
-		FAILS(change(client, "file", (nfsc_change){.set = NFSC_SET_GID, .gid = 4242}), EPERM);
+		FAILS(change(client, "file", (nfsc_change){.set = NFSC_SET_UID, .uid = 4242}),
+		      EPERM);
+		FAILS(change(client, "file", (nfsc_change){.set = NFSC_SET_GID, .gid = 4242}),
+		      EPERM);
 		OK(change(client, "file", (nfsc_change){.set = NFSC_SET_MODE, .mode = 0644}));
 		fixture_fault("bare");
 	}
@@ -48,9 +51,10 @@ START_TEST(an_exclusive_create_outlasts_a_lost_mode)
 	for (size_t i = 0; i < COUNT_OF(faults); i++) {
 		fixture_command("clear");
 		fixture_fault(faults[i]);
-		OK(nfsc_close(MUST(nfsc_open(client, NULL, faults[i],
-		                             NFSC_WRITE | NFSC_CREATE | NFSC_EXCLUSIVE, 0600, &why)),
-		              &why));
+		OK(nfsc_close(
+			MUST(nfsc_open(client, NULL, faults[i],
+		                       NFSC_WRITE | NFSC_CREATE | NFSC_EXCLUSIVE, 0600, &why)),
+			&why));
 		nfsc_attrs attrs = attrs_of(client, faults[i]);
 		ck_assert_int_lt(llabs(attrs.mtime.seconds - attrs.ctime.seconds), 60);
 	}
@@ -147,7 +151,8 @@ START_TEST(root_squash_is_blamed_only_where_it_can_be_the_cause)
 	fixture_fault("MKDIR name=denied status=ACCES");
 	FAILS(nfsc_mkdir(client, NULL, "denied", 0, 0755, &why), EACCES);
 	HOLDS(why.hint, "squash");
-	FAILS(nfsc_open(client_of(fixture_readonly_url()), NULL, "file", NFSC_WRITE, 0, &why), EACCES);
+	FAILS(nfsc_open(client_of(fixture_readonly_url()), NULL, "file", NFSC_WRITE, 0, &why),
+	      EACCES);
 	ck_assert_str_eq(why.hint, "the export is read-only for this client");
 	OK(nfsc_mkdir(client, NULL, "roots", 0, 0755, &why));
 	FAILS(nfsc_mkdir(client, NULL, "denied", 0, 0755, &why), EACCES);

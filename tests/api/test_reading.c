@@ -78,7 +78,8 @@ static void assert_read_whole(size_t size, size_t claimed, uint32_t flags)
 	while ((count = nfsc_read(file, got + done, step, &why)) > 0)
 		done += (size_t)count;
 	ck_assert_int_eq(count, 0);
-	ck_assert_msg(done == size, "%zu of %zu, claimed %zu, flags %x", done, size, claimed, flags);
+	ck_assert_msg(done == size, "%zu of %zu, claimed %zu, flags %x", done, size, claimed,
+	              flags);
 	ck_assert_mem_eq(got, bytes, size);
 	FAILS(nfsc_check_unchanged(file, &why), ESTALE);
 	ck_assert_int_eq(why.kind, NFSC_KIND_CHANGED);

@@ -14,7 +14,8 @@ static const struct nfs_route *route(void)
 	static const struct rpc_settings settings = {.host = "127.0.0.1", .resvport = RESVPORT_NO};
 	static const struct rpc_caller caller;
 	static struct nfs_server server;
-	static struct nfs_route route = {.server = &server, .caller = &caller, .auth = NULL, .readonly = false};
+	static struct nfs_route route = {
+		.server = &server, .caller = &caller, .auth = NULL, .readonly = false};
 
 	if (!route.auth)
 		REQUIRE((route.auth = rpc_auth_new(NULL)) &&

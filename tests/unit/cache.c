@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct view_settings ada = {{.uid = 1, .gid = 1, .group_count = 1, .groups = {4}}, .flavor = FLAVOR_SYS};
+static const struct view_settings ada = {
+	.identity = {.uid = 1, .gid = 1, .group_count = 1, .groups = {4}}, .flavor = FLAVOR_SYS};
 static const nfsc_handle folder = {1, {1}};
 static struct cache cache;
 static int64_t now;

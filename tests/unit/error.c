@@ -118,5 +118,6 @@ void add_error_tests(Suite *suite)
 {
 	UNIT_ADD(suite, an_errno_value_brings_its_kind, a_new_error_keeps_nothing_of_the_old,
 	         an_error_is_never_a_success, a_long_path_leaves_room_for_the_cause,
-	         only_a_failure_is_handed_over, a_servers_status_becomes_its_errno_value, a_denial_names_only_what_can_be_its_cause);
+	         only_a_failure_is_handed_over, a_servers_status_becomes_its_errno_value,
+	         a_denial_names_only_what_can_be_its_cause);
 }

@@ -48,7 +48,8 @@ START_TEST(a_call_is_one_record_with_its_payload_padded)
 
 START_TEST(auth_sys_carries_the_identity)
 {
-	struct rpc_auth *auth = rpc_auth_new(&(struct auth_identity){.uid = 1000, .gid = 100, .group_count = 2, .groups = {4, 24}});
+	struct rpc_auth *auth = rpc_auth_new(&(struct auth_identity){
+		.uid = 1000, .gid = 100, .group_count = 2, .groups = {4, 24}});
 	struct outgoing message = build(auth, 0);
 	struct slice credential = message.head;
 	uint32_t ending[8];
