@@ -128,7 +128,7 @@ if os.environ["NFSC_TEST_SERVER"] == "knfsd":
             self.tool("nfscp", "-a", self.plant_acls(), self.url(self.own))
             disk = self.folder("disk")
             subprocess.run(["mount", "-t", "ramfs", "ramfs", disk], check=True)
-            self.addCleanup(subprocess.run, ["umount", disk], check=True)
+            self.addCleanup(subprocess.check_call, ["umount", disk])
             self.assertIn("--no-acls", self.fails(1, "nfscp", *MIRROR, self.url(self.own), disk))
             self.assertEqual([(disk / name).stat().st_mode & 0o777 for name in ("one-user", "d/shut-out")],
                              [0o600, 0o600])

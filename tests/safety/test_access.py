@@ -1,6 +1,5 @@
 """No copy is more open than its source, or than the file that it replaces."""
 import os
-import subprocess
 
 from acls import acl_of, set_acl
 from harness import ANY_FAILURE, archive, snapshot
@@ -166,14 +165,17 @@ class LostAcls(AclCase):
 
 class DefaultAcls(AclCase):
     @each(ALL, [PASSED_DOWN, "u::rwx,g::rwx,o::r-x"], [(), ("--inplace",)])
-    def test_they_replace_the_umask_as_for_cp(self, acl, flags):
+    def test_they_replace_the_umask_as_for_mkdir_and_open(self, acl, flags):
         self.source.put("t/d/file", mode=0o666)
         self.source.put("t/private", mode=0o600)
         (self.source / "t/d").chmod(0o777)
         set_acl(self.dest.root, acl, default=True)
-        subprocess.run(["cp", "-r", self.source / "t", self.dest / "by-cp"], check=True, umask=0o077)
+        (self.dest / "by-hand").mkdir(0o755)
+        (self.dest / "by-hand/d").mkdir(0o777)
+        (self.dest / "by-hand/d/file").touch(0o666)
+        (self.dest / "by-hand/private").touch(0o600)
         self.copy("-r", *flags, umask=0o077)
-        self.assertEqual(permissions(self.dest / "t"), permissions(self.dest / "by-cp"))
+        self.assertEqual(permissions(self.dest / "t"), permissions(self.dest / "by-hand"))
 
     @each(["up"])
     def test_they_replace_the_umask_for_standard_input(self):

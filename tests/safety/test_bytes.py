@@ -101,8 +101,8 @@ class Appended(RouteCase):
         self.source.put("t", bytes(SIZE))
         self.source.fault("READ from=2M nth=1 run=printf x | dd of=t conv=notrunc status=none; echo more >>t")
         done = self.tool("nfscp", *self.operands("t"), status=(0, 7))
-        copy = snapshot(self.dest.root).get("t")
-        self.assertTrue(copy in ([None] if done.returncode else [bytes(SIZE), (self.source / "t").read_bytes()]))
+        allowed = [{}] if done.returncode else [{"t": bytes(SIZE)}, snapshot(self.source.root)]
+        self.assertTrue(snapshot(self.dest.root) in allowed)
 
 
 class Precision(RouteCase):

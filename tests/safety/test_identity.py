@@ -229,7 +229,8 @@ class FoldedNames(RouteCase):
         self.copy(*MIRROR)
         self.assertCountEqual(os.listdir(self.dest / "t"), [one, other])
         (self.source / "t" / one).unlink()
-        self.assertEqual(self.actions(*MIRROR), {one: "delete"})
+        self.copy(*MIRROR)
+        self.assertEqual(os.listdir(self.dest / "t"), [other])
 
 
 class Boundaries(RouteCase):

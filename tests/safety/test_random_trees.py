@@ -86,12 +86,19 @@ class RandomTree:
             path.unlink()
         return path
 
+    def remove(self) -> None:
+        self.with_one(self.erase)
+
+    def replace(self) -> None:
+        self.with_one(lambda path: self.make(self.erase(path)))
+
+    def move(self) -> None:
+        self.with_one(lambda path: path.rename(self.new_name(path)))
+
     def change(self, count: int) -> None:
         for _ in range(count):
             self.dice.choice([self.add, self.add_other_case, self.link, self.rewrite, self.protect, self.protect,
-                              lambda: self.with_one(self.erase),
-                              lambda: self.with_one(lambda path: self.make(self.erase(path))),
-                              lambda: self.with_one(lambda path: path.rename(self.new_name(path)))])()
+                              self.remove, self.replace, self.move])()
 
     def move_command(self) -> str:
         """A move, which does nothing if an earlier one has taken either path away."""
@@ -168,7 +175,8 @@ class RandomTrees(RouteCase):
             self.assertEqual(foretold, self.outcome(flags, user), (flags, user))
 
     def outcome(self, flags: tuple[str, ...], user: dict[str, object]) -> list[str]:
-        *entries, summary = self.records(*flags, user=user, status=ANY_STATUS)
+        """With one job, both runs meet the names of a file in the same order."""
+        *entries, summary = self.records("-j1", *flags, user=user, status=ANY_STATUS)
         return [*sorted(f"{entry['path']} {entry['action']}" for entry in entries), f"status {summary['status']}"]
 
     def test_a_dry_run_prints_what_the_real_run_does(self):
