@@ -155,8 +155,10 @@ if os.environ["NFSC_TEST_SERVER"] == "knfsd":
             child = f"{self.own}/mirror/child"
             self.there(f"mkdir -p {child}; mount -t tmpfs tmpfs {child}; "
                        f"touch {child}/data {self.own}/mirror/stale")
+            # mountd finds the children in /etc/mtab, which the guest lacks.
+            self.there("ln -sf /proc/mounts /etc/mtab")
             self.put_local("tree/file")
             url = self.add_export("no_subtree_check,crossmnt")
-            self.tool("nfscp", *MIRROR, "tree", f"{url}/mirror")
+            self.tool("nfscp", *MIRROR, "tree", f"{url}/mirror", seconds=20)
             self.assertEqual(self.there(f"cd {self.own}/mirror; find * | sort").split(),
                              ["child", "child/data", "file"])

@@ -143,13 +143,13 @@ class HardLinks(RouteCase):
         self.assertEqual(snapshot(self.dest.root), snapshot(self.source.root))
 
     @each(["down"])
-    def test_du_counts_them_once_and_mv_leaves_one_name(self):
+    def test_du_counts_them_once_and_mv_refuses_to_move_one_onto_another(self):
         self.plant()
         total = self.lines("nfstool", "du", "-d0", self.source.at("t"))
         self.split_handles()
         self.assertEqual(self.lines("nfstool", "du", "-d0", self.source.at("t")), total)
-        self.tool("nfstool", "mv", self.source.at("t/a/file"), self.source.at("t/b/file"))
-        self.assertEqual([(self.source / f"t/{name}/file").exists() for name in "ab"], [False, True])
+        said = self.fails(1, "nfstool", "mv", self.source.at("t/a/file"), self.source.at("t/b/file"))
+        self.assertIn("same file", said)
 
 
 class FoldedNames(RouteCase):
