@@ -32,7 +32,7 @@ void event_raise(struct event *event)
 		struct event_listener *listener = CONTAINER_OF(link, struct event_listener, link);
 
 		if (!atomic_exchange(&listener->heard, true))
-			bell_ring(listener->bell);
+			wakeup_signal(listener->wakeup);
 	}
 	pthread_mutex_unlock(&event->lock);
 }

@@ -5,8 +5,8 @@
 #ifndef BASE_EVENT_H
 #define BASE_EVENT_H
 
-#include "base/bell.h"
 #include "base/list.h"
+#include "base/wakeup.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -19,10 +19,10 @@ struct event {
 	struct list listeners;
 };
 
-/* For one who polls instead of waiting: the bell rings whenever the event is raised. */
+/* For one who polls instead of waiting: the wakeup rings whenever the event is raised. */
 struct event_listener {
 	struct list link;
-	const struct bell *bell;
+	const struct wakeup *wakeup;
 	atomic_bool heard;
 };
 

@@ -30,18 +30,18 @@ void rpc_caller_cancel(struct rpc_engine *engine, struct rpc_caller *caller)
 void call_unlink(struct rpc_call *call)
 {
 	struct rpc_tracking *tracking = &call->tracking;
-	struct channel *channel = tracking->channel;
+	struct transport *transport = tracking->transport;
 
-	if (!channel)
+	if (!transport)
 		return;
 	if (tracking->state == CALL_SENT) {
-		channel->sent_count--;
+		transport->sent_count--;
 		if (mechanism_of(call))
 			mechanism_of(call)->forget(call->request.auth, call);
 	}
-	channel->load -= channel_load_of(call);
-	list_remove(&tracking->channel_link);
-	tracking->channel = NULL;
+	transport->load -= transport_load_of(call);
+	list_remove(&tracking->transport_link);
+	tracking->transport = NULL;
 }
 
 static void free_parts(struct rpc_call *call)
@@ -102,7 +102,8 @@ void call_finish(struct rpc_call *call, int result)
 		return;
 	}
 	tracking->state = CALL_ENDING;
-	if (owner_is_claimed(&engine->owner) && pthread_equal(pthread_self(), engine->thread))
+	if (fork_guard_is_armed(&engine->fork_guard) &&
+	    pthread_equal(pthread_self(), engine->thread))
 		list_append(&engine->ending, &tracking->engine_link);
 	else
 		announce(call);
@@ -115,11 +116,11 @@ void call_fail(struct rpc_call *call, const nfsc_error *error)
 
 void call_dispatch(struct rpc_call *call, int64_t now)
 {
-	struct channel *channel = manager_choose(call, now);
+	struct transport *transport = manager_choose(call, now);
 
 	call->tracking.xid = engine_of(call)->next_xid++;
-	if (channel)
-		channel_add(channel, call, now);
+	if (transport)
+		transport_add(transport, call, now);
 	else
 		call_finish(call, fail_memory(&call->outcome.error));
 }

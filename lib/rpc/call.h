@@ -80,8 +80,8 @@ enum rpc_call_state { CALL_WAITING, CALL_SENT, CALL_DELAYED, CALL_ENDING, CALL_D
 /* The engine's own record of a call. */
 struct rpc_tracking {
 	_Atomic enum rpc_call_state state;
-	struct list engine_link, channel_link;
-	struct channel *channel;
+	struct list engine_link, transport_link;
+	struct transport *transport;
 	struct slice arguments;
 	sem_t done; /* posted as the last that the engine does with the call */
 	bool has_been_awaited;

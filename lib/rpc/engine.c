@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "rpc/tls.h"
+#include "rpc/tls/tls.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -14,46 +14,46 @@
 #define AWAKE_FOR (3 * SECOND)
 #define STACK_SIZE (512 * KIB)
 
-enum { CHANNELS_MAX = SERVICES_MAX * CHANNELS_PER_SERVICE };
+enum { TRANSPORTS_MAX = SERVICES_MAX * TRANSPORTS_PER_SERVICE };
 
 struct watch {
-	struct pollfd polls[CHANNELS_MAX + 1]; /* the bell, then each open channel */
-	struct channel *channels[CHANNELS_MAX + 1];
+	struct pollfd polls[TRANSPORTS_MAX + 1]; /* the wakeup, then each open transport */
+	struct transport *transports[TRANSPORTS_MAX + 1];
 	nfds_t count;
 	bool ready; /* something is readable that poll cannot see */
 };
 
 static void gather(struct rpc_engine *engine, struct watch *watch)
 {
-	watch->polls[0] = (struct pollfd){.fd = engine->wake.listen_fd, .events = POLLIN};
+	watch->polls[0] = (struct pollfd){.fd = engine->wake.read_fd, .events = POLLIN};
 	watch->count = 1;
 	watch->ready = false;
-	LIST_EACH (link, &engine->channels) {
-		struct channel *channel = CONTAINER_OF(link, struct channel, link);
-		struct connection *connection = &channel->connection;
+	LIST_EACH (link, &engine->transports) {
+		struct transport *transport = CONTAINER_OF(link, struct transport, link);
+		struct connection *connection = &transport->connection;
 		bool writing = outgoing_size(&connection->outgoing) > 0;
 
-		if (channel->state != CHANNEL_OPEN)
+		if (transport->state != TRANSPORT_OPEN)
 			continue;
 		watch->ready |= stream_has_buffered(&connection->stream);
-		watch->channels[watch->count] = channel;
+		watch->transports[watch->count] = transport;
 		watch->polls[watch->count++] = (struct pollfd){
 			.fd = connection->stream.fd, .events = writing ? POLLIN | POLLOUT : POLLIN};
 	}
 }
 
-static void serve(struct channel *channel, short events)
+static void serve(struct transport *transport, short events)
 {
 	uint8_t spill[32 * KIB];
 	nfsc_error error;
 	int result = 0;
 
-	if ((events & ~POLLOUT) || stream_has_buffered(&channel->connection.stream))
-		result = transfer_serve_input(channel, spill, sizeof spill, &error);
+	if ((events & ~POLLOUT) || stream_has_buffered(&transport->connection.stream))
+		result = transfer_serve_input(transport, spill, sizeof spill, &error);
 	if (result == 0)
-		result = transfer_serve_output(channel, &error);
+		result = transfer_serve_output(transport, &error);
 	if (result < 0)
-		channel_failed(channel, &error, clock_now());
+		transport_failed(transport, &error, clock_now());
 }
 
 /* Ticks if it is time, and returns how long poll may wait. */
@@ -88,10 +88,10 @@ static void *run(void *argument)
 		/* If poll fails, no event is set, and the calls' deadlines still end them. */
 		poll(watch.polls, watch.count, watch.ready ? 0 : timeout);
 		if (watch.polls[0].revents)
-			bell_silence(&engine->wake);
+			wakeup_clear(&engine->wake);
 		pthread_mutex_lock(&engine->lock);
 		for (nfds_t i = 1; i < watch.count; i++)
-			serve(watch.channels[i], watch.polls[i].revents);
+			serve(watch.transports[i], watch.polls[i].revents);
 	}
 	call_unlock_and_announce(engine);
 	return NULL;
@@ -103,17 +103,18 @@ int engine_start(struct rpc_engine *engine, nfsc_error *error)
 
 	if (engine->stopping)
 		return fail_errno(error, ECANCELED);
-	if (owner_is_claimed(&engine->owner))
+	if (fork_guard_is_armed(&engine->fork_guard))
 		return 0;
-	if ((result = bell_open(&engine->wake)) == 0 && (result = bell_open(&engine->stop)) == 0)
+	if ((result = wakeup_open(&engine->wake)) == 0 &&
+	    (result = wakeup_open(&engine->stop)) == 0)
 		result = thread_start(&engine->thread, STACK_SIZE, run, engine);
 	if (result < 0) {
-		bell_close(&engine->wake);
-		bell_close(&engine->stop);
+		wakeup_close(&engine->wake);
+		wakeup_close(&engine->stop);
 		return nfsc_error_set(error, -result, "cannot start the I/O thread");
 	}
 	engine->next_xid = (uint32_t)hash_random();
-	owner_claim(&engine->owner);
+	fork_guard_arm(&engine->fork_guard);
 	return 0;
 }
 
@@ -121,7 +122,7 @@ void engine_mind_clock(struct rpc_engine *engine, int64_t now)
 {
 	engine->busy_at = now;
 	if (engine->asleep)
-		bell_ring(&engine->wake);
+		wakeup_signal(&engine->wake);
 	engine->asleep = false;
 }
 
@@ -134,14 +135,14 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 		return NULL;
 	*engine = (struct rpc_engine){.lock = PTHREAD_MUTEX_INITIALIZER,
 	                              .settings = settings,
-	                              .wake = BELL_CLOSED,
-	                              .stop = BELL_CLOSED};
+	                              .wake = WAKEUP_CLOSED,
+	                              .stop = WAKEUP_CLOSED};
 	buffer_pool_init(&engine->buffers);
-	list_init(&engine->channels);
+	list_init(&engine->transports);
 	list_init(&engine->calls);
 	list_init(&engine->ending);
 	/* Dialling a service waits for rpcbind's to be dialled, so none of them may queue. */
-	pool_init(&engine->dialers, 4 * CHANNELS_MAX, STACK_SIZE, false);
+	pool_init(&engine->dialers, 4 * TRANSPORTS_MAX, STACK_SIZE, false);
 	engine->rpcbind = rpc_service_new(engine, &rpcbind);
 	if (settings->tls.mode != XPRTSEC_NONE)
 		engine->tls = tls_client_new(&settings->tls, settings->host);
@@ -157,31 +158,32 @@ static void stop(struct rpc_engine *engine)
 	engine->stopping = true;
 	pthread_mutex_unlock(&engine->lock);
 	rpc_caller_cancel(engine, &engine->own_caller);
-	bell_ring(&engine->stop);
-	bell_ring(&engine->wake);
+	wakeup_signal(&engine->stop);
+	wakeup_signal(&engine->wake);
 	pthread_join(engine->thread, NULL);
 }
 
 void rpc_engine_free(struct rpc_engine *engine)
 {
-	if (owner_is_claimed(&engine->owner))
+	if (fork_guard_is_armed(&engine->fork_guard))
 		stop(engine);
 	pool_destroy(&engine->dialers);
-	LIST_EACH (link, &engine->channels) {
-		struct channel *channel = CONTAINER_OF(link, struct channel, link);
+	LIST_EACH (link, &engine->transports) {
+		struct transport *transport = CONTAINER_OF(link, struct transport, link);
 
 		/* Only an unawaited last call is worth delivering; abandoned data is not. */
-		if (channel->state == CHANNEL_OPEN)
-			channel_close(channel, channel->service->settings.carries_data &&
-			                               channel->connection.outgoing.head.buffer);
-		free(channel);
+		if (transport->state == TRANSPORT_OPEN)
+			transport_close(transport,
+			                transport->service->settings.carries_data &&
+			                        transport->connection.outgoing.head.buffer);
+		free(transport);
 	}
 	for (unsigned i = 0; i < engine->service_count; i++)
 		free(engine->services[i]);
 	tls_client_free(engine->tls);
-	owner_destroy(&engine->owner);
-	bell_close(&engine->wake);
-	bell_close(&engine->stop);
+	fork_guard_destroy(&engine->fork_guard);
+	wakeup_close(&engine->wake);
+	wakeup_close(&engine->stop);
 	buffer_pool_destroy(&engine->buffers);
 	pthread_mutex_destroy(&engine->lock);
 	free(engine);
@@ -189,7 +191,7 @@ void rpc_engine_free(struct rpc_engine *engine)
 
 bool rpc_engine_is_inherited(const struct rpc_engine *engine)
 {
-	return owner_is_another(&engine->owner);
+	return fork_guard_has_forked(&engine->fork_guard);
 }
 
 struct buffer_pool *rpc_engine_buffers(struct rpc_engine *engine)
@@ -205,13 +207,13 @@ void rpc_engine_count(struct rpc_engine *engine, nfsc_counters *counters)
 	pthread_mutex_unlock(&engine->lock);
 }
 
-static void describe(const struct channel *channel, nfsc_connection *out)
+static void describe(const struct transport *transport, nfsc_connection *out)
 {
-	const struct connection *connection = &channel->connection;
+	const struct connection *connection = &transport->connection;
 
 	*out = (nfsc_connection){.local_port = address_port(&connection->local),
 	                         .remote_port = address_port(&connection->remote)};
-	snprintf(out->service, sizeof out->service, "%s", channel_name(channel));
+	snprintf(out->service, sizeof out->service, "%s", transport_name(transport));
 	address_text(&connection->local, out->local_address);
 	address_text(&connection->remote, out->remote_address);
 }
@@ -221,11 +223,11 @@ size_t rpc_engine_describe(struct rpc_engine *engine, nfsc_connection *connectio
 	size_t count = 0;
 
 	pthread_mutex_lock(&engine->lock);
-	LIST_EACH (link, &engine->channels) {
-		struct channel *channel = CONTAINER_OF(link, struct channel, link);
+	LIST_EACH (link, &engine->transports) {
+		struct transport *transport = CONTAINER_OF(link, struct transport, link);
 
-		if (channel->state == CHANNEL_OPEN && count++ < capacity)
-			describe(channel, &connections[count - 1]);
+		if (transport->state == TRANSPORT_OPEN && count++ < capacity)
+			describe(transport, &connections[count - 1]);
 	}
 	pthread_mutex_unlock(&engine->lock);
 	return count;

@@ -1,17 +1,17 @@
 /*
  * The inside of rpc/. One lock guards all of it; the I/O thread lets go of it while it moves bytes.
  *
- * A service has channels. A channel is a place for one connection, and keeps its calls while one
- * connection replaces another. Connections are opened by dialling threads, which may block, and
+ * A service has transports. A transport is a place for one connection, and keeps its calls while
+ * one connection replaces another. Connections are opened by dialling threads, which may block, and
  * closed only by the I/O thread.
  */
 #ifndef RPC_ENGINE_H
 #define RPC_ENGINE_H
 
-#include "base/bell.h"
 #include "base/clock.h"
-#include "base/owner.h"
+#include "base/fork_guard.h"
 #include "base/pool.h"
+#include "base/wakeup.h"
 #include "rpc/address.h"
 #include "rpc/call.h"
 #include "rpc/message.h"
@@ -19,7 +19,7 @@
 #include "rpc/stream.h"
 
 enum { CALLS_PER_CONNECTION = 128, SERVICES_MAX = 4 };
-enum { CHANNELS_PER_SERVICE = 2 * RPC_CONNECTIONS_MAX };
+enum { TRANSPORTS_PER_SERVICE = 2 * RPC_CONNECTIONS_MAX };
 
 /* A NULL call that asks whether the server still answers on a connection. Any record says yes. */
 struct liveness_probe {
@@ -42,14 +42,14 @@ struct connection {
 	bool doomed; /* a reply showed that it must be replaced */
 };
 
-enum channel_state { CHANNEL_CLOSED, CHANNEL_DIALLING, CHANNEL_OPEN, CHANNEL_RESTING };
+enum transport_state { TRANSPORT_CLOSED, TRANSPORT_DIALLING, TRANSPORT_OPEN, TRANSPORT_RESTING };
 
-struct channel {
+struct transport {
 	struct list link;
 	struct rpc_service *service;
 	unsigned index;
 	bool reserved;
-	enum channel_state state;
+	enum transport_state state;
 	struct connection connection;
 	struct list waiting, sent;
 	unsigned sent_count;
@@ -67,7 +67,8 @@ struct channel {
 struct rpc_service {
 	struct rpc_engine *engine;
 	struct rpc_service_settings settings;
-	struct channel *channels[CHANNELS_PER_SERVICE]; /* made on demand; the reserved half last */
+	struct transport
+		*transports[TRANSPORTS_PER_SERVICE]; /* made on demand; the reserved half last */
 	uint16_t port;
 	bool reserved;
 	bool has_connected, has_served;
@@ -81,16 +82,16 @@ struct rpc_engine {
 	struct buffer_pool buffers;
 	struct rpc_service *services[SERVICES_MAX], *rpcbind;
 	unsigned service_count;
-	struct list channels;
+	struct list transports;
 	struct list calls;  /* the oldest first */
 	struct list ending; /* finished by the I/O thread, which has yet to say so */
 	struct address_list addresses;
 	unsigned preferred_address;
 	struct tls_client *tls;
 
-	struct owner owner; /* claimed when the thread starts */
+	struct fork_guard fork_guard; /* claimed when the thread starts */
 	pthread_t thread;
-	struct bell wake, stop;
+	struct wakeup wake, stop;
 	bool stopping, asleep;
 	int64_t next_tick, busy_at;
 	struct pool dialers;
@@ -109,40 +110,40 @@ int engine_start(struct rpc_engine *engine, nfsc_error *error);
 void engine_mind_clock(struct rpc_engine *engine, int64_t now);
 
 /* call.c */
-/* Takes the call off its channel, if it is on one. */
+/* Takes the call off its transport, if it is on one. */
 void call_unlink(struct rpc_call *call);
 void call_finish(struct rpc_call *call, int result);
 /* For the I/O thread: unlocks before it wakes the waiters, or they would run into the lock. */
 void call_unlock_and_announce(struct rpc_engine *engine);
 void call_fail(struct rpc_call *call, const nfsc_error *error);
-/* Puts the call on a channel as a new try, with a new XID. */
+/* Puts the call on a transport as a new try, with a new XID. */
 void call_dispatch(struct rpc_call *call, int64_t now);
 
 /* reply.c */
-void reply_deliver(struct channel *channel, struct slice record, int64_t now);
-void reply_note_partial(struct channel *channel, int64_t now);
+void reply_deliver(struct transport *transport, struct slice record, int64_t now);
+void reply_note_partial(struct transport *transport, int64_t now);
 
 /* manager.c */
-struct channel *manager_choose(struct rpc_call *call, int64_t now);
+struct transport *manager_choose(struct rpc_call *call, int64_t now);
 
-/* channel.c */
-size_t channel_load_of(const struct rpc_call *call);
-void channel_add(struct channel *channel, struct rpc_call *call, int64_t now);
+/* transport.c */
+size_t transport_load_of(const struct rpc_call *call);
+void transport_add(struct transport *transport, struct rpc_call *call, int64_t now);
 /* Takes back a call that was sent, to go out again before those that wait. */
-void channel_requeue(struct channel *channel, struct rpc_call *call);
-void channel_dial(struct channel *channel);
-void channel_connected(struct channel *channel, struct stream stream, int64_t now);
+void transport_requeue(struct transport *transport, struct rpc_call *call);
+void transport_dial(struct transport *transport);
+void transport_connected(struct transport *transport, struct stream stream, int64_t now);
 /* The connection, or the attempt to make it, has failed. */
-void channel_failed(struct channel *channel, const nfsc_error *why, int64_t now);
-void channel_close(struct channel *channel, bool abortively);
-bool channel_is_idle(const struct channel *channel);
+void transport_failed(struct transport *transport, const nfsc_error *why, int64_t now);
+void transport_close(struct transport *transport, bool abortively);
+bool transport_is_idle(const struct transport *transport);
 
 /* transfer.c. The two that serve are for the I/O thread, and let go of the lock meanwhile. */
-void transfer_start(struct channel *channel, int64_t now);
+void transfer_start(struct transport *transport, int64_t now);
 /* Sends the connection's probe, ahead of the calls that wait. */
-void transfer_probe(struct channel *channel, int64_t now);
-int transfer_serve_output(struct channel *channel, nfsc_error *error);
-int transfer_serve_input(struct channel *channel, uint8_t *spill, size_t spill_size,
+void transfer_probe(struct transport *transport, int64_t now);
+int transfer_serve_output(struct transport *transport, nfsc_error *error);
+int transfer_serve_input(struct transport *transport, uint8_t *spill, size_t spill_size,
                          nfsc_error *error);
 
 /* retry.c */
@@ -164,9 +165,9 @@ static inline struct rpc_engine *engine_of(const struct rpc_call *call)
 	return call->request.service->engine;
 }
 
-static inline struct rpc_call *call_on_channel(struct list *link)
+static inline struct rpc_call *call_on_transport(struct list *link)
 {
-	return CONTAINER_OF(link, struct rpc_call, tracking.channel_link);
+	return CONTAINER_OF(link, struct rpc_call, tracking.transport_link);
 }
 
 static inline struct rpc_call *call_on_engine(struct list *link)
@@ -179,9 +180,9 @@ static inline const struct auth_mechanism *mechanism_of(const struct rpc_call *c
 	return call->request.auth ? call->request.auth->mechanism : NULL;
 }
 
-static inline const char *channel_name(const struct channel *channel)
+static inline const char *transport_name(const struct transport *transport)
 {
-	return channel->service->settings.program->name;
+	return transport->service->settings.program->name;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The connection manager: which channels a service has, and which of them a call takes. */
+/* The connection manager: which transports a service has, and which of them a call takes. */
 #include "rpc/engine.h"
 
 #include "rpc/socket.h"
@@ -26,41 +26,42 @@ struct rpc_service *rpc_service_new(struct rpc_engine *engine,
 }
 
 /* For the service's present kind of source port. NULL without memory. */
-static struct channel *channel_at(struct rpc_service *service, unsigned index)
+static struct transport *transport_at(struct rpc_service *service, unsigned index)
 {
-	struct channel **slot = &service->channels[service->reserved * RPC_CONNECTIONS_MAX + index];
-	struct channel *channel = *slot;
+	struct transport **slot =
+		&service->transports[service->reserved * RPC_CONNECTIONS_MAX + index];
+	struct transport *transport = *slot;
 
-	if (channel || !(channel = calloc(1, sizeof *channel)))
-		return channel;
-	channel->service = service;
-	channel->index = index;
-	channel->reserved = service->reserved;
-	channel->dial.run = dial_run;
-	list_init(&channel->waiting);
-	list_init(&channel->sent);
-	list_append(&service->engine->channels, &channel->link);
-	return *slot = channel;
+	if (transport || !(transport = calloc(1, sizeof *transport)))
+		return transport;
+	transport->service = service;
+	transport->index = index;
+	transport->reserved = service->reserved;
+	transport->dial.run = dial_run;
+	list_init(&transport->waiting);
+	list_init(&transport->sent);
+	list_append(&service->engine->transports, &transport->link);
+	return *slot = transport;
 }
 
-static void warm(struct channel *channel, const struct rpc_caller *caller, int64_t now)
+static void warm(struct transport *transport, const struct rpc_caller *caller, int64_t now)
 {
-	if (channel->state != CHANNEL_CLOSED)
+	if (transport->state != TRANSPORT_CLOSED)
 		return;
-	channel->timeout = caller->timeout;
-	channel->used_at = now;
-	channel_dial(channel);
+	transport->timeout = caller->timeout;
+	transport->used_at = now;
+	transport_dial(transport);
 }
 
 void rpc_service_warm(struct rpc_service *service, const struct rpc_caller *caller)
 {
 	struct rpc_engine *engine = service->engine;
-	struct channel *channel;
+	struct transport *transport;
 	nfsc_error ignored; /* the first call meets the same trouble, and reports it */
 
 	pthread_mutex_lock(&engine->lock);
-	if (engine_start(engine, &ignored) == 0 && (channel = channel_at(service, 0)))
-		warm(channel, caller, clock_now());
+	if (engine_start(engine, &ignored) == 0 && (transport = transport_at(service, 0)))
+		warm(transport, caller, clock_now());
 	pthread_mutex_unlock(&engine->lock);
 }
 
@@ -112,18 +113,18 @@ static unsigned connection_limit(const struct rpc_service *service)
  * A further connection takes calls only once it is open, so that a server which allows just one
  * holds nothing up.
  */
-static struct channel *choose_by_load(struct rpc_call *call, int64_t now)
+static struct transport *choose_by_load(struct rpc_call *call, int64_t now)
 {
 	struct rpc_service *service = call->request.service;
-	struct channel *best = channel_at(service, 0);
+	struct transport *best = transport_at(service, 0);
 	unsigned limit = connection_limit(service);
 
 	for (unsigned i = 1; best && i < limit && best->load >= LOAD_PER_CONNECTION; i++) {
-		struct channel *next = channel_at(service, i);
+		struct transport *next = transport_at(service, i);
 
 		if (next && service->has_served)
 			warm(next, call->request.caller, now);
-		if (!next || next->state != CHANNEL_OPEN)
+		if (!next || next->state != TRANSPORT_OPEN)
 			break;
 		if (next->load < best->load)
 			best = next;
@@ -131,13 +132,13 @@ static struct channel *choose_by_load(struct rpc_call *call, int64_t now)
 	return best;
 }
 
-struct channel *manager_choose(struct rpc_call *call, int64_t now)
+struct transport *manager_choose(struct rpc_call *call, int64_t now)
 {
 	struct rpc_service *service = call->request.service;
 	unsigned addresses = service->engine->addresses.count;
 
 	if (service->engine->settings->spread && addresses > 1)
-		return channel_at(service, call->request.affinity %
-		                                   LESSER(addresses, connection_limit(service)));
+		return transport_at(service, call->request.affinity %
+		                                     LESSER(addresses, connection_limit(service)));
 	return choose_by_load(call, now);
 }

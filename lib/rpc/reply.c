@@ -3,36 +3,36 @@
 
 #include "base/error.h"
 
-static struct rpc_call *find_call(struct channel *channel, struct slice record)
+static struct rpc_call *find_call(struct transport *transport, struct slice record)
 {
 	uint32_t xid;
 
 	if (record.size < sizeof xid)
 		return NULL;
 	xid = message_first_word(record);
-	LIST_EACH (link, &channel->sent)
-		if (call_on_channel(link)->tracking.xid == xid)
-			return call_on_channel(link);
+	LIST_EACH (link, &transport->sent)
+		if (call_on_transport(link)->tracking.xid == xid)
+			return call_on_transport(link);
 	return NULL;
 }
 
-void reply_note_partial(struct channel *channel, int64_t now)
+void reply_note_partial(struct transport *transport, int64_t now)
 {
-	struct slice arrived = channel->connection.reader.record;
-	struct rpc_call *call = find_call(channel, arrived);
+	struct slice arrived = transport->connection.reader.record;
+	struct rpc_call *call = find_call(transport, arrived);
 
 	if (!call)
 		return;
-	channel->connection.received_at = now;
+	transport->connection.received_at = now;
 	if (arrived.size > call->tracking.most_received) {
 		call->tracking.most_received = arrived.size;
-		channel->service->progress_at = now;
+		transport->service->progress_at = now;
 	}
 }
 
-static void measure(struct channel *channel, struct rpc_call *call, int64_t now)
+static void measure(struct transport *transport, struct rpc_call *call, int64_t now)
 {
-	struct rpc_service *service = channel->service;
+	struct rpc_service *service = transport->service;
 	struct rpc_engine *engine = service->engine;
 	int64_t latency = GREATER(now - call->tracking.sent_at, 1);
 
@@ -44,20 +44,20 @@ static void measure(struct channel *channel, struct rpc_call *call, int64_t now)
 	engine->latency_sum += (uint64_t)latency;
 }
 
-static void note_answer(struct channel *channel, struct rpc_call *call, int64_t now)
+static void note_answer(struct transport *transport, struct rpc_call *call, int64_t now)
 {
-	struct connection *connection = &channel->connection;
+	struct connection *connection = &transport->connection;
 
 	connection->has_answered = true;
 	connection->received_at = now;
 	connection->newest_answer_to =
 		GREATER(connection->newest_answer_to, call->tracking.sent_at);
-	channel->failures = 0;
-	channel->trouble.code = 0;
-	channel->used_at = now;
+	transport->failures = 0;
+	transport->trouble.code = 0;
+	transport->used_at = now;
 	call->tracking.unanswered_try = false;
 	call->outcome.peer = address_identity(&connection->remote);
-	measure(channel, call, now);
+	measure(transport, call, now);
 }
 
 static void try_later(struct rpc_call *call, const char *why, int64_t now)
@@ -120,28 +120,28 @@ static bool credential_recovers(struct rpc_call *call, const nfsc_error *error)
 	       mechanism_of(call)->recover(call->request.auth, call, error->status);
 }
 
-void reply_deliver(struct channel *channel, struct slice record, int64_t now)
+void reply_deliver(struct transport *transport, struct slice record, int64_t now)
 {
-	struct rpc_call *call = find_call(channel, record);
-	struct rpc_service *service = channel->service;
+	struct rpc_call *call = find_call(transport, record);
+	struct rpc_service *service = transport->service;
 	nfsc_error *error = call ? &call->outcome.error : NULL;
 	int result = call ? open_reply(call, &record, error) : 0;
 
-	channel->connection.heard_at = now;
-	channel->connection.probe.is_unanswered = false;
+	transport->connection.heard_at = now;
+	transport->connection.probe.is_unanswered = false;
 	if (!call) {
 		/* A duplicate, or the reply to a probe or to a call that was given up. */
 	} else if (result < 0 && program_has_gone(call, error)) {
 		call->tracking.unanswered_try = false;
-		channel->connection.doomed = true;
+		transport->connection.doomed = true;
 	} else if (result < 0 && credential_recovers(call, error)) {
-		note_answer(channel, call, now);
+		note_answer(transport, call, now);
 		try_later(call, "the security context is gone", now);
 	} else if (result == 0 && is_busy(call, record)) {
-		note_answer(channel, call, now);
+		note_answer(transport, call, now);
 		try_later(call, "the server is busy", now);
 	} else {
-		note_answer(channel, call, now);
+		note_answer(transport, call, now);
 		service->progress_at = now;
 		service->has_served |=
 			result == 0 && call->request.program == service->settings.program;

@@ -25,9 +25,9 @@ int64_t retry_back_off(unsigned count)
 }
 
 /* Credits each call with the bytes of it that the peer has newly acknowledged. */
-static void note_acknowledged(struct channel *channel, int64_t now)
+static void note_acknowledged(struct transport *transport, int64_t now)
 {
-	struct connection *connection = &channel->connection;
+	struct connection *connection = &transport->connection;
 	uint64_t before = connection->acknowledged;
 	uint64_t unacknowledged;
 
@@ -39,8 +39,8 @@ static void note_acknowledged(struct channel *channel, int64_t now)
 	connection->acknowledged = connection->written - unacknowledged;
 	if (before < connection->probe.wire_start)
 		connection->probe.active_at = now;
-	LIST_EACH (link, &channel->sent) {
-		struct rpc_tracking *tracking = &call_on_channel(link)->tracking;
+	LIST_EACH (link, &transport->sent) {
+		struct rpc_tracking *tracking = &call_on_transport(link)->tracking;
 		uint64_t own = LESSER(GREATER(connection->acknowledged, tracking->wire_start) -
 		                              tracking->wire_start,
 		                      tracking->wire_size);
@@ -57,7 +57,7 @@ static void note_acknowledged(struct channel *channel, int64_t now)
 /* A call that queues behind replies still arriving is not overdue, unless later ones pass it. */
 static bool is_overdue(const struct rpc_tracking *call, int64_t limit, int64_t now)
 {
-	const struct connection *connection = &call->channel->connection;
+	const struct connection *connection = &call->transport->connection;
 
 	return now - GREATER(call->active_at, connection->received_at) > limit ||
 	       connection->newest_answer_to - call->active_at > limit;
@@ -73,24 +73,24 @@ static void explain_overdue(const struct rpc_call *call, nfsc_error *error)
 	error_format(error, ETIMEDOUT, "%s went unanswered", call->request.name);
 }
 
-static void replace(struct channel *channel, const struct rpc_call *overdue, int64_t now)
+static void replace(struct transport *transport, const struct rpc_call *overdue, int64_t now)
 {
 	nfsc_error why;
 
 	explain_overdue(overdue, &why);
 	/* For all of them, or a run of slow calls would cut each other short in turn. */
-	LIST_EACH (link, &channel->sent)
-		double_patience(&call_on_channel(link)->tracking);
-	channel_failed(channel, &why, now);
+	LIST_EACH (link, &transport->sent)
+		double_patience(&call_on_transport(link)->tracking);
+	transport_failed(transport, &why, now);
 }
 
-static void replace_if_overdue(struct channel *channel, int64_t now)
+static void replace_if_overdue(struct transport *transport, int64_t now)
 {
-	LIST_EACH (link, &channel->sent) {
-		const struct rpc_call *call = call_on_channel(link);
+	LIST_EACH (link, &transport->sent) {
+		const struct rpc_call *call = call_on_transport(link);
 
 		if (is_overdue(&call->tracking, call->tracking.patience, now)) {
-			replace(channel, call, now);
+			replace(transport, call, now);
 			return;
 		}
 	}
@@ -106,20 +106,20 @@ static void await_change(struct rpc_call *call)
 	call->tracking.is_slow = call->tracking.ticket.has_arrived = true;
 }
 
-static void repeat(struct channel *channel, struct rpc_call *call)
+static void repeat(struct transport *transport, struct rpc_call *call)
 {
 	struct rpc_engine *engine = engine_of(call);
 	nfsc_error why;
 
 	explain_overdue(call, &why);
-	log_line(&engine->settings->log, NFSC_LOG_INFO, "%s: %s", channel_name(channel),
+	log_line(&engine->settings->log, NFSC_LOG_INFO, "%s: %s", transport_name(transport),
 	         why.message);
 	if (call->request.single_try) {
 		call_fail(call, &why);
 		return;
 	}
 	double_patience(&call->tracking);
-	channel_requeue(channel, call);
+	transport_requeue(transport, call);
 	/* A mechanism can check only the reply to the latest try (RFC 2203, section 5.3.3.1). */
 	if (mechanism_of(call))
 		call->tracking.xid = engine->next_xid++;
@@ -130,24 +130,24 @@ static void repeat(struct channel *channel, struct rpc_call *call)
 /* For how long nothing at all has come back since the call went out. */
 static int64_t silence_for(const struct rpc_tracking *call, int64_t now)
 {
-	const struct connection *connection = &call->channel->connection;
+	const struct connection *connection = &call->transport->connection;
 
 	return now -
 	       GREATER(call->active_at, GREATER(connection->received_at, connection->heard_at));
 }
 
 /* The call whose patience the silence has used up by half or more, and most nearly; or NULL. */
-static const struct rpc_call *find_least_patient(struct channel *channel, int64_t now)
+static const struct rpc_call *find_least_patient(struct transport *transport, int64_t now)
 {
 	const struct rpc_call *found = NULL;
 	int64_t least = INT64_MAX;
 
-	LIST_EACH (link, &channel->sent) {
-		const struct rpc_tracking *tracking = &call_on_channel(link)->tracking;
+	LIST_EACH (link, &transport->sent) {
+		const struct rpc_tracking *tracking = &call_on_transport(link)->tracking;
 		int64_t left = tracking->patience - silence_for(tracking, now);
 
 		if (left < tracking->patience / 2 && left < least) {
-			found = call_on_channel(link);
+			found = call_on_transport(link);
 			least = left;
 		}
 	}
@@ -155,27 +155,27 @@ static const struct rpc_call *find_least_patient(struct channel *channel, int64_
 }
 
 /* Probes a silent connection, and replaces it only if the probe goes unanswered too. */
-static void replace_if_dead(struct channel *channel, int64_t now)
+static void replace_if_dead(struct transport *transport, int64_t now)
 {
-	const struct liveness_probe *probe = &channel->connection.probe;
-	const struct rpc_call *call = find_least_patient(channel, now);
+	const struct liveness_probe *probe = &transport->connection.probe;
+	const struct rpc_call *call = find_least_patient(transport, now);
 
 	if (!call)
 		return;
 	if (!probe->is_unanswered)
-		transfer_probe(channel, now);
+		transfer_probe(transport, now);
 	else if (silence_for(&call->tracking, now) > call->tracking.patience &&
 	         now - probe->active_at > call->tracking.patience / 2)
-		replace(channel, call, now);
+		replace(transport, call, now);
 }
 
 /* Deals with the calls that are overdue although the server answers on their connection. */
-static void attend_to_slow_calls(struct channel *channel, int64_t now)
+static void attend_to_slow_calls(struct transport *transport, int64_t now)
 {
 	bool has_found = false;
 
-	LIST_EACH (link, &channel->sent) {
-		struct rpc_call *call = call_on_channel(link);
+	LIST_EACH (link, &transport->sent) {
+		struct rpc_call *call = call_on_transport(link);
 		const struct rpc_tracking *tracking = &call->tracking;
 
 		if (!is_overdue(tracking, tracking->patience, now) ||
@@ -185,55 +185,55 @@ static void attend_to_slow_calls(struct channel *channel, int64_t now)
 		if (call->request.is_change)
 			await_change(call);
 		else
-			repeat(channel, call);
+			repeat(transport, call);
 	}
 	if (has_found)
-		transfer_start(channel, now);
+		transfer_start(transport, now);
 }
 
 /*
  * A new connection would send the changes again. Without any, it is worth making if it can reach
  * another of the host's addresses, whose storage may not be stalled.
  */
-static bool is_kept_while_alive(struct channel *channel)
+static bool is_kept_while_alive(struct transport *transport)
 {
-	LIST_EACH (link, &channel->sent)
-		if (call_on_channel(link)->request.is_change)
+	LIST_EACH (link, &transport->sent)
+		if (call_on_transport(link)->request.is_change)
 			return true;
-	return channel->service->settings.carries_data &&
-	       channel->service->engine->addresses.count == 1;
+	return transport->service->settings.carries_data &&
+	       transport->service->engine->addresses.count == 1;
 }
 
-static void tick_connection(struct channel *channel, int64_t now)
+static void tick_connection(struct transport *transport, int64_t now)
 {
-	note_acknowledged(channel, now);
-	if (is_kept_while_alive(channel)) {
-		attend_to_slow_calls(channel, now);
-		replace_if_dead(channel, now);
+	note_acknowledged(transport, now);
+	if (is_kept_while_alive(transport)) {
+		attend_to_slow_calls(transport, now);
+		replace_if_dead(transport, now);
 	} else {
-		replace_if_overdue(channel, now);
+		replace_if_overdue(transport, now);
 	}
 }
 
-static bool is_unwanted(const struct channel *channel, int64_t now)
+static bool is_unwanted(const struct transport *transport, int64_t now)
 {
-	const struct rpc_service *service = channel->service;
+	const struct rpc_service *service = transport->service;
 
-	return channel_is_idle(channel) && now - channel->used_at > IDLE_MAX &&
-	       (!service->settings.carries_data || channel->reserved != service->reserved);
+	return transport_is_idle(transport) && now - transport->used_at > IDLE_MAX &&
+	       (!service->settings.carries_data || transport->reserved != service->reserved);
 }
 
-static void tick_channel(struct channel *channel, int64_t now)
+static void tick_transport(struct transport *transport, int64_t now)
 {
-	if (channel->state == CHANNEL_RESTING && now >= channel->resume_at) {
-		channel->state = CHANNEL_CLOSED;
-		if (!channel_is_idle(channel))
-			channel_dial(channel);
-	} else if (channel->state == CHANNEL_OPEN && is_unwanted(channel, now)) {
-		channel_close(channel, false);
-		channel->source_port = 0;
-	} else if (channel->state == CHANNEL_OPEN) {
-		tick_connection(channel, now);
+	if (transport->state == TRANSPORT_RESTING && now >= transport->resume_at) {
+		transport->state = TRANSPORT_CLOSED;
+		if (!transport_is_idle(transport))
+			transport_dial(transport);
+	} else if (transport->state == TRANSPORT_OPEN && is_unwanted(transport, now)) {
+		transport_close(transport, false);
+		transport->source_port = 0;
+	} else if (transport->state == TRANSPORT_OPEN) {
+		tick_connection(transport, now);
 	}
 }
 
@@ -245,7 +245,7 @@ static bool is_slow_change(const struct rpc_call *call)
 static int explain_slow_change(const struct rpc_call *call, nfsc_error *error)
 {
 	error_format(error, ETIMEDOUT, "no answer from %s on %s to %s for %g s",
-	             channel_name(call->tracking.channel), engine_of(call)->settings->host,
+	             transport_name(call->tracking.transport), engine_of(call)->settings->host,
 	             call->request.name, clock_seconds(call->request.caller->timeout));
 	error_hint(error,
 	           "the server answers other calls, so its storage may be stalled, and it may "
@@ -255,17 +255,17 @@ static int explain_slow_change(const struct rpc_call *call, nfsc_error *error)
 
 static int explain_silence(const struct rpc_call *call, nfsc_error *error)
 {
-	const struct channel *channel = call->tracking.channel;
+	const struct transport *transport = call->tracking.transport;
 	const char *host = engine_of(call)->settings->host;
 	double seconds = clock_seconds(call->request.caller->timeout);
-	bool is_dialling = channel->state == CHANNEL_DIALLING && channel->phase;
+	bool is_dialling = transport->state == TRANSPORT_DIALLING && transport->phase;
 
 	error_format(error, ETIMEDOUT, "no answer from %s on %s for %g s%s%s",
-	             channel_name(channel), host, seconds, is_dialling ? ", while " : "",
-	             is_dialling ? channel->phase : "");
-	if (channel->trouble.code != 0 && channel->trouble.code != ETIMEDOUT)
-		error_hint(error, "the last attempt ended so: %s", channel->trouble.message);
-	else if (channel->service->has_served)
+	             transport_name(transport), host, seconds, is_dialling ? ", while " : "",
+	             is_dialling ? transport->phase : "");
+	if (transport->trouble.code != 0 && transport->trouble.code != ETIMEDOUT)
+		error_hint(error, "the last attempt ended so: %s", transport->trouble.message);
+	else if (transport->service->has_served)
 		error_hint(error,
 		           "the server or the network stalled; a longer timeout waits it out");
 	else
@@ -316,18 +316,18 @@ static void resume_delayed(struct rpc_engine *engine, int64_t now)
 		struct rpc_tracking *tracking = &call_on_engine(link)->tracking;
 
 		if (tracking->state == CALL_DELAYED && now >= tracking->resume_at)
-			list_append(&due, &tracking->channel_link);
+			list_append(&due, &tracking->transport_link);
 	}
 	while ((next = list_take(&due)))
-		call_dispatch(call_on_channel(next), now);
+		call_dispatch(call_on_transport(next), now);
 }
 
 void retry_tick(struct rpc_engine *engine, int64_t now)
 {
 	int64_t progress_ahead = 0;
 
-	LIST_EACH (link, &engine->channels)
-		tick_channel(CONTAINER_OF(link, struct channel, link), now);
+	LIST_EACH (link, &engine->transports)
+		tick_transport(CONTAINER_OF(link, struct transport, link), now);
 	LIST_EACH (link, &engine->calls) {
 		struct rpc_call *call = call_on_engine(link);
 		struct rpc_tracking *tracking = &call->tracking;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "rpc/socket.h"
-#include "rpc/tls.h"
+#include "rpc/tls/tls.h"
 
 #include <unistd.h>
 

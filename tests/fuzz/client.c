@@ -43,7 +43,7 @@ static void require_contents(const uint8_t *bytes, size_t size)
 		REQUIRE(bytes[i] == file_byte(i));
 }
 
-/* No name from the server leads out of the folder. */
+/* No name from the server leads out of the directory. */
 static void require_below(const nfsc_entry *entry)
 {
 	const char *slash = strrchr(entry->path, '/');

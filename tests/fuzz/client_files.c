@@ -2,7 +2,7 @@
 #include "client.h"
 
 #include "base/macros.h"
-#include "nfs/call.h"
+#include "nfs3/call.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ enum { ROOT = 1, PLAIN, LINK, SUB, DEEP, NEW, NODES };
 
 static const struct {
 	const char *name;
-	uint32_t folder, type;
+	uint32_t directory, type;
 } nodes[NODES] = {[ROOT] = {"", 0, NF3DIR},        [PLAIN] = {"file", ROOT, NF3REG},
                   [LINK] = {"link", ROOT, NF3LNK}, [SUB] = {"sub", ROOT, NF3DIR},
                   [DEEP] = {"deep", SUB, NF3REG},  [NEW] = {"new", ROOT, NF3REG}};
@@ -84,7 +84,7 @@ static void add_change(struct exchange *x)
 
 static bool is_in(const struct exchange *x, uint32_t node)
 {
-	return nodes[node].folder == x->node && (node != NEW || x->files->cached.exists);
+	return nodes[node].directory == x->node && (node != NEW || x->files->cached.exists);
 }
 
 static void look_up(struct exchange *x)

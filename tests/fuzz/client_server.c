@@ -7,7 +7,7 @@
 #include "client.h"
 
 #include "base/macros.h"
-#include "nfs/call.h"
+#include "nfs3/call.h"
 #include "rpc/record.h"
 
 #include <netinet/in.h>

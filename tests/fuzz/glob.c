@@ -1,7 +1,7 @@
 /* A walk's globs. The input is a glob, a NUL and a path. */
 #include "fuzz.h"
 
-#include "fs/wildcard.h"
+#include "walk/wildcard.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -17,14 +17,14 @@ static bool matches(const char *glob, const char *text)
 	return wildcard_matches(glob, (struct component){text, strlen(text)});
 }
 
-static bool matches_below(const char *glob_start, const char *glob, const char *folders,
+static bool matches_below(const char *glob_start, const char *glob, const char *directories,
                           const char *text)
 {
 	char *whole_glob, *whole_text;
 	bool result;
 
 	REQUIRE(asprintf(&whole_glob, "%s%s", glob_start, glob) >= 0);
-	REQUIRE(asprintf(&whole_text, "%s%s", folders, text) >= 0);
+	REQUIRE(asprintf(&whole_text, "%s%s", directories, text) >= 0);
 	result = matches(whole_glob, whole_text);
 	free(whole_glob);
 	free(whole_text);

@@ -4,9 +4,9 @@
  */
 #include "fuzz.h"
 
-#include "fs/location.h"
-#include "fs/option_table.h"
-#include "fs/path.h"
+#include "base/path.h"
+#include "config/location.h"
+#include "config/option_table.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The lists that end GETACL's result. What is accepted must be valid, and survive a round trip. */
 #include "reply.h"
 
-#include "nfs/acl.h"
+#include "nfs3/acl.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/macros.h"
-#include "nfs/call.h"
+#include "nfs3/call.h"
 
 #include <errno.h>
 #include <nfsclient/nfs3.h>

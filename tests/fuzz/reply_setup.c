@@ -1,8 +1,8 @@
 /* The calls that find an export: rpcbind's, EXPORT and MNT. */
 #include "reply.h"
 
-#include "fs/exports.h"
-#include "nfs/mount.h"
+#include "client/exports.h"
+#include "nfs3/mount.h"
 #include "rpc/engine.h"
 
 #include <errno.h>

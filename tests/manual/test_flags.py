@@ -13,7 +13,7 @@ COMMANDS = re.findall(r'\{"(\w+)", command_', (SOURCE / "cli/nfstool/main.c").re
 PROGRAMS = ["nfscat", "nfscp", "nfsls", "nfstool", *(f"nfstool {command}" for command in COMMANDS)]
 SYMBOLIC_MODES = {"-r", "-w", "-x", "-X", "-s", "-t"}  # only look like flags
 
-KEYS = set(re.findall(r'^\t\{"([-\w]+)", \w+,', (SOURCE / "lib/fs/option_table.c").read_text(), re.M))
+KEYS = set(re.findall(r'^\t\{"([-\w]+)", \w+,', (SOURCE / "lib/config/option_table.c").read_text(), re.M))
 # Accepted for the sake of old URLs, and not advertised.
 LIBNFS_KEYS = {"version", "timeo", "retrans", "autoreconnect", "tcp-syncnt", "readdir-buffer", "dircache",
                "readahead", "pagecache", "auto-traverse-mounts", "debug"}
@@ -65,7 +65,7 @@ class Flags(ToolCase):
     def test_the_tables_were_found(self):
         self.assertIn("diagnose", COMMANDS)
         self.assertLess(LIBNFS_KEYS | {"uid"}, KEYS)
-        self.assertIn(f"OPTION_COUNT = {len(KEYS)} ", (SOURCE / "lib/fs/option_table.h").read_text())
+        self.assertIn(f"OPTION_COUNT = {len(KEYS)} ", (SOURCE / "lib/config/option_table.h").read_text())
         self.assertLess({"-a", "--sync", "--exclude", "--help"}, ask_the_tools()["nfscp"][0])
 
     def test_help(self):

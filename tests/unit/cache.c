@@ -1,14 +1,14 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "fs/cache.h"
+#include "names/cache.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static const struct view_settings ada = {
 	.identity = {.uid = 1, .gid = 1, .group_count = 1, .groups = {4}}, .flavor = FLAVOR_SYS};
-static const nfsc_handle folder = {1, {1}};
+static const nfsc_handle directory = {1, {1}};
 static struct cache cache;
 static int64_t now;
 
@@ -22,7 +22,7 @@ int64_t __wrap_clock_now(void)
 
 static struct cache_key key_of(const struct view_settings *view, const char *name)
 {
-	return (struct cache_key){view, &folder, {name, strlen(name)}};
+	return (struct cache_key){view, &directory, {name, strlen(name)}};
 }
 
 static void store(const char *name, uint64_t fileid, uint64_t generation)
@@ -43,7 +43,7 @@ static uint64_t find(struct cache_key key)
 	return attrs.fileid;
 }
 
-START_TEST(an_entry_serves_only_its_identity_and_its_folder)
+START_TEST(an_entry_serves_only_its_identity_and_its_directory)
 {
 	struct view_settings others[] = {ada, ada, ada, ada};
 
@@ -82,7 +82,7 @@ START_TEST(a_look_up_that_a_change_overtook_is_not_kept)
 	cache_init(&cache);
 	before = cache.generation;
 	store("name", 7, before);
-	cache_forget(&cache, &folder, (struct component){"name", 4});
+	cache_forget(&cache, &directory, (struct component){"name", 4});
 	ck_assert_uint_eq(find(key_of(&ada, "name")), 0);
 	store("name", 7, before);
 	ck_assert_uint_eq(find(key_of(&ada, "name")), 0);
@@ -116,7 +116,7 @@ START_TEST(a_full_cache_forgets_but_never_confuses)
 
 void add_cache_tests(Suite *suite)
 {
-	UNIT_ADD(suite, an_entry_serves_only_its_identity_and_its_folder, an_entry_grows_old,
+	UNIT_ADD(suite, an_entry_serves_only_its_identity_and_its_directory, an_entry_grows_old,
 	         a_look_up_that_a_change_overtook_is_not_kept,
 	         a_full_cache_forgets_but_never_confuses);
 }

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "nfs/convert.h"
+#include "nfs3/convert.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/error.h"
-#include "nfs/status.h"
+#include "nfs3/status.h"
 #include "xdr/nfs3_x.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "fs/flow.h"
+#include "file/flow.h"
 
 enum { FLIGHT_MAX = 1024 };
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "fs/location.h"
+#include "config/location.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "fs/client.h"
-#include "fs/option_table.h"
+#include "client/client.h"
+#include "config/option_table.h"
 
 #include <errno.h>
 #include <string.h>
@@ -143,7 +143,7 @@ START_TEST(a_programs_options_beat_its_urls)
 	const struct settings *got;
 
 	ck_assert_ptr_nonnull(client);
-	got = &client->session->settings;
+	got = &client->server->settings;
 	ck_assert(got->view.readonly && got->view.identity.uid == 2 && got->view.identity.gid == 1);
 	ck_assert(got->nfs_port == 8 && got->view.timeout == 5 * SECOND);
 	nfsc_free(client);

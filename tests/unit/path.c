@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "fs/path.h"
+#include "base/path.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Random writes and answers, against a model that knows each byte of the file. */
 #include "unit.h"
 
-#include "fs/pieces.h"
+#include "file/pieces.h"
 
 #include <string.h>
 

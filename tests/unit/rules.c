@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "fs/rules.h"
-#include "fs/wildcard.h"
+#include "walk/rules.h"
+#include "walk/wildcard.h"
 
 #include <errno.h>
 #include <regex.h>
@@ -10,16 +10,16 @@
 
 enum { BOTH = NFSC_REPORT | NFSC_ENTER };
 
-/* A path that ends with a slash is a folder. */
+/* A path that ends with a slash is a directory. */
 static int judge(const nfsc_walk *walk, const char *path)
 {
-	bool is_folder = path[strlen(path) - 1] == '/';
+	bool is_directory = path[strlen(path) - 1] == '/';
 	char bare[64];
 
-	snprintf(bare, sizeof bare, "%.*s", (int)strlen(path) - is_folder, path);
-	return nfsc_walk_judge(
-		walk, bare,
-		&(nfsc_attrs){is_folder ? NFSC_TYPE_DIRECTORY : NFSC_TYPE_FILE, .mtime = {100, 5}});
+	snprintf(bare, sizeof bare, "%.*s", (int)strlen(path) - is_directory, path);
+	return nfsc_walk_judge(walk, bare,
+	                       &(nfsc_attrs){is_directory ? NFSC_TYPE_DIRECTORY : NFSC_TYPE_FILE,
+	                                     .mtime = {100, 5}});
 }
 
 START_TEST(globs_mean_what_they_do_in_gitignore)
@@ -167,7 +167,7 @@ START_TEST(the_last_glob_that_matches_decides)
 	nfsc_walk_free(copy);
 }
 
-START_TEST(depth_and_snapshot_folders_stop_the_walk)
+START_TEST(depth_and_snapshot_directories_stop_the_walk)
 {
 	nfsc_walk *walk = nfsc_walk_new(NFSC_WALK_RECURSIVE, NULL);
 	nfsc_walk *all = nfsc_walk_new(NFSC_WALK_RECURSIVE | NFSC_WALK_SNAPSHOTS, NULL);
@@ -224,6 +224,6 @@ void add_rules_tests(Suite *suite)
 	         wildcards_agree_with_regular_expressions,
 	         a_glob_that_would_backtrack_for_ever_ends,
 	         exclusion_wins_and_includes_never_stop_the_walk,
-	         the_last_glob_that_matches_decides, depth_and_snapshot_folders_stop_the_walk,
+	         the_last_glob_that_matches_decides, depth_and_snapshot_directories_stop_the_walk,
 	         types_and_times_only_narrow_the_report, a_filter_can_only_narrow_the_verdict);
 }

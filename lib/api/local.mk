@@ -1,0 +1,4 @@
+lib_libcore_la_SOURCES += \
+	lib/api/diagnose.c \
+	lib/api/loop.c \
+	lib/api/nfs3.c

@@ -1,0 +1,402 @@
+/*
+ * Requests for an event loop. Reads and writes advance inside dispatch, without blocking; only a
+ * step that must block goes to a thread.
+ */
+#include "base/error.h"
+#include "base/fork_guard.h"
+#include "file/file.h"
+#include "file/iovec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { THREADS_DEFAULT = 16, THREADS_MAX = 1024, RECOVERY_THREADS = 16 };
+
+struct nfsc_loop {
+	struct wakeup wakeup;
+	struct pool jobs, recovery; /* apart, so that long jobs hold up no read */
+	struct list transfers, working, ended;
+	pthread_mutex_t lock; /* for `working` and `ended`, and what threads hand back */
+	int64_t latest;
+	struct fork_guard fork_guard;
+	bool is_closing;
+};
+
+struct request {
+	struct list link;
+	struct job job;
+	nfsc_loop *loop;
+	int64_t number;
+	nfsc_done_fn *done;
+	nfsc_job_fn *work; /* NULL for a transfer */
+	void *context;
+	int64_t result;
+	nfsc_error error;
+};
+
+struct transfer {
+	struct request request;
+	struct event_listener listener;
+	nfsc_file *file;
+	nfsc *scope;
+	bool is_write, has_window, has_ended;
+	uint64_t offset, flush_serial;
+	struct window window;
+	struct read_request read;
+	struct write_request write;
+	struct iovec_cursor cursor;
+	nfsc_iovec vector[];
+};
+
+static struct request *request_at(struct list *link)
+{
+	return CONTAINER_OF(link, struct request, link);
+}
+
+static struct transfer *transfer_of(struct request *request)
+{
+	return CONTAINER_OF(request, struct transfer, request);
+}
+
+static int check(const nfsc_loop *loop, nfsc_error *error)
+{
+	if (!loop)
+		return FAIL_USAGE(error, "the loop is null");
+	if (fork_guard_has_forked(&loop->fork_guard))
+		return FAIL(error, ENOTCONN,
+		            "the loop was made before a fork; make a new one in the child");
+	return 0;
+}
+
+nfsc_loop *nfsc_loop_new(uint32_t threads, nfsc_error *error)
+{
+	nfsc_loop *loop;
+	int result;
+
+	if (threads > THREADS_MAX)
+		return NULL_AFTER(
+			FAIL_USAGE(error, "a loop can have at most %d threads", THREADS_MAX));
+	if (!(loop = malloc(sizeof *loop)))
+		return NULL_AFTER(fail_memory(error));
+	*loop = (nfsc_loop){.lock = PTHREAD_MUTEX_INITIALIZER};
+	if ((result = wakeup_open(&loop->wakeup)) < 0) {
+		free(loop);
+		return NULL_AFTER(nfsc_error_set(error, -result, "cannot make a loop"));
+	}
+	pool_init(&loop->jobs, threads ? threads : THREADS_DEFAULT, 0, true);
+	pool_init(&loop->recovery, RECOVERY_THREADS, 0, true);
+	fork_guard_arm(&loop->fork_guard);
+	list_init(&loop->transfers);
+	list_init(&loop->working);
+	list_init(&loop->ended);
+	return loop;
+}
+
+int nfsc_loop_fd(const nfsc_loop *loop)
+{
+	return loop ? loop->wakeup.read_fd : -EINVAL;
+}
+
+/* From any thread. Dispatch takes it from here. */
+static void hand_back(struct request *request)
+{
+	nfsc_loop *loop = request->loop;
+
+	pthread_mutex_lock(&loop->lock);
+	if (list_is_empty(&loop->ended))
+		wakeup_signal(&loop->wakeup);
+	list_remove(&request->link);
+	list_append(&loop->ended, &request->link);
+	pthread_mutex_unlock(&loop->lock);
+}
+
+static int give_to_thread(struct request *request, struct pool *pool, nfsc_error *error)
+{
+	nfsc_loop *loop = request->loop;
+	int result;
+
+	pthread_mutex_lock(&loop->lock);
+	list_remove(&request->link);
+	list_append(&loop->working, &request->link);
+	pthread_mutex_unlock(&loop->lock);
+	if ((result = pool_submit(pool, &request->job)) == 0)
+		return 0;
+	pthread_mutex_lock(&loop->lock);
+	list_remove(&request->link);
+	pthread_mutex_unlock(&loop->lock);
+	return nfsc_error_set(error, -result, "cannot start a thread");
+}
+
+static void run_work(struct job *job)
+{
+	struct request *request = CONTAINER_OF(job, struct request, job);
+
+	request->error.code = 0;
+	request->result = request->work(request->context, &request->error);
+	if (request->result < 0 && request->error.code == 0)
+		error_describe(&request->error, (int)-request->result);
+	hand_back(request);
+}
+
+static int prepare(nfsc_loop *loop, struct request *request, nfsc_done_fn *done, void *context,
+                   nfsc_error *error)
+{
+	if (!request)
+		return fail_memory(error);
+	request->loop = loop;
+	request->number = ++loop->latest;
+	request->done = done;
+	request->context = context;
+	list_init(&request->link);
+	return loop->is_closing ? fail_errno(error, ECANCELED) : 0;
+}
+
+int64_t nfsc_loop_submit(nfsc_loop *loop, nfsc_job_fn *job, nfsc_done_fn *done, void *context,
+                         nfsc_error *error)
+{
+	int result = job && done ? check(loop, error) : FAIL_MISUSE(error);
+	struct request *request = result == 0 ? calloc(1, sizeof *request) : NULL;
+
+	if (result == 0 && (result = prepare(loop, request, done, context, error)) == 0) {
+		request->work = job;
+		request->job.run = run_work;
+		result = give_to_thread(request, &loop->jobs, error);
+	}
+	if (result == 0)
+		return loop->latest;
+	free(request);
+	return result;
+}
+
+static int advance_read(struct transfer *transfer, nfsc_error *error)
+{
+	nfsc_file *file = transfer->file;
+	int result;
+
+	if (!transfer->has_window) {
+		if ((transfer->flush_serial > 0 ||
+		     writer_affects(file, transfer->offset, transfer->read.size)) &&
+		    (result = writer_advance_flush(file, &transfer->flush_serial, error)) !=
+		            PROGRESS_DONE)
+			return result;
+		reader_open_window(file, &transfer->window, WINDOW_ONE_POLLED_READ,
+		                   transfer->offset);
+		transfer->window.client = transfer->scope;
+		transfer->has_window = true;
+	}
+	return window_read(&transfer->window, &transfer->read, false, error);
+}
+
+static void end_transfer(struct transfer *transfer, int result)
+{
+	struct request *request = &transfer->request;
+
+	request->result = result < 0 ? result
+	                             : (int64_t)(transfer->is_write ? transfer->write.done
+	                                                            : transfer->read.done);
+	if (result < 0)
+		error_prefix(&request->error, transfer->is_write ? "cannot write" : "cannot read");
+	transfer->has_ended = true;
+}
+
+/* A read is finished here; a write only gets its handle checked, and goes back to the loop. */
+static void run_recovery(struct job *job)
+{
+	struct transfer *transfer = transfer_of(CONTAINER_OF(job, struct request, job));
+
+	if (transfer->has_window)
+		end_transfer(transfer, window_read(&transfer->window, &transfer->read, true,
+		                                   &transfer->request.error));
+	else
+		writer_recover(transfer->file);
+	hand_back(&transfer->request);
+}
+
+static void advance(struct transfer *transfer)
+{
+	struct request *request = &transfer->request;
+	nfsc_error *error = &request->error;
+	int result = client_check(transfer->scope, error);
+
+	transfer->listener.heard = false;
+	if (result == 0)
+		result = transfer->is_write
+		                 ? writer_advance(transfer->file, &transfer->write, error)
+		                 : advance_read(transfer, error);
+	if (result == PROGRESS_WAIT ||
+	    (result == PROGRESS_NEED_THREAD &&
+	     (result = give_to_thread(request, &request->loop->recovery, error)) == 0))
+		return;
+	end_transfer(transfer, result);
+	hand_back(request);
+}
+
+static void transfer_free(struct transfer *transfer)
+{
+	if (transfer->has_window)
+		window_seek(&transfer->window, 0);
+	slice_release(&transfer->write.staged);
+	event_stop_listening(&transfer->file->event, &transfer->listener);
+	nfsc_free(transfer->scope);
+	free(transfer);
+}
+
+static struct transfer *transfer_new(nfsc_file *file, const nfsc_iovec *vector, size_t count,
+                                     uint64_t offset, uint64_t size)
+{
+	struct transfer *transfer = calloc(1, sizeof *transfer + count * sizeof *vector);
+
+	if (!transfer || !(transfer->scope = client_scope(file->client, NULL))) {
+		free(transfer);
+		return NULL;
+	}
+	if (count > 0)
+		memcpy(transfer->vector, vector, count * sizeof *vector);
+	transfer->request.job.run = run_recovery;
+	transfer->file = file;
+	transfer->offset = offset;
+	transfer->cursor.part = transfer->vector;
+	transfer->read = (struct read_request){iovec_fill, &transfer->cursor, .size = size};
+	transfer->write =
+		(struct write_request){iovec_drain, &transfer->cursor, offset, .size = size};
+	list_init(&transfer->listener.link);
+	return transfer;
+}
+
+static int64_t start_transfer(nfsc_loop *loop, nfsc_file *file, uint32_t direction,
+                              const nfsc_iovec *vector, size_t count, uint64_t offset,
+                              nfsc_done_fn *done, void *context, nfsc_error *error)
+{
+	int64_t result = done ? check(loop, error) : FAIL_USAGE(error, "the completion is null");
+	struct transfer *transfer;
+
+	if (result < 0 || (result = file_check(file, direction, offset, error)) < 0 ||
+	    (result = iovec_check(vector, count, offset, error)) < 0)
+		return result;
+	if (!(transfer = transfer_new(file, vector, count, offset, (uint64_t)result)))
+		return fail_memory(error);
+	if ((result = prepare(loop, &transfer->request, done, context, error)) < 0) {
+		transfer_free(transfer);
+		return result;
+	}
+	transfer->is_write = direction == NFSC_WRITE;
+	transfer->listener.wakeup = &loop->wakeup;
+	event_listen(&file->event, &transfer->listener);
+	list_append(&loop->transfers, &transfer->request.link);
+	advance(transfer);
+	return loop->latest;
+}
+
+int64_t nfsc_loop_read(nfsc_loop *loop, nfsc_file *file, const nfsc_iovec *vector, size_t count,
+                       uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error)
+{
+	return start_transfer(loop, file, NFSC_READ, vector, count, offset, done, context, error);
+}
+
+int64_t nfsc_loop_write(nfsc_loop *loop, nfsc_file *file, const nfsc_iovec *vector, size_t count,
+                        uint64_t offset, nfsc_done_fn *done, void *context, nfsc_error *error)
+{
+	return start_transfer(loop, file, NFSC_WRITE, vector, count, offset, done, context, error);
+}
+
+/* Returns whether a completion ran. The request is freed first, so that it may close the file. */
+static bool take_back(nfsc_loop *loop, struct request *request)
+{
+	struct request ended = *request;
+
+	if (!request->work && !transfer_of(request)->has_ended) {
+		list_append(&loop->transfers, &request->link);
+		advance(transfer_of(request));
+		return false;
+	}
+	if (request->work)
+		free(request);
+	else
+		transfer_free(transfer_of(request));
+	ended.done(ended.context, ended.result, ended.result < 0 ? &ended.error : NULL);
+	return true;
+}
+
+int nfsc_loop_dispatch(nfsc_loop *loop, nfsc_error *error)
+{
+	int count = check(loop, error);
+	struct list due, *link;
+
+	if (count < 0)
+		return count;
+	wakeup_clear(&loop->wakeup);
+	LIST_EACH (each, &loop->transfers)
+		if (transfer_of(request_at(each))->listener.heard)
+			advance(transfer_of(request_at(each)));
+	/* Only those due now, so that completions which start more cannot keep the caller here. */
+	list_init(&due);
+	pthread_mutex_lock(&loop->lock);
+	while ((link = list_take(&loop->ended)))
+		list_append(&due, link);
+	pthread_mutex_unlock(&loop->lock);
+	while ((link = list_take(&due)))
+		count += take_back(loop, request_at(link));
+	return count;
+}
+
+/* `number` 0 stands for all. */
+static void cancel(nfsc_loop *loop, int64_t number)
+{
+	struct list withdrawn, *link;
+
+	LIST_EACH (each, &loop->transfers) {
+		if (number == 0 || request_at(each)->number == number) {
+			nfsc_cancel(transfer_of(request_at(each))->scope);
+			advance(transfer_of(request_at(each)));
+		}
+	}
+	list_init(&withdrawn);
+	pthread_mutex_lock(&loop->lock);
+	LIST_EACH (each, &loop->working) {
+		struct request *request = request_at(each);
+
+		if (number != 0 && request->number != number)
+			continue;
+		if (!request->work) {
+			nfsc_cancel(transfer_of(request)->scope);
+		} else if (pool_withdraw(&loop->jobs, &request->job)) {
+			request->result = fail_errno(&request->error, ECANCELED);
+			list_remove(each);
+			list_append(&withdrawn, each);
+		}
+	}
+	LIST_EACH (each, &loop->ended)
+		if (!request_at(each)->work && (number == 0 || request_at(each)->number == number))
+			nfsc_cancel(transfer_of(request_at(each))->scope);
+	pthread_mutex_unlock(&loop->lock);
+	while ((link = list_take(&withdrawn)))
+		hand_back(request_at(link));
+}
+
+int nfsc_loop_cancel(nfsc_loop *loop, int64_t request, nfsc_error *error)
+{
+	int result = check(loop, error);
+
+	if (result < 0)
+		return result;
+	if (request <= 0 || request > loop->latest)
+		return FAIL_MISUSE(error);
+	cancel(loop, request);
+	return 0;
+}
+
+void nfsc_loop_free(nfsc_loop *loop)
+{
+	if (check(loop, NULL) < 0)
+		return;
+	loop->is_closing = true;
+	cancel(loop, 0);
+	pool_destroy(&loop->jobs);
+	pool_destroy(&loop->recovery);
+	while (!list_is_empty(&loop->ended))
+		nfsc_loop_dispatch(loop, NULL);
+	wakeup_close(&loop->wakeup);
+	fork_guard_destroy(&loop->fork_guard);
+	pthread_mutex_destroy(&loop->lock);
+	free(loop);
+}

@@ -1,0 +1,171 @@
+#include "client/client.h"
+
+#include "base/error.h"
+#include "names/node.h"
+
+#include <stdlib.h>
+
+/* `auth` may be NULL. */
+static nfsc *view_new(struct server *server, const struct view_settings *settings, nfsc_node *base,
+                      struct rpc_auth *auth, nfsc_error *error)
+{
+	nfsc *view = malloc(sizeof *view);
+
+	auth = auth ? rpc_auth_ref(auth) : rpc_auth_new(&settings->identity);
+	if (!view || !auth) {
+		rpc_auth_unref(auth);
+		free(view);
+		return NULL_AFTER(fail_memory(error));
+	}
+	*view = (nfsc){.references = 1,
+	               .server = server_ref(server),
+	               .settings = *settings,
+	               .caller.timeout = settings->timeout,
+	               .auth = auth,
+	               .base = nfsc_node_ref(base),
+	               .gate = MOUNT_GATE_OPEN};
+	return view;
+}
+
+nfsc *nfsc_new(const char *location, const nfsc_options *options, nfsc_error *error)
+{
+	struct server *server = server_new(location, options, error);
+	nfsc *client;
+
+	if (!server)
+		return NULL;
+	client = view_new(server, &server->settings.view, NULL, NULL, error);
+	server_unref(server);
+	return client;
+}
+
+nfsc *nfsc_view_at(nfsc *client, nfsc_node *at, const nfsc_options *options, nfsc_error *error)
+{
+	struct view_settings settings;
+
+	if (!client || (at && at->server != client->server))
+		return NULL_AFTER(FAIL_MISUSE(error));
+	settings = client->settings;
+	if (server_check(client->server, error) < 0 ||
+	    (options && options_read_view(options, &settings, error) < 0))
+		return NULL;
+	return view_new(client->server, &settings, at ? at : client->base, NULL, error);
+}
+
+nfsc *nfsc_view(nfsc *client, const nfsc_options *options, nfsc_error *error)
+{
+	return nfsc_view_at(client, NULL, options, error);
+}
+
+nfsc *client_ref(nfsc *client)
+{
+	atomic_fetch_add(&client->references, 1);
+	return client;
+}
+
+nfsc *client_scope(nfsc *client, nfsc_error *error)
+{
+	nfsc *scope =
+		view_new(client->server, &client->settings, client->base, client->auth, error);
+
+	if (scope) {
+		scope->parent = client_ref(client);
+		scope->caller.parent = &client->caller;
+	}
+	return scope;
+}
+
+void nfsc_free(nfsc *client)
+{
+	while (client && atomic_fetch_sub(&client->references, 1) == 1) {
+		nfsc *parent = client->parent;
+
+		nfsc_node_unref(client->base);
+		rpc_auth_unref(client->auth);
+		server_unref(client->server);
+		free(client);
+		client = parent;
+	}
+}
+
+void nfsc_cancel(nfsc *client)
+{
+	if (!client || server_is_inherited(client->server))
+		return;
+	rpc_caller_cancel(client->server->backend.engine, &client->caller);
+	writers_wake(&client->server->writers);
+}
+
+void nfsc_resume(nfsc *client)
+{
+	if (client)
+		client->caller.cancelled = false;
+}
+
+int client_check(const nfsc *client, nfsc_error *error)
+{
+	if (rpc_caller_is_cancelled(&client->caller))
+		return fail_errno(error, ECANCELED);
+	return server_check(client->server, error);
+}
+
+/* A user whom the URL names is never replaced by this process's identity. */
+static bool needs_kerberos(const nfsc *client)
+{
+	return client->server->unproven && !client->settings.has_given_uid;
+}
+
+uint32_t client_flavor(const nfsc *client, const struct mount *mount)
+{
+	uint32_t flavor = client->settings.flavor;
+
+	if (!mount)
+		return flavor == FLAVOR_NONE ? FLAVOR_NONE : FLAVOR_SYS;
+	if (flavor != FLAVOR_ANY)
+		return flavor;
+	if (needs_kerberos(client) && mount->kerberos_flavor != FLAVOR_NONE)
+		return mount->kerberos_flavor;
+	if (mount->flavor != FLAVOR_SYS && mount->has_alternative &&
+	    !server_has_ticket(client->server))
+		return FLAVOR_SYS;
+	return mount->flavor;
+}
+
+struct nfs_route client_route(nfsc *client, const struct mount *mount)
+{
+	struct server *server = client->server;
+	struct nfs_route route = {.server = &server->backend,
+	                          .caller = &client->caller,
+	                          .auth = client->auth,
+	                          .readonly = client->settings.readonly,
+	                          .trusts_root = mount ? mount->trusts_root : NULL};
+	uint32_t flavor = client_flavor(client, mount);
+
+	if (mount && flavor < FLAVOR_KRB5 && needs_kerberos(client))
+		route.auth = server->unproven;
+	else if (flavor == FLAVOR_NONE)
+		route.auth = server->anonymous;
+	else if (flavor != FLAVOR_SYS)
+		route.auth = server->kerberos[flavor - FLAVOR_KRB5];
+	return route;
+}
+
+int nfsc_get_counters(nfsc *client, nfsc_counters *counters, nfsc_error *error)
+{
+	int result = client && counters ? server_check(client->server, error) : FAIL_MISUSE(error);
+
+	if (result == 0)
+		rpc_engine_count(client->server->backend.engine, counters);
+	return result;
+}
+
+int nfsc_get_connections(nfsc *client, nfsc_connection *connections, size_t capacity,
+                         nfsc_error *error)
+{
+	int result = client && (connections || capacity == 0) ? server_check(client->server, error)
+	                                                      : FAIL_MISUSE(error);
+
+	if (result < 0)
+		return result;
+	return (int)rpc_engine_describe(client->server->backend.engine, connections, capacity);
+}

@@ -1,0 +1,27 @@
+/* A client is one view of a server, with its own identity, timeout and cancel state. */
+#ifndef CLIENT_CLIENT_H
+#define CLIENT_CLIENT_H
+
+#include "client/server.h"
+
+struct nfsc {
+	atomic_uint references;
+	struct server *server;
+	struct view_settings settings;
+	struct rpc_caller caller;
+	struct rpc_auth *auth; /* AUTH_SYS */
+	nfsc_node *base;       /* NULL: the location */
+	nfsc *parent;          /* of a scope */
+	struct mount_gate gate;
+};
+
+nfsc *client_ref(nfsc *client);
+/* A view that can be cancelled by itself, and is cancelled with `client` too. */
+nfsc *client_scope(nfsc *client, nfsc_error *error);
+/* Fails if the client was inherited through a fork, or is cancelled. */
+int client_check(const nfsc *client, nfsc_error *error);
+uint32_t client_flavor(const nfsc *client, const struct mount *mount);
+/* For NFS calls to an export; with NULL, for MOUNT's. */
+struct nfs_route client_route(nfsc *client, const struct mount *mount);
+
+#endif

@@ -1,0 +1,33 @@
+/* The server's export list. Once it has been fetched, only `is_foreign` changes. */
+#ifndef CLIENT_EXPORTS_H
+#define CLIENT_EXPORTS_H
+
+#include "base/arena.h"
+#include "base/vector.h"
+#include "nfs3/server.h"
+
+struct export_item {
+	nfsc_export public;     /* its path is clean */
+	const char *listed_as;  /* what MNT wants */
+	atomic_bool is_foreign; /* it has turned out to be for other hosts, inside one for ours */
+};
+
+struct exports {
+	struct vector items; /* sorted by path */
+	struct arena arena;
+	bool is_missing; /* the server would not give one */
+};
+
+int exports_fetch(const struct nfs_route *route, struct exports **exports, nfsc_error *error);
+void exports_free(struct exports *exports);
+const struct export_item *exports_get(const struct exports *exports, size_t index);
+/* The export whose path is the first `length` bytes of `path`, unless it is foreign; or NULL. */
+struct export_item *exports_find(const struct exports *exports, const char *path, size_t length);
+/* The export that holds `item`, if their lists of clients suggest that `item` may be foreign. */
+const struct export_item *exports_find_outer(const struct exports *exports,
+                                             const struct export_item *item);
+/* Whether a listed export is below `path`. */
+bool exports_are_below(const struct exports *exports, const char *path);
+void exports_hint(const struct exports *exports, nfsc_error *error);
+
+#endif

@@ -1,0 +1,105 @@
+#include "file/flow.h"
+
+#include "base/clock.h"
+#include "nfs3/call.h"
+
+#define PIECE_MIN (32 * KIB)
+/* Before anything is measured: small enough for a slow link, and room for a quick start. */
+#define PIECE_FIRST (128 * KIB)
+#define RATE_FIRST 400e6
+#define WINDOW_FIRST_MAX (8 * MIB)
+#define WINDOW_MAX (32 * MIB)
+/* No piece should take longer than this, so that progress shows well within any timeout. */
+#define PIECE_SECONDS 0.25
+/* The window is this many times what the path holds, so it can grow as fast each round trip. */
+#define GAIN 2.0
+#define SERVER_GAIN 1.5
+/* A server may stall its other clients while it makes a page, so none should take longer. */
+#define PAGE_TIME_MAX (20 * MILLISECOND)
+enum { FIRST_LEAP_MAX = 16, PIECES_MIN = 2, PIECES_MAX = 256 };
+
+void flow_init(struct flow *flow, size_t budget)
+{
+	*flow = (struct flow){.lock = PTHREAD_MUTEX_INITIALIZER, .budget = budget};
+}
+
+bool flow_has_room(const struct flow *flow)
+{
+	return flow->held < flow->budget;
+}
+
+struct flow_mark flow_mark(const struct flow *flow, int64_t now)
+{
+	return (struct flow_mark){now, flow->delivered};
+}
+
+/*
+ * The first pieces leave together, so after a round trip of silence they arrive as fast as the path
+ * allows. That shows its rate at once, where growing to it would take several round trips.
+ */
+static int64_t time_to_deliver(struct flow_mark mark, int64_t round_trip, int64_t now)
+{
+	int64_t elapsed = now - mark.at;
+
+	if (mark.delivered == 0)
+		elapsed = GREATER(elapsed - round_trip, elapsed / FIRST_LEAP_MAX);
+	return GREATER(elapsed, 1);
+}
+
+void flow_note(struct flow *flow, struct flow_mark mark, size_t size, struct flow_times times)
+{
+	uint64_t delivered = atomic_fetch_add(&flow->delivered, size) + size;
+	double rate = (double)(delivered - mark.delivered) /
+	              clock_seconds(time_to_deliver(mark, times.round_trip, times.now));
+
+	/* Small pieces measure the caller, not the path. */
+	if (size < PIECE_MIN)
+		return;
+	pthread_mutex_lock(&flow->lock);
+	/* Up at once and down slowly: a pause of the caller's is no sign of a slower path. */
+	flow->rate = rate > flow->rate ? rate : flow->rate + (rate - flow->rate) / 16;
+	if (flow->least_latency == 0 || times.latency < flow->least_latency)
+		flow->least_latency = times.latency;
+	pthread_mutex_unlock(&flow->lock);
+}
+
+static size_t at_most(double bytes, size_t most)
+{
+	return bytes < (double)most ? (size_t)bytes : most;
+}
+
+struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max)
+{
+	struct flow_plan plan = {
+		at_most(GAIN * RATE_FIRST * clock_seconds(round_trip), WINDOW_FIRST_MAX),
+		PIECE_FIRST};
+	size_t pieces;
+
+	pthread_mutex_lock(&flow->lock);
+	if (flow->rate > 0) {
+		/* On a short path, more than the server's own time only spills the caches. */
+		double seconds = GREATER(GAIN * clock_seconds(round_trip),
+		                         SERVER_GAIN * clock_seconds(flow->least_latency));
+
+		plan.window = at_most(flow->rate * seconds, WINDOW_MAX);
+		plan.piece = PIECE_MIN;
+		while (plan.piece < piece_max &&
+		       (double)plan.piece * 2 <= flow->rate * PIECE_SECONDS)
+			plan.piece *= 2;
+	}
+	pthread_mutex_unlock(&flow->lock);
+	plan.piece = LESSER(plan.piece, piece_max);
+	/* Rounded up, or a window of a few pieces could never grow by a whole one. */
+	pieces = (plan.window + plan.piece - 1) / plan.piece;
+	plan.window = LESSER(GREATER(pieces, PIECES_MIN), PIECES_MAX) * plan.piece;
+	return plan;
+}
+
+uint32_t flow_next_page(uint32_t asked, size_t received, int64_t busy)
+{
+	if (busy > PAGE_TIME_MAX)
+		return FLOW_PAGE_FIRST;
+	if (2 * busy > PAGE_TIME_MAX || received <= asked / 2)
+		return asked;
+	return (uint32_t)LESSER(2 * (size_t)asked, NFS_TRANSFER_MAX);
+}

@@ -1,0 +1,12 @@
+lib_libcore_la_SOURCES += \
+	lib/file/file.c lib/file/file.h \
+	lib/file/flow.c lib/file/flow.h \
+	lib/file/io.c \
+	lib/file/iovec.c lib/file/iovec.h \
+	lib/file/open.c \
+	lib/file/pieces.c lib/file/pieces.h \
+	lib/file/reader.c lib/file/reader.h \
+	lib/file/window.c lib/file/window.h \
+	lib/file/write_pump.c \
+	lib/file/writer.c lib/file/writer.h \
+	lib/file/writers.c lib/file/writers.h

@@ -1,0 +1,48 @@
+/* A run of READs in flight, whose bytes are delivered in order. One thread uses it at a time. */
+#ifndef FILE_WINDOW_H
+#define FILE_WINDOW_H
+
+#include "nfs3/call.h"
+
+/* The calls of the last two raise the file's event. */
+enum window_kind { WINDOW_ONE_READ, WINDOW_ONE_POLLED_READ, WINDOW_AHEAD };
+
+struct window {
+	nfsc_file *file;
+	nfsc *client;
+	struct list chunks;
+	uint64_t position;  /* of the next byte to deliver */
+	uint64_t requested; /* the end of the last chunk */
+	uint64_t end;       /* of the file, as last reported; READs may give more */
+	uint64_t run;       /* the bytes delivered since the last seek */
+	uint32_t piece_max; /* lower than the server's limit after a short READ */
+	enum window_kind kind;
+	bool was_stale; /* and no READ has worked since */
+	bool suspects_junk;
+};
+
+struct read_request {
+	nfsc_sink_fn *sink;
+	void *context;
+	uint64_t size, done;
+	bool end_is_fresh; /* the server has said where the file ends, during this request */
+	bool has_probed;   /* a READ has been sent to find that out */
+};
+
+void window_init(struct window *window, nfsc_file *file, nfsc *client, enum window_kind kind);
+/* Drops all chunks, and goes on from `position`. */
+void window_seek(struct window *window, uint64_t position);
+/* Moves to `position`, and keeps what has been read ahead of it. */
+void window_skip_to(struct window *window, uint64_t position);
+/* Drops the chunks if one met a cancel or an outage, which may be over. */
+void window_forget_failures(struct window *window);
+/* Returns an enum progress, which is PROGRESS_DONE whenever it may block. */
+int window_read(struct window *window, struct read_request *request, bool may_block,
+                nfsc_error *error);
+
+/* For opening: starts one READ from the start, large enough to see the end of a small file. */
+int window_start_first(struct window *window, nfsc_error *error);
+/* Waits for it, and gives the attributes that came with it; their type is 0 if none did. */
+int window_await_first(struct window *window, nfsc_attrs *attrs, nfsc_error *error);
+
+#endif

@@ -1,0 +1,452 @@
+#include "names/resolve.h"
+
+#include "base/error.h"
+#include "config/location.h"
+#include "nfs3/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SYMLINKS_MAX = 40, SAFE_NAME_MAX = 64 };
+
+struct resolver {
+	nfsc *client;
+	uint32_t how;
+	nfsc_node *node;
+	const char *rest; /* what is left of the path */
+	char *spliced;    /* holds `rest` once something has been put before it */
+	size_t floor;     /* with NFSC_BENEATH: the length of the path that must not be left */
+	unsigned symlinks;
+	bool is_fresh, has_ended;
+	bool has_name; /* the last step was neither "." nor ".." */
+	struct place *place;
+	struct sizes_request sizes;
+	nfsc_error *error;
+};
+
+static void move_to(struct resolver *resolver, nfsc_node *node, bool is_fresh)
+{
+	node_replace(&resolver->node, node);
+	resolver->is_fresh = is_fresh;
+}
+
+/* Goes on with `start`, and then with what was left. */
+static int splice_in(struct resolver *resolver, const char *start, size_t length)
+{
+	size_t rest_length = strlen(resolver->rest);
+	bool needs_slash = rest_length > 0 && resolver->rest[0] != '/';
+	char *spliced;
+
+	if (length + rest_length > PATH_LIMIT)
+		return path_fail_too_long(resolver->error);
+	if (!(spliced = malloc(length + rest_length + 2)))
+		return fail_memory(resolver->error);
+	memcpy(spliced, start, length);
+	spliced[length] = '/';
+	memcpy(spliced + length + needs_slash, resolver->rest, rest_length + 1);
+	free(resolver->spliced);
+	resolver->rest = resolver->spliced = spliced;
+	return 0;
+}
+
+static int fail_escape(const struct resolver *resolver)
+{
+	error_format(resolver->error, EXDEV,
+	             "the path leads out of the directory that it must stay in");
+	return -EXDEV;
+}
+
+/* The next step finds the export, so this node only has to hold the path. */
+static int jump_to(struct resolver *resolver, const char *path)
+{
+	nfsc_node *node;
+	int result =
+		node_new_top(resolver->client->server, NULL, path, NULL, &node, resolver->error);
+
+	if (result == 0)
+		move_to(resolver, node, false);
+	return result;
+}
+
+static int jump_to_root(struct resolver *resolver)
+{
+	return resolver->floor > 0 ? fail_escape(resolver) : jump_to(resolver, "/");
+}
+
+/* Looks ahead, so that the longest export is mounted without any that it lies in. */
+static int enter_export(struct resolver *resolver)
+{
+	char *path = malloc(path_join_size(resolver->node->path, strlen(resolver->rest)));
+	const char *below;
+	nfsc_node *top;
+	int result;
+
+	if (!path)
+		return fail_memory(resolver->error);
+	memcpy(path, resolver->node->path, strlen(resolver->node->path) + 1);
+	below = resolver->rest;
+	resolver->rest = path_extend(path, below);
+	/* A last "." was dropped, but still says that the path has no last name. */
+	if (!*resolver->rest && resolver->rest - below >= 2 &&
+	    strcmp(resolver->rest - 2, "/.") == 0)
+		resolver->rest -= 2;
+	result = mounts_enter(resolver->client, path, &resolver->sizes, &top, resolver->error);
+	if (result == -ENOENT && resolver->symlinks > 0)
+		error_prefix(resolver->error, "a symlink leads to %s", path);
+	if (result == 0 && top->mount && (resolver->how & RESOLVE_AFRESH)) {
+		struct mount *mount = top->mount;
+
+		node_replace(&top, NULL);
+		result = mounts_refresh(resolver->client, mount, &top, resolver->error);
+	}
+	if (result == 0) {
+		below = path + strlen(top->path);
+		move_to(resolver, top, false);
+		result = splice_in(resolver, below, strlen(below));
+	}
+	free(path);
+	return result;
+}
+
+static int follow(struct resolver *resolver)
+{
+	nfsc_node *link = resolver->node;
+	char *target;
+	int result;
+
+	if (++resolver->symlinks > SYMLINKS_MAX)
+		return fail_errno(resolver->error, ELOOP);
+	if (resolver->how & RESOLVE_NO_SYMLINKS)
+		return FAIL(resolver->error, ENOENT, "%s has become a symlink", link->path);
+	if (strlen(link->path) <= resolver->floor)
+		return fail_escape(resolver);
+	result = node_readlink(resolver->client, link->mount, &link->handle, &target,
+	                       resolver->error);
+	if (result < 0)
+		return result;
+	if (!target[0] || (target[0] != '/' && !link->parent))
+		result = FAIL(resolver->error, ENOENT, "the symlink %s leads nowhere", link->path);
+	else if ((result = splice_in(resolver, target, strlen(target))) == 0 && target[0] == '/')
+		result = jump_to_root(resolver);
+	else if (result == 0)
+		move_to(resolver, nfsc_node_ref(link->parent), false);
+	free(target);
+	return result;
+}
+
+/* Above a saved handle, only the server knows the way. */
+static int ask_for_parent(struct resolver *resolver)
+{
+	nfsc_node *found, *top;
+	int result = node_lookup(resolver->client, resolver->node, (struct component){"..", 2},
+	                         &found, resolver->error);
+
+	if (result < 0)
+		return result;
+	result = node_new_top(found->server, found->mount, found->path, &found->handle, &top,
+	                      resolver->error);
+	if (result == 0) {
+		top->attrs = found->attrs;
+		move_to(resolver, top, true);
+	}
+	nfsc_node_unref(found);
+	return result;
+}
+
+static int go_up(struct resolver *resolver)
+{
+	nfsc_node *node = resolver->node;
+	int result;
+
+	if (strlen(node->path) <= resolver->floor)
+		return fail_escape(resolver);
+	if (node->parent) {
+		move_to(resolver, nfsc_node_ref(node->parent), false);
+		return 0;
+	}
+	if (node->path[0] != '/')
+		return ask_for_parent(resolver);
+	result = splice_in(resolver, node->path, (size_t)(strrchr(node->path, '/') - node->path));
+	return result < 0 ? result : jump_to(resolver, "/");
+}
+
+/* Only directories on the way come from the cache: the last name is always asked afresh. */
+static int find_child(struct resolver *resolver, struct component name, bool is_on_the_way)
+{
+	struct cache *cache = &resolver->client->server->cache;
+	struct cache_key key = {&resolver->client->settings, &resolver->node->handle, name};
+	uint64_t generation = cache->generation;
+	nfsc_handle handle;
+	nfsc_attrs attrs;
+	nfsc_node *child;
+	bool is_cached = is_on_the_way && !(resolver->how & RESOLVE_AFRESH) &&
+	                 cache_find(cache, key, &handle, &attrs);
+	int result = is_cached ? node_new_child(resolver->node, name, &handle, &attrs, &child,
+	                                        resolver->error)
+	                       : node_lookup(resolver->client, resolver->node, name, &child,
+	                                     resolver->error);
+
+	if (!resolver->node->mount->is_directory && (result == 0 || result == -ENOENT))
+		resolver->node->mount->is_directory = true;
+	if (result == 0 && !is_cached && node_is_directory(child))
+		cache_store(cache, key, generation, &child->handle, &child->attrs);
+	if (result == 0)
+		move_to(resolver, child, !is_cached);
+	return result;
+}
+
+static bool leads_into_export(const struct resolver *resolver, struct component name, char *path)
+{
+	if (path_join_size(resolver->node->path, name.length) > XDR_MOUNT_PATH_MAX + 2)
+		return false;
+	path_join(path, resolver->node->path, name);
+	return mounts_start_at(&resolver->client->server->mounts, path);
+}
+
+static int end_at_name(struct resolver *resolver, struct component name)
+{
+	resolver->place->directory = nfsc_node_ref(resolver->node);
+	path_join(resolver->place->name, "", name);
+	resolver->has_ended = true;
+	return 0;
+}
+
+/* A server may cut a long name short, and so act on another file. Short names cost no call. */
+static int check_length(const struct resolver *resolver, struct component name)
+{
+	const nfsc_node *node = resolver->node;
+	atomic_uint *name_max = &node->mount->name_max;
+	PATHCONF3resok rules;
+	int result;
+
+	if (name.length > XDR_NAME_MAX)
+		return fail_errno(resolver->error, ENAMETOOLONG);
+	if (*name_max == 0 && name.length > SAFE_NAME_MAX) {
+		result = node_run(resolver->client, node, NFS_PATHCONF, &node->handle, &rules, NULL,
+		                  resolver->error);
+		if (result == 0 && !rules.no_trunc && rules.name_max > 0)
+			*name_max = rules.name_max;
+		else if (result == 0 || result == -ENOTSUP)
+			*name_max = XDR_NAME_MAX;
+		else if (!nfs_error_is_status(resolver->error))
+			return result;
+	}
+	if (*name_max == 0 || name.length <= *name_max)
+		return 0;
+	result = fail_errno(resolver->error, ENAMETOOLONG);
+	error_hint(resolver->error, "the server would cut it to %u bytes", *name_max);
+	return result;
+}
+
+static int go_down(struct resolver *resolver, struct component name)
+{
+	bool is_last = path_is_spent(resolver->rest) && !(resolver->how & RESOLVE_AS_DIRECTORY);
+	char path[XDR_MOUNT_PATH_MAX + 2];
+	int result;
+
+	if (leads_into_export(resolver, name, path))
+		return jump_to(resolver, path);
+	if ((result = check_length(resolver, name)) < 0)
+		return result;
+	if (is_last && (resolver->how & RESOLVE_NAME))
+		return end_at_name(resolver, name);
+	result = find_child(resolver, name, !is_last);
+	if (result == -ENOENT && is_last && (resolver->how & RESOLVE_MAY_LACK))
+		return end_at_name(resolver, name);
+	/* Say which part it was, where the location that the user gave does not. */
+	if (result < 0 && resolver->error->protocol == NFSC_PROTOCOL_NFS3 &&
+	    (!is_last || resolver->symlinks > 0))
+		error_prefix(resolver->error, "%s%s%.*s", resolver->node->path,
+		             resolver->node->path[1] || resolver->node->path[0] != '/' ? "/" : "",
+		             (int)name.length, name.name);
+	return result;
+}
+
+static bool must_follow(const struct resolver *resolver)
+{
+	if (resolver->node->attrs.type != NFSC_TYPE_SYMLINK)
+		return false;
+	return *resolver->rest || (resolver->how & RESOLVE_AS_DIRECTORY) ||
+	       !(resolver->how & (NFSC_NOFOLLOW | RESOLVE_NAME));
+}
+
+/* For a node that has no parent. */
+static int fetch_type(struct resolver *resolver)
+{
+	nfsc_node *node = resolver->node, *typed;
+	nfsc_attrs attrs;
+	int result;
+
+	if ((result = node_getattr(resolver->client, node->mount, &node->handle, &attrs,
+	                           resolver->error)) < 0 ||
+	    (result = node_new_top(node->server, node->mount, node->path, &node->handle, &typed,
+	                           resolver->error)) < 0)
+		return result;
+	typed->attrs = attrs;
+	move_to(resolver, typed, true);
+	return 0;
+}
+
+/* A saved handle says nothing of its type, and a listed directory may be another export's root. */
+static int settle(struct resolver *resolver)
+{
+	const nfsc_node *node = resolver->node;
+
+	if (node->parent && node_is_directory(node) &&
+	    mounts_start_at(&node->server->mounts, node->path))
+		return jump_to(resolver, node->path);
+	return node->attrs.type != 0 ? 0 : fetch_type(resolver);
+}
+
+static int step(struct resolver *resolver, struct component name)
+{
+	if (!node_is_directory(resolver->node))
+		return FAIL(resolver->error, ENOTDIR, "%s: %s", resolver->node->path,
+		            strerror(ENOTDIR));
+	resolver->has_name = !component_is(name, ".") && !component_is(name, "..");
+	if (resolver->has_name)
+		return go_down(resolver, name);
+	return name.length == 2 ? go_up(resolver) : 0;
+}
+
+static int walk_path(struct resolver *resolver, const char *path, uint32_t how)
+{
+	int result = path[0] == '/' || !resolver->node ? jump_to_root(resolver) : settle(resolver);
+
+	resolver->rest = path;
+	resolver->how = how;
+	resolver->has_name = true;
+	while (result == 0 && !resolver->has_ended) {
+		if (!resolver->node->mount && (result = enter_export(resolver)) < 0)
+			break;
+		if (must_follow(resolver))
+			result = follow(resolver);
+		else if (path_is_spent(resolver->rest))
+			break;
+		else
+			result = step(resolver, path_next(&resolver->rest));
+	}
+	return result;
+}
+
+static int walk_to_node(struct resolver *resolver, nfsc_node *node, uint32_t how)
+{
+	nfsc_node *top = node;
+
+	if (!(how & RESOLVE_AFRESH)) {
+		move_to(resolver, nfsc_node_ref(node), false);
+		return 0;
+	}
+	/* A symlink that has taken a directory's place must not lead the caller elsewhere. */
+	how = RESOLVE_AFRESH | RESOLVE_NO_SYMLINKS | NFSC_NOFOLLOW;
+	if (node->path[0] == '/')
+		return walk_path(resolver, node->path, how);
+	while (top->parent)
+		top = top->parent;
+	move_to(resolver, nfsc_node_ref(top), false);
+	return walk_path(resolver, node == top ? "" : node->path + strlen(top->path) + 1, how);
+}
+
+static int walk_all(struct resolver *resolver, struct origin origin)
+{
+	const char *location = resolver->client->server->location->path;
+	nfsc_node *at = origin.at ? origin.at : resolver->client->base;
+	int result;
+
+	if (strnlen(origin.path, PATH_LIMIT + 1) > PATH_LIMIT || strlen(location) > PATH_LIMIT)
+		return path_fail_too_long(resolver->error);
+	if (origin.path[0] == '/')
+		return origin.how & NFSC_BENEATH ? fail_escape(resolver)
+		                                 : walk_path(resolver, origin.path, origin.how);
+	if (at)
+		result = walk_to_node(resolver, at, origin.how);
+	else if (!origin.path[0])
+		return walk_path(resolver, location, origin.how);
+	else
+		result = walk_path(resolver, location,
+		                   RESOLVE_AS_DIRECTORY | (origin.how & RESOLVE_AFRESH));
+	if (result < 0)
+		return result;
+	if (origin.how & NFSC_BENEATH)
+		resolver->floor = strlen(resolver->node->path);
+	return walk_path(resolver, origin.path, origin.how);
+}
+
+/* An export's root is taken for a directory until a path ends there. FSINFO is then in flight. */
+static int check_root_type(struct resolver *resolver)
+{
+	const nfsc_node *node = resolver->node;
+	struct mount *mount = node->mount;
+	int result;
+
+	if (resolver->has_ended || node->parent || !mount || !mount->path || mount->is_directory ||
+	    !node_is_directory(node))
+		return 0;
+	if ((result = fetch_type(resolver)) == 0 && node_is_directory(resolver->node))
+		mount->is_directory = true;
+	return result;
+}
+
+static int fill_place(struct resolver *resolver)
+{
+	struct place *place = resolver->place;
+	nfsc_node *node = resolver->node;
+
+	place->must_be_directory = *resolver->rest == '/';
+	if (resolver->has_ended)
+		return 0;
+	if (place->must_be_directory && !node_is_directory(node))
+		return fail_errno(resolver->error, ENOTDIR);
+	place->node = nfsc_node_ref(node);
+	place->is_fresh = resolver->is_fresh;
+	if (resolver->has_name && node->parent) {
+		place->directory = nfsc_node_ref(node->parent);
+		path_join(place->name, "", node_name(node));
+	}
+	return 0;
+}
+
+int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error *error)
+{
+	struct resolver resolver = {.client = client, .rest = "", .place = place, .error = error};
+	int result;
+
+	place->node = place->directory = NULL;
+	place->is_fresh = false;
+	if ((result = walk_all(&resolver, origin)) == 0 &&
+	    (result = check_root_type(&resolver)) == 0)
+		result = fill_place(&resolver);
+	sizes_finish(client, &resolver.sizes, result == 0);
+	nfsc_node_unref(resolver.node);
+	free(resolver.spliced);
+	return result;
+}
+
+void place_release(struct place *place)
+{
+	node_replace(&place->node, NULL);
+	node_replace(&place->directory, NULL);
+}
+
+struct component place_name(const struct place *place)
+{
+	return (struct component){place->name, strlen(place->name)};
+}
+
+diropargs3 place_to_wire(const struct place *place)
+{
+	return (diropargs3){place->directory->handle, xdr_text_of(place->name)};
+}
+
+int resolve_again(nfsc *client, nfsc_node *node, nfsc_node **found, nfsc_error *error)
+{
+	struct place place;
+	int result = resolve(client, (struct origin){node, "", RESOLVE_AFRESH | NFSC_NOFOLLOW},
+	                     &place, error);
+
+	if (result == 0)
+		*found = nfsc_node_ref(place.node);
+	place_release(&place);
+	return result;
+}

@@ -1,0 +1,99 @@
+#include "rpc/gss/context.h"
+
+#include "rpc/gss/error.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+
+#define SEQUENCE_END UINT32_C(0x80000000)
+enum { PROTOCOL_VERSION = 1 };
+
+struct gss_context *context_new(enum gss_service service)
+{
+	struct gss_context *context = malloc(sizeof *context);
+
+	if (!context)
+		return NULL;
+	*context = (struct gss_context){.service = service, .next_sequence = 1};
+	list_init(&context->tickets);
+	return context;
+}
+
+static void free_if_unused(struct gss_context *context)
+{
+	OM_uint32 minor;
+
+	if (!context->retired || !list_is_empty(&context->tickets))
+		return;
+	if (context->keys != GSS_C_NO_CONTEXT)
+		gss_delete_sec_context(&minor, &context->keys, GSS_C_NO_BUFFER);
+	free(context);
+}
+
+void context_retire(struct gss_context *context)
+{
+	if (!context)
+		return;
+	context->retired = true;
+	free_if_unused(context);
+}
+
+bool context_is_used_up(const struct gss_context *context)
+{
+	return context->next_sequence >= SEQUENCE_END;
+}
+
+/* A server silently drops a number that has fallen out, and its threads take calls out of order. */
+bool context_has_room(const struct gss_context *context)
+{
+	LIST_EACH (link, &context->tickets) {
+		const struct auth_ticket *oldest = CONTAINER_OF(link, struct auth_ticket, link);
+
+		if (!oldest->has_arrived)
+			return context->next_sequence - oldest->sequence <
+			       context->window - context->window / 4;
+	}
+	return true;
+}
+
+void context_issue_ticket(struct gss_context *context, struct auth_ticket *ticket)
+{
+	ticket->context = context;
+	ticket->has_arrived = false;
+	ticket->sequence = context->next_sequence++;
+	list_append(&context->tickets, &ticket->link);
+}
+
+void context_return_ticket(struct auth_ticket *ticket)
+{
+	list_remove(&ticket->link);
+	free_if_unused(ticket->context);
+	ticket->context = NULL;
+}
+
+struct opaque_auth context_credential(struct gss_context *context, enum gss_procedure procedure,
+                                      uint32_t sequence, char body[MAX_AUTH_BYTES])
+{
+	u_int words[] = {PROTOCOL_VERSION, procedure, sequence, context->service,
+	                 context->handle_size};
+	XDR xdr;
+
+	xdrmem_create(&xdr, body, MAX_AUTH_BYTES, XDR_ENCODE);
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		xdr_u_int(&xdr, &words[i]);
+	xdr_opaque(&xdr, context->handle, context->handle_size);
+	return (struct opaque_auth){RPCSEC_GSS, body, xdr_getpos(&xdr)};
+}
+
+int context_check_verifier(const struct gss_context *context, const struct opaque_auth *verifier,
+                           uint32_t number, nfsc_error *error)
+{
+	uint32_t word = htonl(number);
+	OM_uint32 minor, major = GSS_S_DEFECTIVE_TOKEN;
+
+	if (verifier->oa_flavor == RPCSEC_GSS)
+		major = gss_verify_mic(
+			&minor, context->keys, &(gss_buffer_desc){sizeof word, &word},
+			&(gss_buffer_desc){verifier->oa_length, verifier->oa_base}, NULL);
+	return major == GSS_S_COMPLETE ? 0 : kerberos_fail_reply("verifier", major, error);
+}

@@ -1,0 +1,274 @@
+#include "rpc/gss/setup.h"
+
+#include "base/error.h"
+#include "rpc/engine.h"
+#include "rpc/gss/error.h"
+#include "rpc/gss/gss.h"
+#include "xdr/fields.h"
+
+#include <gssapi/gssapi_krb5.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TOKEN_MAX (64 * KIB)
+/* No sequence or replay flag: replies come in any order, and RPC has numbers of its own. */
+#define WANTED_FLAGS (GSS_C_MUTUAL_FLAG | GSS_C_INTEG_FLAG | GSS_C_CONF_FLAG)
+/* Kerberos takes one round. */
+enum { ROUNDS_MAX = 4, ATTEMPTS_MAX = 4 };
+
+struct handshake {
+	const struct gss_setup *setup;
+	gss_cred_id_t credentials;
+	gss_name_t target;
+	struct gss_context *context;
+	struct rpc_auth auth;
+	struct opaque_auth verifier; /* of the latest reply */
+	char verifier_body[MAX_AUTH_BYTES];
+	gss_buffer_desc token; /* to be sent */
+	bool we_are_done, server_is_done;
+	bool replayed;
+};
+
+static int import_name(const char *text, gss_const_OID type, gss_name_t *name, nfsc_error *error)
+{
+	struct gss_status status;
+
+	status.major = gss_import_name(
+		&status.minor, &(gss_buffer_desc){strlen(text), (void *)text}, (gss_OID)type, name);
+	return status.major == GSS_S_COMPLETE ? 0 : kerberos_fail(status, error);
+}
+
+/* From the credential cache, which the library fills from the client keytab if there is one. */
+static int acquire(const char *principal, gss_cred_id_t *credentials, nfsc_error *error)
+{
+	gss_OID_set_desc kerberos = {1, gss_mech_krb5};
+	gss_name_t name = GSS_C_NO_NAME;
+	struct gss_status status;
+	OM_uint32 seconds_left = 0;
+	int result = 0;
+
+	if (principal &&
+	    (result = import_name(principal, GSS_KRB5_NT_PRINCIPAL_NAME, &name, error)) < 0)
+		return result;
+	status.major = gss_acquire_cred(&status.minor, name, GSS_C_INDEFINITE, &kerberos,
+	                                GSS_C_INITIATE, credentials, NULL, &seconds_left);
+	if (status.major == GSS_S_COMPLETE && seconds_left == 0)
+		status = (struct gss_status){GSS_S_CREDENTIALS_EXPIRED, 0};
+	if (status.major != GSS_S_COMPLETE)
+		result = kerberos_fail(status, error);
+	gss_release_name(&status.minor, &name);
+	return result;
+}
+
+bool rpc_gss_has_credentials(const char *principal)
+{
+	gss_cred_id_t credentials = GSS_C_NO_CREDENTIAL;
+	nfsc_error ignored;
+	OM_uint32 minor;
+	int result = acquire(principal, &credentials, &ignored);
+
+	gss_release_cred(&minor, &credentials);
+	return result == 0;
+}
+
+/* A mechanism that sends the credential as it is, and keeps the verifier to check it later. */
+
+static int admit_at_once(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
+{
+	(void)auth, (void)call, (void)error;
+	return 1;
+}
+
+static int seal_plainly(struct rpc_auth *auth, struct rpc_call *call, struct outgoing *message,
+                        nfsc_error *error)
+{
+	(void)auth;
+	return message_build(message, &engine_of(call)->buffers, call) < 0 ? fail_memory(error) : 0;
+}
+
+static int keep_verifier(struct rpc_auth *auth, struct rpc_call *call,
+                         const struct opaque_auth *verifier, struct slice *results,
+                         nfsc_error *error)
+{
+	struct handshake *handshake = CONTAINER_OF(auth, struct handshake, auth);
+
+	(void)call, (void)results, (void)error;
+	handshake->verifier = *verifier;
+	handshake->verifier.oa_base =
+		memcpy(handshake->verifier_body, verifier->oa_base, verifier->oa_length);
+	return 0;
+}
+
+static bool never_recover(struct rpc_auth *auth, struct rpc_call *call, uint32_t why)
+{
+	(void)auth, (void)call, (void)why;
+	return false;
+}
+
+static void forget_nothing(struct rpc_auth *auth, struct rpc_call *call)
+{
+	(void)auth, (void)call;
+}
+
+static const struct auth_mechanism plain = {admit_at_once, seal_plainly,   keep_verifier,
+                                            never_recover, forget_nothing, NULL};
+
+/* Gives Kerberos the server's token, if there is one yet, and takes the next to send. */
+static int advance(struct handshake *handshake, gss_buffer_t received, nfsc_error *error)
+{
+	struct gss_status status;
+	OM_uint32 flags = 0;
+
+	status.major = gss_init_sec_context(
+		&status.minor, handshake->credentials, &handshake->context->keys, handshake->target,
+		gss_mech_krb5, WANTED_FLAGS, 0, GSS_C_NO_CHANNEL_BINDINGS, received, NULL,
+		&handshake->token, &flags, NULL);
+	handshake->we_are_done = status.major == GSS_S_COMPLETE;
+	if (handshake->we_are_done && (flags & WANTED_FLAGS) != WANTED_FLAGS)
+		status = (struct gss_status){GSS_S_UNAVAILABLE, 0};
+	return GSS_ERROR(status.major) ? kerberos_fail(status, error) : 0;
+}
+
+static int take_answer(struct handshake *handshake, struct slice results, nfsc_error *error)
+{
+	struct gss_context *context = handshake->context;
+	struct xdr_text handle, token;
+	struct gss_status status;
+	XDR xdr;
+
+	xdrmem_create(&xdr, (char *)results.bytes, (u_int)results.size, XDR_DECODE);
+	if (!xdr_bounded_text(&xdr, &handle, CONTEXT_HANDLE_MAX) ||
+	    !xdr_u_int(&xdr, &status.major) || !xdr_u_int(&xdr, &status.minor) ||
+	    !xdr_u_int(&xdr, &context->window) || !xdr_bounded_text(&xdr, &token, TOKEN_MAX))
+		return FAIL_MALFORMED(error, "the answer to a Kerberos ticket cannot be decoded");
+	if (GSS_ERROR(status.major))
+		return kerberos_fail_remote(status, error);
+	memcpy(context->handle, handle.bytes, handle.size);
+	context->handle_size = handle.size;
+	handshake->server_is_done = status.major == GSS_S_COMPLETE;
+	if (handshake->we_are_done)
+		return 0;
+	return advance(handshake, &(gss_buffer_desc){token.size, (void *)token.bytes}, error);
+}
+
+/* AUTH_TOOWEAK is left as it is: it may be about the source port. */
+static int explain_denial(nfsc_error *error)
+{
+	nfsc_error denial = *error;
+
+	if (denial.protocol != NFSC_PROTOCOL_AUTH || denial.status == AUTH_TOOWEAK)
+		return error_result(denial.code);
+	return kerberos_fail_refused(denial.message, GSS_S_FAILURE, error);
+}
+
+/* The token travels as a payload: a ticket that lists many groups is too long for arguments. */
+static int exchange(struct handshake *handshake, enum gss_procedure procedure, nfsc_error *error)
+{
+	const struct gss_setup *setup = handshake->setup;
+	struct rpc_request request = {.service = setup->service,
+	                              .caller = &setup->caller,
+	                              .auth = &handshake->auth,
+	                              .program = setup->service->settings.program,
+	                              .name = "GSS_INIT",
+	                              .reply_max = TOKEN_MAX + KIB,
+	                              .affinity = setup->affinity};
+	u_int size = (u_int)handshake->token.length;
+	struct rpc_call call;
+	OM_uint32 minor;
+	int result;
+
+	if (slice_allocate(&request.payload, &setup->service->engine->buffers, size) < 0)
+		return fail_memory(error);
+	memcpy(request.payload.bytes, handshake->token.value, size);
+	gss_release_buffer(&minor, &handshake->token);
+	handshake->auth.credential =
+		context_credential(handshake->context, procedure, 0, handshake->auth.body);
+	rpc_call_start(&call, &request, (xdrproc_t)xdr_u_int, &size);
+	slice_release(&request.payload);
+	if (rpc_call_wait(&call, error) < 0)
+		result = explain_denial(error);
+	else
+		result = take_answer(handshake, call.outcome.results, error);
+	handshake->replayed |= call.outcome.replayed;
+	rpc_call_release(&call);
+	return result;
+}
+
+static int shake_hands(struct handshake *handshake, nfsc_error *error)
+{
+	const struct gss_context *context = handshake->context;
+	int result = advance(handshake, GSS_C_NO_BUFFER, error);
+
+	for (int round = 0; result == 0 && handshake->token.length > 0 && round < ROUNDS_MAX;
+	     round++)
+		result = exchange(handshake, round == 0 ? PROCEDURE_INIT : PROCEDURE_CONTINUE_INIT,
+		                  error);
+	if (result < 0)
+		return result;
+	if (!handshake->we_are_done || !handshake->server_is_done || context->window == 0)
+		return FAIL_MALFORMED(error, "the server does not complete the Kerberos context");
+	return context_check_verifier(context, &handshake->verifier, context->window, error);
+}
+
+static int name_principal(const struct gss_context *context, char **principal, nfsc_error *error)
+{
+	gss_buffer_desc text = GSS_C_EMPTY_BUFFER;
+	gss_name_t name = GSS_C_NO_NAME;
+	struct gss_status status;
+	int result = 0;
+
+	status.major = gss_inquire_context(&status.minor, context->keys, &name, NULL, NULL, NULL,
+	                                   NULL, NULL, NULL);
+	if (status.major == GSS_S_COMPLETE)
+		status.major = gss_display_name(&status.minor, name, &text, NULL);
+	if (status.major != GSS_S_COMPLETE)
+		result = kerberos_fail(status, error);
+	else if (!(*principal = strndup(text.value, text.length)))
+		result = fail_memory(error);
+	gss_release_buffer(&status.minor, &text);
+	gss_release_name(&status.minor, &name);
+	return result;
+}
+
+static int attempt(struct handshake *handshake, char **principal, nfsc_error *error)
+{
+	const struct gss_setup *setup = handshake->setup;
+	char target[sizeof "nfs@" + NI_MAXHOST];
+	OM_uint32 minor;
+	int result;
+
+	if (!(handshake->context = context_new(setup->protection)))
+		return fail_memory(error);
+	snprintf(target, sizeof target, "nfs@%s", setup->service->engine->settings->host);
+	if ((result = acquire(setup->principal, &handshake->credentials, error)) == 0 &&
+	    (result = import_name(target, GSS_C_NT_HOSTBASED_SERVICE, &handshake->target, error)) ==
+	            0 &&
+	    (result = shake_hands(handshake, error)) == 0)
+		result = name_principal(handshake->context, principal, error);
+	gss_release_buffer(&minor, &handshake->token);
+	gss_release_name(&minor, &handshake->target);
+	gss_release_cred(&minor, &handshake->credentials);
+	return result;
+}
+
+int kerberos_set_up(const struct gss_setup *setup, struct gss_context **context, char **principal,
+                    nfsc_error *error)
+{
+	for (int count = 1;; count++) {
+		struct handshake handshake = {.setup = setup,
+		                              .auth = {.references = 1, .mechanism = &plain}};
+		int result = attempt(&handshake, principal, error);
+
+		if (result == 0) {
+			*context = handshake.context;
+			return 0;
+		}
+		context_retire(handshake.context);
+		/* A server refuses a token that it has seen before, so a resend needs a new one. */
+		if (!handshake.replayed || error->protocol != NFSC_PROTOCOL_GSS ||
+		    count == ATTEMPTS_MAX)
+			return result;
+	}
+}

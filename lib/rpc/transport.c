@@ -1,0 +1,172 @@
+/* A transport's states: closed, dialling, open, and resting after a failure. */
+#include "rpc/engine.h"
+
+#include "base/error.h"
+
+size_t transport_load_of(const struct rpc_call *call)
+{
+	/* A small call weighs so much that a full connection counts as loaded. */
+	return GREATER(call->request.payload.size + LESSER(call->request.reply_max, MIB), 64 * KIB);
+}
+
+bool transport_is_idle(const struct transport *transport)
+{
+	return list_is_empty(&transport->waiting) && list_is_empty(&transport->sent);
+}
+
+static void enqueue(struct transport *transport, struct rpc_call *call, struct list *after)
+{
+	call->tracking.state = CALL_WAITING;
+	call->tracking.transport = transport;
+	transport->load += transport_load_of(call);
+	list_insert_after(after, &call->tracking.transport_link);
+}
+
+void transport_add(struct transport *transport, struct rpc_call *call, int64_t now)
+{
+	enqueue(transport, call, transport->waiting.previous);
+	transport->timeout = call->request.caller->timeout;
+	transport->used_at = now;
+	if (transport->state == TRANSPORT_OPEN)
+		transfer_start(transport, now);
+	else if (transport->state == TRANSPORT_CLOSED)
+		transport_dial(transport);
+}
+
+void transport_requeue(struct transport *transport, struct rpc_call *call)
+{
+	call_unlink(call);
+	enqueue(transport, call, &transport->waiting);
+}
+
+static void fail_waiting(struct transport *transport, const nfsc_error *why, bool only_single_tries)
+{
+	LIST_EACH (link, &transport->waiting)
+		if (!only_single_tries || call_on_transport(link)->request.single_try)
+			call_fail(call_on_transport(link), why);
+}
+
+void transport_dial(struct transport *transport)
+{
+	int result = pool_submit(&transport->service->engine->dialers, &transport->dial);
+	nfsc_error error;
+
+	transport->state = result == 0 ? TRANSPORT_DIALLING : TRANSPORT_CLOSED;
+	if (result < 0) {
+		nfsc_error_set(&error, -result, "cannot start a thread to connect");
+		fail_waiting(transport, &error, false);
+	}
+}
+
+void transport_connected(struct transport *transport, struct stream stream, int64_t now)
+{
+	struct rpc_engine *engine = transport->service->engine;
+	struct connection *connection = &transport->connection;
+	char text[ADDRESS_TEXT_SIZE];
+
+	*connection = (struct connection){.stream = stream};
+	record_reader_init(&connection->reader, &engine->buffers, RPC_RECORD_MAX);
+	getsockname(stream.fd, &connection->local.any, &(socklen_t){sizeof connection->local});
+	getpeername(stream.fd, &connection->remote.any, &(socklen_t){sizeof connection->remote});
+	transport->source_port = address_port(&connection->local);
+	transport->state = TRANSPORT_OPEN;
+	transport->used_at = now;
+	transport->service->has_connected = true;
+	engine->counters.connections++;
+	if (log_wants(&engine->settings->log, NFSC_LOG_INFO))
+		log_line(&engine->settings->log, NFSC_LOG_INFO,
+		         "%s: connected to %s port %u from port %u%s", transport_name(transport),
+		         address_text(&connection->remote, text), address_port(&connection->remote),
+		         transport->source_port, stream.tls ? ", with TLS" : "");
+	transfer_start(transport, now);
+	engine_mind_clock(engine, now);
+	wakeup_signal(&engine->wake);
+}
+
+void transport_close(struct transport *transport, bool abortively)
+{
+	struct connection *connection = &transport->connection;
+
+	stream_close(&connection->stream, abortively);
+	record_reader_destroy(&connection->reader);
+	outgoing_release(&connection->outgoing);
+	transport->state = TRANSPORT_CLOSED;
+	/* Sent calls keep their XIDs and their order, ahead of the others. */
+	while (!list_is_empty(&transport->sent))
+		transport_requeue(transport, call_on_transport(transport->sent.previous));
+}
+
+/* Whether another attempt would only meet the same. */
+static bool is_final(const struct transport *transport, const nfsc_error *why, bool was_open)
+{
+	const struct rpc_service *service = transport->service;
+
+	if (why->kind == NFSC_KIND_DENIED && why->code != EPERM)
+		return true; /* EPERM is a local firewall's, which can be lifted */
+	if (why->code == EPROTO || why->code == ENOMEM)
+		return true;
+	if (was_open || why->code == ETIMEDOUT || why->code == ECONNRESET)
+		return false;
+	return !service->has_connected || service == service->engine->rpcbind;
+}
+
+static bool is_spread(const struct transport *transport)
+{
+	return transport->service->engine->settings->spread;
+}
+
+/* An address that connects and then gives nothing must not keep its head start. */
+static void shun_address(struct transport *transport)
+{
+	struct rpc_engine *engine = transport->service->engine;
+	const struct address_list *addresses = &engine->addresses;
+
+	if (is_spread(transport))
+		transport->detour++;
+	else if (address_identity(
+			 &addresses->items[engine->preferred_address % addresses->count]) ==
+	         address_identity(&transport->connection.remote))
+		engine->preferred_address++;
+}
+
+/* A further connection that does not work gives its calls to the first. */
+static void hand_over(struct transport *transport, int64_t now)
+{
+	struct transport *first =
+		transport->service->transports[transport->reserved ? RPC_CONNECTIONS_MAX : 0];
+
+	LIST_EACH (link, &transport->waiting) {
+		call_unlink(call_on_transport(link));
+		transport_add(first, call_on_transport(link), now);
+	}
+}
+
+void transport_failed(struct transport *transport, const nfsc_error *why, int64_t now)
+{
+	bool was_open = transport->state == TRANSPORT_OPEN, was_idle = transport_is_idle(transport);
+	bool worked =
+		was_open && transport->connection.has_answered && !transport->connection.doomed;
+	bool is_extra = transport->index > 0 && !is_spread(transport);
+
+	log_line(&transport->service->engine->settings->log, NFSC_LOG_INFO, "%s: %s",
+	         transport_name(transport), why->message);
+	if (was_open && !was_idle && !is_extra &&
+	    (!transport->connection.has_answered || why->code == ETIMEDOUT))
+		shun_address(transport);
+	if (was_open)
+		transport_close(transport, true);
+	transport->trouble = *why;
+	fail_waiting(transport, why,
+	             !is_final(transport, why, was_open) || (is_extra && !was_open));
+	if (is_extra && !worked)
+		hand_over(transport, now);
+	transport->state = TRANSPORT_CLOSED;
+	if (transport_is_idle(transport) && (worked || !is_extra))
+		return;
+	if (worked) {
+		transport_dial(transport);
+		return;
+	}
+	transport->state = TRANSPORT_RESTING;
+	transport->resume_at = now + retry_back_off(transport->failures++);
+}

@@ -1,0 +1,3 @@
+lib_libcore_la_SOURCES += \
+	lib/xdr/fattr3.c \
+	lib/xdr/fields.c lib/xdr/fields.h
