@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "client/mounts.h"
 #include "config/options.h"
-#include "file/flow.h"
+#include "proto/flow.h"
 #include "file/writers.h"
 #include "names/cache.h"
 #include "nfs3/call.h"

@@ -1,6 +1,5 @@
 lib_libcore_la_SOURCES += \
 	lib/file/file.c lib/file/file.h \
-	lib/file/flow.c lib/file/flow.h \
 	lib/file/io.c \
 	lib/file/iovec.c lib/file/iovec.h \
 	lib/file/open.c \

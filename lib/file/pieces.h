@@ -5,7 +5,7 @@
 #ifndef FILE_PIECES_H
 #define FILE_PIECES_H
 
-#include "file/flow.h"
+#include "proto/flow.h"
 #include "nfs3/call.h"
 
 enum piece_state {

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "file/flow.h"
+#include "proto/flow.h"
 
 enum { FLIGHT_MAX = 1024 };
 

@@ -3,8 +3,8 @@
  * by the measured rate and round trip. It also counts memory against the server's budget, and
  * sizes a listing's pages. It is handed the time and does no I/O.
  */
-#ifndef FILE_FLOW_H
-#define FILE_FLOW_H
+#ifndef PROTO_FLOW_H
+#define PROTO_FLOW_H
 
 #include "base/macros.h"
 

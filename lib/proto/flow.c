@@ -1,7 +1,7 @@
-#include "file/flow.h"
+#include "proto/flow.h"
 
 #include "base/clock.h"
-#include "nfs3/call.h"
+#include "proto/transfer.h"
 
 #define PIECE_MIN (32 * KIB)
 /* Before anything is measured: small enough for a slow link, and room for a quick start. */
@@ -101,5 +101,5 @@ uint32_t flow_next_page(uint32_t asked, size_t received, int64_t busy)
 		return FLOW_PAGE_FIRST;
 	if (2 * busy > PAGE_TIME_MAX || received <= asked / 2)
 		return asked;
-	return (uint32_t)LESSER(2 * (size_t)asked, NFS_TRANSFER_MAX);
+	return (uint32_t)LESSER(2 * (size_t)asked, PROTO_TRANSFER_MAX);
 }

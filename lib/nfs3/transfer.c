@@ -1,0 +1,1 @@
+#include "nfs3/transfer.h"
