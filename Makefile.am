@@ -1,6 +1,6 @@
 # One make for the whole tree: each folder's local.mk adds to these.
 ACLOCAL_AMFLAGS = -I build-aux/autotools
-AM_CPPFLAGS = -include config.h -I$(srcdir)/include
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/lib
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 if STATIC_TOOLS
 AM_LDFLAGS = -all-static

@@ -1,7 +1,6 @@
 #include "attrs.h"
 
 #include "memory.h"
-#include "times.h"
 
 #include <grp.h>
 #include <inttypes.h>
@@ -10,22 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-bool attrs_unchanged(const nfsc_attrs *before, const nfsc_attrs *now)
-{
-	return before->size == now->size && time_compare(before->mtime, now->mtime) == 0 &&
-	       time_compare(before->ctime, now->ctime) == 0;
-}
-
-bool fileids_equal(const nfsc_attrs *a, const nfsc_attrs *b)
-{
-	return a->fileid != 0 && a->fileid == b->fileid;
-}
-
-bool fileids_differ(const nfsc_attrs *a, const nfsc_attrs *b)
-{
-	return a->fileid != 0 && b->fileid != 0 && a->fileid != b->fileid;
-}
 
 static uint32_t known_type(const nfsc_attrs *attrs)
 {

@@ -1,19 +1,10 @@
-/* Attributes, compared and put into words. */
+/* Attributes, put into words. */
 #ifndef CLI_COMMON_ATTRS_H
 #define CLI_COMMON_ATTRS_H
 
-#include <nfsclient.h>
-
-#include <stdbool.h>
+#include "base/attrs.h"
 
 enum { MODE_TEXT_SIZE = 11, OWNER_NAME_MAX = 256 };
-
-/* Whether a file has the size and times that it had. */
-bool attrs_unchanged(const nfsc_attrs *before, const nfsc_attrs *now);
-
-/* Some servers give a fileid of 0, in some replies or in all. It is neither equal nor different. */
-bool fileids_equal(const nfsc_attrs *a, const nfsc_attrs *b);
-bool fileids_differ(const nfsc_attrs *a, const nfsc_attrs *b);
 
 /* As in JSON: "file", "directory" and so on. */
 const char *type_name(const nfsc_attrs *attrs);

@@ -1,5 +1,7 @@
 #include "found.h"
 
+#include "base/attrs.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,10 +38,7 @@ void found_release(void *found)
 
 bool same_handles(const nfsc_node *a, const nfsc_node *b)
 {
-	const nfsc_handle *first = nfsc_node_handle(a);
-	const nfsc_handle *second = nfsc_node_handle(b);
-
-	return first->size == second->size && memcmp(first->bytes, second->bytes, first->size) == 0;
+	return handle_equals(nfsc_node_handle(a), nfsc_node_handle(b));
 }
 
 bool same_export(const nfsc_node *a, const nfsc_node *b)

@@ -1,5 +1,5 @@
 # What all the tools share.
-CLI_LIBS = cli/common/libcommon.la libnfsclient.la
+CLI_LIBS = cli/common/libcommon.la lib/base/libbase.la libnfsclient.la
 noinst_LTLIBRARIES += cli/common/libcommon.la
 cli_common_libcommon_la_SOURCES = \
 	cli/common/acl_text.c cli/common/acl_text.h \

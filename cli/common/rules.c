@@ -1,6 +1,7 @@
 #include "rules.h"
 
 #include "anchor.h"
+#include "base/snapshots.h"
 #include "futile.h"
 #include "memory.h"
 #include "partial_name.h"
@@ -165,8 +166,6 @@ bool rules_choose_operand(const char *path, const nfsc_attrs *attrs)
 
 bool rules_is_snapshot(const char *path, const nfsc_attrs *attrs)
 {
-	const char *name = path_name(path);
-
 	return !enters_snapshots && attrs->type == NFSC_TYPE_DIRECTORY &&
-	       (strcmp(name, ".snapshot") == 0 || strcmp(name, ".zfs") == 0);
+	       is_snapshot_name(path_name(path));
 }

@@ -20,13 +20,6 @@ double stopwatch(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS;
 }
 
-int time_compare(nfsc_time a, nfsc_time b)
-{
-	if (a.seconds != b.seconds)
-		return a.seconds < b.seconds ? -1 : 1;
-	return (a.nanoseconds > b.nanoseconds) - (a.nanoseconds < b.nanoseconds);
-}
-
 nfsc_time time_round_down(nfsc_time time, int64_t step)
 {
 	if (step < NANOSECONDS)

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMON_TIMES_H
 #define CLI_COMMON_TIMES_H
 
-#include <nfsclient.h>
+#include "base/attrs.h"
 
 enum { NANOSECONDS = 1000000000 };
 /* In seconds. */
@@ -14,8 +14,6 @@ nfsc_time time_now(void);
 /* Seconds on a clock that never steps, to time things with. */
 double stopwatch(void);
 
-/* Negative, zero or positive, as for qsort. */
-int time_compare(nfsc_time a, nfsc_time b);
 /* Rounds down to a multiple of `step` nanoseconds. */
 nfsc_time time_round_down(nfsc_time time, int64_t step);
 /* RFC 3339, in UTC, with nine decimals. Returns `text`. */

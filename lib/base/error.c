@@ -92,12 +92,3 @@ void error_hint(nfsc_error *error, const char *format, ...)
 	format_safely(error->hint, sizeof error->hint, format, list);
 	va_end(list);
 }
-
-int nfsc_error_set(nfsc_error *error, int code, const char *what)
-{
-	int result = fail_errno(error, code);
-
-	if (error && what)
-		error_prefix(error, "%s", what);
-	return result;
-}

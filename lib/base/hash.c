@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* FNV-1a, with the high bits folded in because callers keep only the low ones. */
@@ -13,6 +14,11 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 	for (size_t i = 0; i < size; i++)
 		hash = (hash ^ byte[i]) * UINT64_C(0x100000001b3);
 	return hash ^ hash >> 32;
+}
+
+uint64_t hash_text(const char *text)
+{
+	return hash_bytes(0, text, strlen(text));
 }
 
 uint64_t hash_random(void)

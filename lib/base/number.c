@@ -1,7 +1,6 @@
 #include "base/number.h"
 
 #include "base/clock.h"
-#include "base/error.h"
 
 #include <string.h>
 #include <strings.h>
@@ -89,7 +88,7 @@ bool number_parse_duration(const char *text, int64_t *nanoseconds)
 	return is_blank(text);
 }
 
-static bool parse_size(const char *text, uint64_t *size)
+bool number_parse_size(const char *text, uint64_t *size)
 {
 	struct decimal number;
 	unsigned power;
@@ -102,16 +101,4 @@ static bool parse_size(const char *text, uint64_t *size)
 	read_letter(&text, "b");
 	return is_blank(text) && (power > 0 || !number.has_point) &&
 	       scale(&number, (uint64_t)1 << (10 * power), size);
-}
-
-int nfsc_parse_size(const char *text, uint64_t *size, nfsc_error *error)
-{
-	uint64_t parsed;
-
-	if (!text || !size)
-		return FAIL_MISUSE(error);
-	if (!parse_size(text, &parsed))
-		return FAIL_USAGE(error, "'%s' is not a size such as 4096, 64K or 1.5G", text);
-	*size = parsed;
-	return 0;
 }

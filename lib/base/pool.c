@@ -2,14 +2,13 @@
 
 #include "base/error.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 enum { FOR_EACH_HELPERS = 63 };
 
 struct worker {
-	struct list idle_link;
+	SLIST_ENTRY(worker) idle_link;
 	struct worker *next;
 	struct pool *pool;
 	struct job *job; /* handed over, so that each job wakes one thread */
@@ -35,32 +34,43 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
 	return code == 0 ? 0 : error_result(code);
 }
 
-/* NULL once the pool stops. */
+static void count_finished(struct pool *pool)
+{
+	if (--pool->unfinished == 0)
+		pthread_cond_broadcast(&pool->drained);
+}
+
+static void unqueue(struct pool *pool, struct job *job)
+{
+	TAILQ_REMOVE(&pool->queue, job, link);
+	job->is_queued = false;
+}
+
+/* Waits for the job after the one that has just run. NULL once the pool stops. */
 static struct job *next_job(struct worker *worker)
 {
 	struct pool *pool = worker->pool;
-	struct list *queued;
-	struct job *job;
 
 	pthread_mutex_lock(&pool->lock);
-	if (!worker->job && (queued = list_take(&pool->queue)))
-		worker->job = CONTAINER_OF(queued, struct job, link);
-	if (!worker->job)
-		list_insert_after(&pool->idle, &worker->idle_link);
+	count_finished(pool);
+	worker->job = TAILQ_FIRST(&pool->queue);
+	if (worker->job)
+		unqueue(pool, worker->job);
+	else
+		SLIST_INSERT_HEAD(&pool->idle, worker, idle_link);
 	while (!worker->job && !pool->stopping)
 		pthread_cond_wait(&worker->wake, &pool->lock);
-	list_remove(&worker->idle_link);
-	job = worker->job;
-	worker->job = NULL;
 	pthread_mutex_unlock(&pool->lock);
-	return job;
+	return worker->job;
 }
 
-static void *work(void *worker)
+static void *work(void *argument)
 {
-	struct job *job;
+	struct worker *worker = argument;
 
-	while ((job = next_job(worker)))
+	if (worker->pool->flags & POOL_KEEPS_SIGNAL_MASK)
+		pthread_sigmask(SIG_SETMASK, &worker->pool->signal_mask, NULL);
+	for (struct job *job = worker->job; job; job = next_job(worker))
 		job->run(job);
 	return NULL;
 }
@@ -77,7 +87,6 @@ static int add_worker(struct pool *pool, struct job *job)
 		return -ENOMEM;
 	*worker = (struct worker){
 		.next = pool->workers, .pool = pool, .job = job, .wake = PTHREAD_COND_INITIALIZER};
-	list_init(&worker->idle_link);
 	result = thread_start(&worker->thread, pool->stack_size, work, worker);
 	if (result < 0) {
 		free(worker);
@@ -88,14 +97,15 @@ static int add_worker(struct pool *pool, struct job *job)
 	return 0;
 }
 
-void pool_init(struct pool *pool, unsigned limit, size_t stack_size, bool jobs_may_queue)
+void pool_init(struct pool *pool, unsigned limit, size_t stack_size, unsigned flags)
 {
 	*pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+	                      .drained = PTHREAD_COND_INITIALIZER,
 	                      .limit = limit,
 	                      .stack_size = stack_size,
-	                      .jobs_may_queue = jobs_may_queue};
-	list_init(&pool->queue);
-	list_init(&pool->idle);
+	                      .flags = flags};
+	TAILQ_INIT(&pool->queue);
+	pthread_sigmask(SIG_BLOCK, NULL, &pool->signal_mask);
 }
 
 void pool_destroy(struct pool *pool)
@@ -113,6 +123,7 @@ void pool_destroy(struct pool *pool)
 		pthread_cond_destroy(&worker->wake);
 		free(worker);
 	}
+	pthread_cond_destroy(&pool->drained);
 	pthread_mutex_destroy(&pool->lock);
 }
 
@@ -121,18 +132,24 @@ int pool_submit(struct pool *pool, struct job *job)
 	struct worker *woken = NULL;
 	int result = 0;
 
-	list_init(&job->link);
+	job->is_queued = false;
+	if (pool->limit == 0) {
+		job->run(job);
+		return 0;
+	}
 	pthread_mutex_lock(&pool->lock);
 	if (pool->stopping) {
 		result = -ECANCELED;
-	} else if (!list_is_empty(&pool->idle)) {
-		woken = CONTAINER_OF(list_take(&pool->idle), struct worker, idle_link);
+	} else if ((woken = SLIST_FIRST(&pool->idle))) {
+		SLIST_REMOVE_HEAD(&pool->idle, idle_link);
 		woken->job = job;
-	} else if ((result = add_worker(pool, job)) < 0 && pool->jobs_may_queue &&
+	} else if ((result = add_worker(pool, job)) < 0 && (pool->flags & POOL_QUEUES) &&
 	           pool->count > 0) {
-		list_append(&pool->queue, &job->link);
+		TAILQ_INSERT_TAIL(&pool->queue, job, link);
+		job->is_queued = true;
 		result = 0;
 	}
+	pool->unfinished += result == 0;
 	pthread_mutex_unlock(&pool->lock);
 	if (woken)
 		pthread_cond_signal(&woken->wake);
@@ -144,10 +161,31 @@ bool pool_withdraw(struct pool *pool, struct job *job)
 	bool queued;
 
 	pthread_mutex_lock(&pool->lock);
-	queued = !list_is_empty(&job->link);
-	list_remove(&job->link);
+	queued = job->is_queued;
+	if (queued) {
+		unqueue(pool, job);
+		count_finished(pool);
+	}
 	pthread_mutex_unlock(&pool->lock);
 	return queued;
+}
+
+void pool_drain(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	while (pool->unfinished > 0)
+		pthread_cond_wait(&pool->drained, &pool->lock);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+bool pool_others_are_working(struct pool *pool)
+{
+	bool are_working;
+
+	pthread_mutex_lock(&pool->lock);
+	are_working = pool->unfinished > 1 && pool->count > 1;
+	pthread_mutex_unlock(&pool->lock);
+	return are_working;
 }
 
 struct for_each {
@@ -187,13 +225,16 @@ static void help(struct job *job)
 void pool_for_each(struct pool *pool, size_t count, void (*each)(void *context, size_t index),
                    void *context)
 {
-	struct for_each loop = {
-		each, context, count, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
+	struct for_each loop = {.each = each,
+	                        .context = context,
+	                        .count = count,
+	                        .lock = PTHREAD_MUTEX_INITIALIZER,
+	                        .helper_done = PTHREAD_COND_INITIALIZER};
 	struct helper helpers[FOR_EACH_HELPERS];
 	size_t submitted = 0, begun = 0;
 
 	for (; submitted < FOR_EACH_HELPERS && submitted + 1 < count; submitted++) {
-		helpers[submitted] = (struct helper){{.run = help}, &loop};
+		helpers[submitted] = (struct helper){.job.run = help, .loop = &loop};
 		if (pool_submit(pool, &helpers[submitted].job) < 0)
 			break;
 	}

@@ -2,36 +2,55 @@
 #ifndef BASE_POOL_H
 #define BASE_POOL_H
 
-#include "base/list.h"
+#include "base/macros.h"
+#include "base/queue.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+
+enum pool_flags {
+	/* Without it a full pool refuses a job, as it must if its jobs wait for each other. */
+	POOL_QUEUES = 1,
+	/* The threads get the signal mask of pool_init's caller, instead of blocking all signals.
+	 */
+	POOL_KEEPS_SIGNAL_MASK = 2
+};
 
 struct job {
-	struct list link;
+	TAILQ_ENTRY(job) link;
+	bool is_queued;
 	void (*run)(struct job *job);
 };
 
 struct pool {
 	pthread_mutex_t lock;
-	struct list queue;
-	struct list idle; /* the most recently used first, while its stack is warm */
+	pthread_cond_t drained;
+	TAILQ_HEAD(, job) queue;
+	SLIST_HEAD(, worker) idle; /* the most recently used first: its stack is in the cache */
 	struct worker *workers;
-	unsigned count, limit;
+	unsigned count, limit, flags;
+	size_t unfinished; /* jobs that are queued or running */
 	size_t stack_size;
-	bool jobs_may_queue, stopping;
+	sigset_t signal_mask;
+	bool stopping;
 };
 
 /* Starts a thread with every signal blocked. A stack size of 0 is the system's. */
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *argument);
 
-/* A pool whose jobs wait for each other must not let them queue: it refuses them instead. */
-void pool_init(struct pool *pool, unsigned limit, size_t stack_size, bool jobs_may_queue);
+/* With a limit of 0, each job runs inside pool_submit. */
+void pool_init(struct pool *pool, unsigned limit, size_t stack_size, unsigned flags);
 /* Runs what is queued and ends the threads. */
 void pool_destroy(struct pool *pool);
 /* Returns a negative errno value if no thread will run the job. */
 int pool_submit(struct pool *pool, struct job *job);
 /* Takes back a submitted job, unless a thread has it. */
 bool pool_withdraw(struct pool *pool, struct job *job);
+/* Waits until no job is queued or running. Not for a job to call. */
+void pool_drain(struct pool *pool);
+/* For a job: whether there are others, and it may wait without holding them all up. */
+bool pool_others_are_working(struct pool *pool);
 /* Runs `each` for the indices below `count`, on this thread and on as many others as help. */
 void pool_for_each(struct pool *pool, size_t count, void (*each)(void *context, size_t index),
                    void *context);

@@ -142,7 +142,7 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 	list_init(&engine->calls);
 	list_init(&engine->ending);
 	/* Dialling a service waits for rpcbind's to be dialled, so none of them may queue. */
-	pool_init(&engine->dialers, 4 * TRANSPORTS_MAX, STACK_SIZE, false);
+	pool_init(&engine->dialers, 4 * TRANSPORTS_MAX, STACK_SIZE, 0);
 	engine->rpcbind = rpc_service_new(engine, &rpcbind);
 	if (settings->tls.mode != XPRTSEC_NONE)
 		engine->tls = tls_client_new(&settings->tls, settings->host);

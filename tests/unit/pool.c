@@ -24,12 +24,12 @@ static void pass_gate(struct job *job)
 	CONTAINER_OF(job, struct gated_job, job)->runs++;
 }
 
-static void start_pool(bool jobs_may_queue)
+static void start_pool(unsigned flags)
 {
 	event_init(&gate);
-	pool_init(&pool, LIMIT, 0, jobs_may_queue);
+	pool_init(&pool, LIMIT, 0, flags);
 	for (size_t i = 0; i < JOBS; i++)
-		jobs[i] = (struct gated_job){{.run = pass_gate}, 0};
+		jobs[i] = (struct gated_job){.job.run = pass_gate};
 }
 
 static void finish_pool(void)
@@ -41,7 +41,7 @@ static void finish_pool(void)
 
 START_TEST(a_pool_grows_to_its_limit_and_runs_each_job_once)
 {
-	start_pool(true);
+	start_pool(POOL_QUEUES);
 	for (unsigned i = 0; i < JOBS; i++) {
 		ck_assert_uint_eq(pool.count, LESSER(i, LIMIT));
 		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
@@ -53,7 +53,7 @@ START_TEST(a_pool_grows_to_its_limit_and_runs_each_job_once)
 
 START_TEST(a_pool_without_a_queue_refuses_when_full)
 {
-	start_pool(false);
+	start_pool(0);
 	for (size_t i = 0; i < JOBS; i++)
 		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), i < LIMIT ? 0 : -EAGAIN);
 	finish_pool();
@@ -63,13 +63,39 @@ START_TEST(a_pool_without_a_queue_refuses_when_full)
 
 START_TEST(only_a_queued_job_can_be_withdrawn)
 {
-	start_pool(true);
+	start_pool(POOL_QUEUES);
 	for (size_t i = 0; i < JOBS; i++)
 		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
 	ck_assert(!pool_withdraw(&pool, &jobs[0].job) && pool_withdraw(&pool, &jobs[LIMIT].job));
 	finish_pool();
 	for (size_t i = 0; i < JOBS; i++)
 		ck_assert_int_eq(jobs[i].runs, i != LIMIT);
+}
+
+START_TEST(draining_waits_for_queued_jobs_but_not_for_withdrawn_ones)
+{
+	start_pool(POOL_QUEUES);
+	for (size_t i = 0; i < JOBS; i++) {
+		ck_assert_int_eq(pool_others_are_working(&pool), i > 1);
+		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
+	}
+	ck_assert(pool_withdraw(&pool, &jobs[LIMIT].job));
+	event_raise(&gate);
+	pool_drain(&pool);
+	ck_assert(!pool_others_are_working(&pool));
+	for (size_t i = 0; i < JOBS; i++)
+		ck_assert_int_eq(jobs[i].runs, i != LIMIT);
+	finish_pool();
+}
+
+START_TEST(a_pool_without_threads_runs_a_job_at_once)
+{
+	start_pool(0);
+	pool.limit = 0;
+	event_raise(&gate);
+	ck_assert_int_eq(pool_submit(&pool, &jobs[0].job), 0);
+	ck_assert(jobs[0].runs == 1 && pool.count == 0);
+	finish_pool();
 }
 
 static void visit_cell(void *row, size_t index)
@@ -93,7 +119,7 @@ static void assert_visits_each_once(void)
 
 START_TEST(for_each_nests_and_needs_no_free_thread)
 {
-	start_pool(true);
+	start_pool(POOL_QUEUES);
 	assert_visits_each_once();
 	for (size_t i = 0; i < JOBS; i++)
 		ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
@@ -121,10 +147,34 @@ START_TEST(a_thread_takes_no_signal_and_leaves_its_starters_mask_alone)
 	ck_assert(!sigismember(&mask, SIGINT));
 }
 
+static sigset_t job_mask;
+
+static void read_job_mask(struct job *job)
+{
+	(void)job;
+	read_mask(&job_mask);
+}
+
+START_TEST(a_pool_can_keep_its_makers_signal_mask)
+{
+	struct job job = {.run = read_job_mask};
+	sigset_t mask;
+
+	sigemptyset(&mask);
+	sigaddset(&mask, SIGINT);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	start_pool(POOL_KEEPS_SIGNAL_MASK);
+	ck_assert_int_eq(pool_submit(&pool, &job), 0);
+	finish_pool();
+	ck_assert(sigismember(&job_mask, SIGINT) && !sigismember(&job_mask, SIGPIPE));
+}
+
 void add_pool_tests(Suite *suite)
 {
 	UNIT_ADD(suite, a_pool_grows_to_its_limit_and_runs_each_job_once,
 	         a_pool_without_a_queue_refuses_when_full, only_a_queued_job_can_be_withdrawn,
+	         draining_waits_for_queued_jobs_but_not_for_withdrawn_ones,
+	         a_pool_without_threads_runs_a_job_at_once, a_pool_can_keep_its_makers_signal_mask,
 	         for_each_nests_and_needs_no_free_thread,
 	         a_thread_takes_no_signal_and_leaves_its_starters_mask_alone);
 }

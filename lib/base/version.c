@@ -1,6 +1,0 @@
-#include <nfsclient.h>
-
-const char *nfsc_version(void)
-{
-	return PACKAGE_VERSION;
-}
