@@ -39,6 +39,11 @@ PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0], [],
 PKG_CHECK_MODULES([TOOLS], [libacl libutf8proc libxxhash], [],
 	[AC_MSG_ERROR([the tools need libacl, utf8proc and xxHash (Debian: libacl1-dev libutf8proc-dev libxxhash-dev)])])
 
+dnl With this, xxHash uses the widest vector instructions that an x86 processor has.
+saved_LIBS=$LIBS LIBS="$TOOLS_LIBS $LIBS"
+AC_CHECK_FUNC([XXH3_128bits_update_dispatch], [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
+LIBS=$saved_LIBS
+
 AC_ARG_WITH([gssapi],
 	[AS_HELP_STRING([--without-gssapi], [build without Kerberos (default: with it, if found)])],
 	[], [with_gssapi=auto])

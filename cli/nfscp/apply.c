@@ -33,6 +33,8 @@ uint32_t metadata_first_mode(const struct task *task)
 	if (wanted_preserves(task) &&
 	    !(task->from.attrs.type == NFSC_TYPE_DIRECTORY && settings.shards))
 		return own;
+	if (wanted_reads_acl_last(task))
+		return own;
 	if (!wanted_takes_over(task, true))
 		return own |
 		       (wanted_has_mode(task) ? settings.mode & 0777 : wanted_default_mode(task));

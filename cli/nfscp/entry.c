@@ -125,7 +125,9 @@ static int copy(struct task *task, bool overwrites)
 
 	if (task->folder && !folder_begin_change(task->folder))
 		return -ENOENT;
-	if (!settings.dry_run)
+	if (settings.dry_run && overwrites)
+		result = file_try_overwriting(task);
+	else if (!settings.dry_run)
 		result = task->from.attrs.type == NFSC_TYPE_FILE
 		                 ? file_copy(task, overwrites, &bytes)
 		                 : special_copy(task);

@@ -73,6 +73,18 @@ bool file_may_overwrite(const struct task *task)
 	       task->old.attrs.type == NFSC_TYPE_FILE && !destination.stream;
 }
 
+int file_try_overwriting(const struct task *task)
+{
+	nfsc_error error;
+	struct tree_file *file =
+		destination.tree->open(task_place(task), NFSC_WRITE | NFSC_NOFOLLOW, 0, &error);
+
+	if (!file)
+		return outcome_fail_task(task, AT_DEST, &error);
+	destination.tree->abandon(file);
+	return 1;
+}
+
 static enum way choose_way(const struct pump *pump, bool overwrites)
 {
 	uint32_t old_type = pump->task->old.attrs.type;
@@ -135,6 +147,8 @@ static int check_source(struct transfer *transfer)
 	struct pump *pump = &transfer->pump;
 
 	pump->side = AT_SOURCE;
+	if (metadata_finish_reading(pump->task, &pump->error) < 0)
+		return -pump->error.code;
 	if (pump->reading.start > 0 &&
 	    pump->from->tree->check_unchanged(pump->from, &pump->error) < 0)
 		return -pump->error.code;

@@ -12,7 +12,9 @@ bool file_may_overwrite(const struct task *task);
  */
 int file_copy(struct task *task, bool overwrites, uint64_t *bytes);
 
-/* Returns as file_copy does. */
+/* For a dry run: whether the old file could be opened for --inplace. Returns as file_copy does. */
+int file_try_overwriting(const struct task *task);
+/* Likewise. */
 int file_publish(struct task *task);
 
 #endif

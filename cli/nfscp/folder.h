@@ -41,6 +41,7 @@ struct folder {
 
 	/* For prune.c. */
 	atomic_bool listing_misleads; /* a name that it lacked turned out to exist */
+	bool awaits_deletions;        /* which a later pass will make */
 	bool doomed;                  /* the source has no such folder */
 	atomic_bool stays;            /* although doomed */
 	struct job_queue victims;

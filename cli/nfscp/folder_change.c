@@ -215,7 +215,8 @@ static int set_attributes(struct folder *folder, nfsc_error *error)
 	bool copied = task->from.attrs.type &&
 	              (folder->wanted || folder->made || (folder->changed && *task->path));
 	/* A new time is no news when the folder's entries were. */
-	bool differs = copied && !folder->made && metadata_differs(task, !folder->changed);
+	bool differs = copied && !folder->made &&
+	               metadata_differs(task, !folder->changed && !folder->awaits_deletions);
 
 	/* The old mode may be wider than what has arrived allows. */
 	if (copied && settings.preserve)

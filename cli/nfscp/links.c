@@ -24,8 +24,12 @@ static struct file_set taken;   /* the files in DEST that stand for one of those
 
 bool links_concern(const struct task *task)
 {
-	return settings.hard_links && !task->source->stream &&
-	       (task->from.attrs.nlink > 1 || task->old.attrs.nlink > 1);
+	bool is_shared = task->old.attrs.nlink > 1 && task->old.attrs.type != NFSC_TYPE_DIRECTORY;
+
+	/* With --inplace, two names in DEST must not both be written through one file. */
+	return !task->source->stream &&
+	       (settings.hard_links ? is_shared || task->from.attrs.nlink > 1
+	                            : is_shared && settings.in_place);
 }
 
 static struct link_group *add_group(const struct task *task)
@@ -126,14 +130,21 @@ void links_leave(struct task *task, const struct tree_item *copy)
 
 bool links_old_is_taken(const struct task *task)
 {
+	struct tree_item old = task->old;
 	enum identity identity;
 
 	if (!links_concern(task) || task->old.attrs.nlink < 2 ||
 	    task->old.attrs.type != task->from.attrs.type)
 		return false;
+	/* It may have been overwritten under another name since. */
+	if (settings.in_place)
+		old.attrs = (nfsc_attrs){.type = old.attrs.type,
+		                         .nlink = old.attrs.nlink,
+		                         .fsid = old.attrs.fsid,
+		                         .fileid = old.attrs.fileid};
 	pthread_mutex_lock(&lock);
-	file_set_find(&taken, sighting_of(&task->old), &identity);
-	if (identity == IDENTITY_DIFFERENT && !file_set_add(&taken, sighting_of(&task->old), NULL))
+	file_set_find(&taken, sighting_of(&old), &identity);
+	if (identity == IDENTITY_DIFFERENT && !file_set_add(&taken, sighting_of(&old), NULL))
 		outcome_need(NULL);
 	pthread_mutex_unlock(&lock);
 	return identity != IDENTITY_DIFFERENT;

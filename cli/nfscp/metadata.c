@@ -40,7 +40,8 @@ static bool needs_time_step(const struct task *task)
 	return settings.sync && is_comparable(task) && old->type != NFSC_TYPE_SYMLINK &&
 	       !destination_known_time_step() && !times_match_at(task, 1) &&
 	       times_match_at(task, PRECISION_COARSEST) &&
-	       (!metadata_times_match(task) || time_compare(old->mtime, old->ctime) == 0);
+	       (!metadata_times_match(task) || !times_match_at(task, NANOSECONDS) ||
+	        time_compare(old->mtime, old->ctime) == 0);
 }
 
 bool metadata_is_known(const struct task *task)
@@ -81,7 +82,8 @@ int metadata_prepare(struct task *task)
 {
 	nfsc_error error;
 
-	if (needs_source_acl(task) && metadata_reread_acl(task, &error) < 0)
+	if (needs_source_acl(task) && !wanted_reads_acl_last(task) &&
+	    metadata_reread_acl(task, &error) < 0)
 		return outcome_fail_task(task, AT_SOURCE, &error);
 	if (wanted_preserves(task) && is_comparable(task) && task->old.attrs.type &&
 	    task->old.attrs.type != NFSC_TYPE_SYMLINK && read_old_acl(task, &error) < 0 &&
@@ -90,6 +92,13 @@ int metadata_prepare(struct task *task)
 	if (needs_time_step(task))
 		destination_time_step(task->folder ? task->folder->node : task->old.node);
 	return 0;
+}
+
+int metadata_finish_reading(struct task *task, nfsc_error *error)
+{
+	return wanted_reads_acl_last(task) && needs_source_acl(task)
+	               ? metadata_reread_acl(task, error)
+	               : 0;
 }
 
 int metadata_prepare_replacing(struct task *task, nfsc_error *error)

@@ -10,6 +10,8 @@ bool metadata_is_known(const struct task *task);
 int metadata_prepare(struct task *task);
 /* For a source whose mode has changed since. */
 int metadata_reread_acl(struct task *task, nfsc_error *error);
+/* After the last byte of a source: fetches its ACL, if that was put off. */
+int metadata_finish_reading(struct task *task, nfsc_error *error);
 /* Fetches the ACL of a file that is about to be replaced. */
 int metadata_prepare_replacing(struct task *task, nfsc_error *error);
 

@@ -368,6 +368,8 @@ static void release_all(void)
 
 void prune_forget(void)
 {
+	for (struct folder *folder = pruned; folder; folder = folder->next_pruned)
+		(folder->doomed ? folder->task.folder : folder)->awaits_deletions = true;
 	is_forgetting = true;
 	release_all();
 	is_forgetting = false;

@@ -1,5 +1,6 @@
 #include "wanted.h"
 
+#include "destination.h"
 #include "folder.h"
 #include "settings.h"
 
@@ -18,6 +19,12 @@ bool wanted_keeps_times(const struct task *task)
 bool wanted_has_mode(const struct task *task)
 {
 	return settings.has_mode && task->from.attrs.type == NFSC_TYPE_FILE;
+}
+
+bool wanted_reads_acl_last(const struct task *task)
+{
+	return task->from.attrs.type == NFSC_TYPE_FILE && task->old.attrs.type != NFSC_TYPE_FILE &&
+	       task->from.tree->client && !destination.tree->client && !wanted_has_mode(task);
 }
 
 bool wanted_takes_over(const struct task *task, bool is_new)
@@ -71,6 +78,8 @@ int wanted_access(const struct task *task, const nfsc_attrs *has, bool is_new,
 			access_change_group(access);
 	} else if (wanted_takes_over(task, is_new)) {
 		result = access_init(access, mode_of(&task->old.attrs, has), task->old_acl, error);
+	} else if (is_new && wanted_reads_acl_last(task)) {
+		access->mode = wanted_default_mode(task);
 	} else if (is_new) {
 		/* Only what was added is taken away, so that the server's own rules have their say.
 		 */

@@ -7,6 +7,8 @@
 bool wanted_preserves(const struct task *task);
 bool wanted_keeps_times(const struct task *task);
 bool wanted_has_mode(const struct task *task);
+/* Whether the source's ACL is read after its bytes, so that one call also shows them unchanged. */
+bool wanted_reads_acl_last(const struct task *task);
 /* Whether a new file takes its access from the file that it replaces. */
 bool wanted_takes_over(const struct task *task, bool is_new);
 /* The mode of a new entry for which nothing else is asked, as cp gives it. */

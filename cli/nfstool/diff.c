@@ -212,6 +212,7 @@ static void compare_entries(const char *path, const struct tree_entry *entries[2
 		if (entries[i]) {
 			found[i] = (struct tree_item){sides[i].root.tree, entries[i]->node,
 			                              *entries[i]->attrs};
+			precision_note(&precisions[i], entries[i]->attrs);
 			verdict |= choice_judge(&choice, path, entries[i]->attrs);
 		}
 	}

@@ -157,7 +157,7 @@ int64_t experiment_time_step(struct place directory, nfsc_error *error)
 		return result;
 	if (!precision_rounds(stored, trial_time, PRECISION_COARSEST))
 		return 1;
-	return stored.seconds == trial_time.seconds ? precision_needed(stored) : PRECISION_COARSEST;
+	return precision_needed(stored);
 }
 
 int experiment_keeps_symlink_times(struct place directory, nfsc_error *error)

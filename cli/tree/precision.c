@@ -13,16 +13,19 @@ static int64_t finer(int64_t a, int64_t b)
 
 int64_t precision_needed(nfsc_time time)
 {
-	const int64_t *step = usual_steps + 1;
+	const int64_t *step = usual_steps;
 
-	while (time.nanoseconds % *step != 0)
+	while (time_compare(time_round_down(time, *step), time) != 0)
 		step++;
 	return *step;
 }
 
 static int64_t needed_by(const nfsc_attrs *attrs)
 {
-	return finer(precision_needed(attrs->mtime), precision_needed(attrs->ctime));
+	int64_t step = finer(precision_needed(attrs->mtime), precision_needed(attrs->ctime));
+
+	/* Two times are even by chance too often. */
+	return step == PRECISION_COARSEST && attrs->atime.seconds % 2 ? NANOSECONDS : step;
 }
 
 int precision_learn(struct precision *precision, const struct tree_item *top, nfsc_error *error)
@@ -32,11 +35,16 @@ int precision_learn(struct precision *precision, const struct tree_item *top, nf
 	return precision->claimed < 0 ? (int)precision->claimed : 0;
 }
 
+void precision_note(struct precision *precision, const nfsc_attrs *attrs)
+{
+	precision->seen = finer(precision->seen, needed_by(attrs));
+}
+
 int64_t precision_of(const struct precision *precision, const nfsc_attrs *attrs)
 {
 	int64_t seen = finer(precision->seen, needed_by(attrs));
 
-	/* Times that happen to be even cannot show two seconds, so that takes a claim. */
+	/* FAT keeps a finer ctime than mtime. */
 	if (precision->claimed != NANOSECONDS && precision->claimed > seen &&
 	    time_compare(time_round_down(attrs->mtime, precision->claimed), attrs->mtime) == 0)
 		return precision->claimed;

@@ -6,6 +6,9 @@
 
 #include <errno.h>
 #include <xxhash.h>
+#ifdef HAVE_XXH_X86DISPATCH_H
+#include <xxh_x86dispatch.h>
+#endif
 
 enum {
 	/* How far a file may outrun a size that its server has cached. */
