@@ -40,8 +40,10 @@ PKG_CHECK_MODULES([TOOLS], [libacl libutf8proc libxxhash], [],
 	[AC_MSG_ERROR([the tools need libacl, utf8proc and xxHash (Debian: libacl1-dev libutf8proc-dev libxxhash-dev)])])
 
 dnl With this, xxHash uses the widest vector instructions that an x86 processor has.
+dnl Only its shared library has it.
 saved_LIBS=$LIBS LIBS="$TOOLS_LIBS $LIBS"
-AC_CHECK_FUNC([XXH3_128bits_update_dispatch], [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
+AS_IF([test "$enable_static_tools" != yes],
+	[AC_CHECK_FUNC([XXH3_128bits_update_dispatch], [AC_CHECK_HEADERS([xxh_x86dispatch.h])])])
 LIBS=$saved_LIBS
 
 AC_ARG_WITH([gssapi],
