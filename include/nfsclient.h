@@ -74,6 +74,8 @@ typedef struct nfsc_error {
 
 /* Fills `error` with "WHAT: the errno value's text" and its usual kind. Returns -code. */
 int nfsc_error_set(nfsc_error *error, int code, const char *what);
+/* Whether the NFS server itself gave the status, in any version. "Busy" counts. */
+int nfsc_error_is_answer(const nfsc_error *error);
 
 /*
  * Copies text, with control characters and bytes that are not UTF-8 written as \xNN. As with

@@ -16,9 +16,10 @@ static int try_name(nfsc *client, char *detail, nfsc_error *error)
 
 static int try_rpcbind(nfsc *client, char *detail, nfsc_error *error)
 {
-	const struct nfs_server *server = &client->server->backend;
+	const struct proto_server *server = &client->server->backend;
 	const char *mount_source, *nfs_source;
-	int mount_port = rpc_probe_port(server->mount, &client->caller, &mount_source, error),
+	int mount_port = rpc_probe_port(((struct nfs_server *)server->state)->mount,
+	                                &client->caller, &mount_source, error),
 	    nfs_port;
 
 	if (mount_port < 0)
@@ -32,7 +33,7 @@ static int try_rpcbind(nfsc *client, char *detail, nfsc_error *error)
 
 static int try_mountd(nfsc *client, char *detail, nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, NULL);
+	struct proto_route route = client_route(client, NULL);
 
 	snprintf(detail, DETAIL_SIZE, "answers in version 3");
 	return mount_ping(&route, error);
@@ -65,7 +66,7 @@ static int try_export(nfsc *client, char *detail, nfsc_error *error)
 
 static int try_nfs(nfsc *client, char *detail, nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, NULL);
+	struct proto_route route = client_route(client, NULL);
 
 	snprintf(detail, DETAIL_SIZE, "answers in version 3, %s",
 	         client->server->settings.rpc.tls.mode == XPRTSEC_NONE ? "without TLS"
@@ -81,13 +82,13 @@ static int touch_root(nfsc *client, uint32_t *flavor, bool *is_offered, nfsc_err
 	int result = top ? 0 : error_result(error->code);
 	nfsc_attrs attrs;
 
-	*flavor = client_flavor(client, mount);
+	*flavor = client_route(client, mount).flavor;
 	*is_offered = true;
 	if (mount) {
 		pthread_mutex_lock(&client->server->mounts.lock);
-		*is_offered = mount->grant.flavor_count == 0;
-		for (uint32_t i = 0; i < mount->grant.flavor_count; i++)
-			*is_offered |= mount->grant.flavors[i] == *flavor;
+		*is_offered = mount->grant.flavors.count == 0;
+		for (uint32_t i = 0; i < mount->grant.flavors.count; i++)
+			*is_offered |= mount->grant.flavors.items[i] == *flavor;
 		pthread_mutex_unlock(&client->server->mounts.lock);
 		result = node_getattr(client, mount, &top->handle, &attrs, error);
 	}
@@ -167,7 +168,7 @@ static int try_access(nfsc *client, char *detail, nfsc_error *error)
 	                  : error_result(error->code);
 
 	if (node && rights >= 0 && !(rights & NFSC_MAY_READ)) {
-		struct nfs_route route = client_route(client, node->mount);
+		struct proto_route route = client_route(client, node->mount);
 
 		rights = FAIL(error, EACCES, "cannot read it: %s", strerror(EACCES));
 		nfs_hint_at_identity(error, &route, (node->attrs.mode & MODE_READ) == MODE_READ);

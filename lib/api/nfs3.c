@@ -65,7 +65,7 @@ static sattr3 change_of(struct exchange *x, const nfsc_change *change, sattrguar
 static bool start(struct exchange *x, struct nfs_request request)
 {
 	struct mounts *mounts;
-	struct nfs_route route;
+	struct proto_route route;
 
 	if (x->result < 0)
 		return false;

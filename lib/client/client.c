@@ -109,45 +109,24 @@ int client_check(const nfsc *client, nfsc_error *error)
 	return server_check(client->server, error);
 }
 
-/* A user whom the URL names is never replaced by this process's identity. */
-static bool needs_kerberos(const nfsc *client)
+enum proto_failure client_failure(const nfsc *client, const nfsc_error *error)
 {
-	return client->server->unproven && !client->settings.has_given_uid;
+	return client->server->backend.ops->classify(error);
 }
 
-uint32_t client_flavor(const nfsc *client, const struct mount *mount)
+struct proto_route client_route(nfsc *client, const struct mount *mount)
 {
-	uint32_t flavor = client->settings.flavor;
+	const struct view_settings *settings = &client->settings;
+	struct proto_route route = {.ops = client->server->backend.ops,
+	                            .server = &client->server->backend,
+	                            .caller = &client->caller,
+	                            .readonly = settings->readonly,
+	                            .sys_auth = client->auth,
+	                            .given_flavor = settings->flavor,
+	                            .has_given_flavor = settings->flavor != FLAVOR_ANY,
+	                            .has_given_uid = settings->has_given_uid};
 
-	if (!mount)
-		return flavor == FLAVOR_NONE ? FLAVOR_NONE : FLAVOR_SYS;
-	if (flavor != FLAVOR_ANY)
-		return flavor;
-	if (needs_kerberos(client) && mount->kerberos_flavor != FLAVOR_NONE)
-		return mount->kerberos_flavor;
-	if (mount->flavor != FLAVOR_SYS && mount->has_alternative &&
-	    !server_has_ticket(client->server))
-		return FLAVOR_SYS;
-	return mount->flavor;
-}
-
-struct nfs_route client_route(nfsc *client, const struct mount *mount)
-{
-	struct server *server = client->server;
-	struct nfs_route route = {.server = &server->backend,
-	                          .caller = &client->caller,
-	                          .auth = client->auth,
-	                          .readonly = client->settings.readonly,
-	                          .trusts_root = mount ? mount->trusts_root : NULL};
-	uint32_t flavor = client_flavor(client, mount);
-
-	if (mount && flavor < FLAVOR_KRB5 && needs_kerberos(client))
-		route.auth = server->unproven;
-	else if (flavor == FLAVOR_NONE)
-		route.auth = server->anonymous;
-	else if (flavor != FLAVOR_SYS)
-		route.auth = server->kerberos[flavor - FLAVOR_KRB5];
-	return route;
+	return proto_route_to(&route, (struct proto_export *)mount);
 }
 
 int nfsc_get_counters(nfsc *client, nfsc_counters *counters, nfsc_error *error)

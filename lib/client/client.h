@@ -20,8 +20,9 @@ nfsc *client_ref(nfsc *client);
 nfsc *client_scope(nfsc *client, nfsc_error *error);
 /* Fails if the client was inherited through a fork, or is cancelled. */
 int client_check(const nfsc *client, nfsc_error *error);
-uint32_t client_flavor(const nfsc *client, const struct mount *mount);
+/* See proto_is_refusal too. */
+enum proto_failure client_failure(const nfsc *client, const nfsc_error *error);
 /* For NFS calls to an export; with NULL, for MOUNT's. */
-struct nfs_route client_route(nfsc *client, const struct mount *mount);
+struct proto_route client_route(nfsc *client, const struct mount *mount);
 
 #endif

@@ -87,7 +87,7 @@ static bool means_no_list(const nfsc_error *error)
 	       (error->protocol == NFSC_PROTOCOL_RPC && error->status != PROG_UNAVAIL);
 }
 
-int exports_fetch(const struct nfs_route *route, struct exports **exports, nfsc_error *error)
+int exports_fetch(const struct proto_route *route, struct exports **exports, nfsc_error *error)
 {
 	struct collector collector = {.exports = calloc(1, sizeof **exports)};
 	int result;

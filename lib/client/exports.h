@@ -18,7 +18,7 @@ struct exports {
 	bool is_missing; /* the server would not give one */
 };
 
-int exports_fetch(const struct nfs_route *route, struct exports **exports, nfsc_error *error);
+int exports_fetch(const struct proto_route *route, struct exports **exports, nfsc_error *error);
 void exports_free(struct exports *exports);
 const struct export_item *exports_get(const struct exports *exports, size_t index);
 /* The export whose path is the first `length` bytes of `path`, unless it is foreign; or NULL. */

@@ -11,7 +11,7 @@
 
 void mounts_init(struct mounts *mounts)
 {
-	*mounts = (struct mounts){.lock = PTHREAD_MUTEX_INITIALIZER, .unknown.flavor = FLAVOR_SYS};
+	*mounts = (struct mounts){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void mounts_destroy(struct mounts *mounts)
@@ -27,7 +27,7 @@ void mounts_destroy(struct mounts *mounts)
 int mounts_list(nfsc *client, const struct exports **exports, nfsc_error *error)
 {
 	struct mounts *mounts = &client->server->mounts;
-	struct nfs_route route = client_route(client, NULL);
+	struct proto_route route = client_route(client, NULL);
 	struct exports *fetched = NULL, *none = NULL;
 	int result = mounts->exports ? 0 : exports_fetch(&route, &fetched, error);
 
@@ -70,31 +70,11 @@ static struct mount *find_mount(const struct mounts *mounts, struct component pa
 	return mount;
 }
 
-static bool is_kerberos(uint32_t flavor)
-{
-	return flavor >= FLAVOR_KRB5 && flavor <= FLAVOR_KRB5P;
-}
-
-/* Where only Kerberos will do, trying it says what is missing, and AUTH_SYS would not. */
-static void choose_flavor(struct mount *mount)
-{
-	mount->flavor = FLAVOR_SYS;
-	for (uint32_t i = mount->grant.flavor_count; i-- > 0;) {
-		uint32_t flavor = mount->grant.flavors[i];
-
-		if (flavor == FLAVOR_SYS || is_kerberos(flavor))
-			mount->flavor = flavor;
-		if (is_kerberos(flavor))
-			mount->kerberos_flavor = flavor;
-		mount->has_alternative |= !is_kerberos(flavor);
-	}
-}
-
 /* The result is for publish() or free(). */
 static int new_mount(nfsc *client, struct component path, const char *listed_as,
                      struct mount **made, nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, NULL);
+	struct proto_route route = client_route(client, NULL);
 	struct mount *mount = calloc(1, sizeof *mount + path.length + 1);
 	int result;
 
@@ -102,13 +82,13 @@ static int new_mount(nfsc *client, struct component path, const char *listed_as,
 		return fail_memory(error);
 	mount->path = memcpy(mount + 1, path.name, path.length);
 	mount->listed_as = listed_as ? listed_as : mount->path;
-	mount->trusts_root = &mount->has_trusted_root;
+	mount->export.path = mount->path;
 	if ((result = mount_path(&route, mount->listed_as, &mount->grant, error)) < 0) {
 		error_prefix(error, "cannot mount %s", mount->path);
 		free(mount);
 		return result;
 	}
-	choose_flavor(mount);
+	mount->export.flavors = mount->grant.flavors;
 	*made = mount;
 	return 0;
 }
@@ -364,7 +344,7 @@ int mounts_enter(nfsc *client, const char *path, struct sizes_request *sizes, nf
 
 int mounts_refresh(nfsc *client, struct mount *mount, nfsc_node **root, nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, NULL);
+	struct proto_route route = client_route(client, NULL);
 	struct mount_grant grant;
 	nfsc_attrs attrs;
 	int result = mounts_root(client->server, mount, root, error);

@@ -8,16 +8,11 @@
 
 /* It lives as long as the server. */
 struct mount {
+	struct proto_export export;
 	struct mount *next;
-	const char *path, *listed_as; /* NULL for the export of a saved handle */
-	uint32_t flavor;              /* the export's first choice */
-	bool has_alternative;         /* to Kerberos */
-	uint32_t kerberos_flavor;     /* its first choice among those, or FLAVOR_NONE */
-	atomic_bool lacks_readdirplus, lacks_exclusive_create;
-	atomic_bool is_directory; /* false until that has shown; an export may be one file */
-	atomic_uint name_max;     /* beyond which the server cuts names short; 0 until asked */
-	atomic_bool *trusts_root; /* the next member, for calls to set; NULL for a saved handle */
-	atomic_bool has_trusted_root;
+	const char *path, *listed_as;
+	atomic_bool lacks_readdirplus, lacks_exclusive_create, is_directory;
+	atomic_uint name_max;
 	/* The rest is under the lock of `struct mounts`. */
 	struct mount_grant grant;
 	struct transfer_sizes sizes; /* 0 until FSINFO has been asked */

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "config/location.h"
-#include "rpc/gss/gss.h"
 
 #include <stdlib.h>
 
@@ -36,30 +35,12 @@ void server_unref(struct server *server)
 	if (atomic_fetch_sub(&server->references, 1) != 1 || server_is_inherited(server))
 		return;
 	pool_destroy(&server->pool);
-	nfs_server_close(&server->backend);
-	rpc_auth_unref(server->anonymous);
-	rpc_auth_unref(server->unproven);
-	for (size_t i = 0; i < KERBEROS_FLAVORS; i++)
-		rpc_auth_unref(server->kerberos[i]);
+	proto_server_close(&server->backend);
 	cache_destroy(&server->cache);
 	mounts_destroy(&server->mounts);
 	nfsc_options_free(server->options);
 	nfsc_location_free(server->location);
 	free(server);
-}
-
-static int make_credentials(struct server *server, nfsc_error *error)
-{
-	bool made = (server->anonymous = rpc_auth_new(NULL)) != NULL;
-
-	for (uint32_t i = 0; i < KERBEROS_FLAVORS && made; i++)
-		made = (server->kerberos[i] =
-		                rpc_gss_new(server->backend.nfs, server->location->user,
-		                            FLAVOR_KRB5 + i)) != NULL;
-	server->backend.has_named_user = server->location->user != NULL;
-	if (made && server->location->user)
-		made = (server->unproven = rpc_auth_new_unproven(server->location->user)) != NULL;
-	return made ? 0 : fail_memory(error);
 }
 
 static int configure(struct server *server, const char *location, const nfsc_options *options,
@@ -74,10 +55,13 @@ static int configure(struct server *server, const char *location, const nfsc_opt
 	    options_read(server->options, settings, error) < 0)
 		return -1;
 	settings->rpc.host = server->location->host;
-	if (nfs_server_open(&server->backend, &settings->rpc, settings->nfs_port,
-	                    settings->mount_port) < 0)
-		return fail_memory(error);
-	return make_credentials(server, error);
+	server->backend = (struct proto_server){.ops = &nfs3_ops,
+	                                        .settings = &settings->rpc,
+	                                        .nfs_port = settings->nfs_port,
+	                                        .mount_port = settings->mount_port,
+	                                        .export_path = settings->export_path,
+	                                        .user = server->location->user};
+	return proto_server_open(&server->backend) < 0 ? fail_memory(error) : 0;
 }
 
 struct server *server_new(const char *location, const nfsc_options *options, nfsc_error *error)
@@ -97,12 +81,4 @@ struct server *server_new(const char *location, const nfsc_options *options, nfs
 		return server;
 	server_unref(server);
 	return NULL;
-}
-
-bool server_has_ticket(struct server *server)
-{
-	if (server->ticket == TICKET_UNKNOWN)
-		server->ticket = rpc_gss_has_credentials(server->location->user) ? TICKET_PRESENT
-		                                                                 : TICKET_ABSENT;
-	return server->ticket == TICKET_PRESENT;
 }

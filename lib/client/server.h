@@ -5,22 +5,17 @@
 #include "base/pool.h"
 #include "client/mounts.h"
 #include "config/options.h"
-#include "proto/flow.h"
 #include "file/writers.h"
 #include "names/cache.h"
 #include "nfs3/call.h"
-
-enum { KERBEROS_FLAVORS = FLAVOR_KRB5P - FLAVOR_KRB5 + 1 };
+#include "proto/flow.h"
 
 struct server {
 	atomic_uint references;
 	nfsc_location *location;
 	nfsc_options *options;
 	struct settings settings;
-	struct nfs_server backend;
-	struct rpc_auth *anonymous, *kerberos[KERBEROS_FLAVORS];
-	struct rpc_auth *unproven; /* NULL unless the URL names a user */
-	_Atomic enum { TICKET_UNKNOWN, TICKET_ABSENT, TICKET_PRESENT } ticket;
+	struct proto_server backend;
 	struct pool pool;
 	struct cache cache;
 	struct flow reading, writing;
@@ -37,7 +32,5 @@ void server_unref(struct server *server);
 /* After a fork the threads are gone and the locks may be held: nothing may be touched or freed. */
 bool server_is_inherited(const struct server *server);
 int server_check(const struct server *server, nfsc_error *error);
-/* Ask only when a choice hangs on it, since it starts Kerberos. */
-bool server_has_ticket(struct server *server);
 
 #endif

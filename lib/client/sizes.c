@@ -7,7 +7,7 @@
 
 void sizes_start(nfsc *client, const nfsc_node *node, struct sizes_request *request)
 {
-	struct nfs_route route = client_route(client, node->mount);
+	struct proto_route route = client_route(client, node->mount);
 
 	request->mount = node->mount;
 	nfs_start(&request->call, &route,
@@ -42,7 +42,7 @@ void sizes_finish(nfsc *client, struct sizes_request *request, bool is_wanted)
 
 	if (!request->mount)
 		return;
-	if (is_wanted || nfs_is_done(&request->call))
+	if (is_wanted || nfs_advance(&request->call))
 		take_answer(client->server, request, &ignored);
 	nfs_release(&request->call);
 }

@@ -153,7 +153,7 @@ static bool is_export_readonly(nfsc_file *file)
 
 static int fail_access(nfsc_file *file, const ACCESS3resok *reply, nfsc_error *error)
 {
-	struct nfs_route route = file_route(file, file->client);
+	struct proto_route route = file_route(file, file->client);
 	bool lacks_read = (file->flags & NFSC_READ) && !(reply->access & NFSC_MAY_READ);
 
 	error_describe(error, EACCES);
@@ -275,7 +275,7 @@ static int check_flags(const nfsc *client, uint32_t flags, uint32_t mode, nfsc_e
 	    ((flags & NFSC_CREATE) && mode > 07777))
 		return FAIL_USAGE(error, "cannot open: the flags, or the mode, make no sense");
 	if ((flags & NFSC_WRITE) && client->settings.readonly) {
-		int result = nfs_fail_readonly(error);
+		int result = proto_fail_readonly(error);
 
 		return error ? FAIL_WHILE(error, "cannot open for writing") : result;
 	}

@@ -42,7 +42,7 @@ static int finish(struct server *server, struct nfs_call *call, void *reply, nfs
 static int fetch(nfsc *client, const nfsc_node *node, nfsc_acl **acl, nfsc_attrs *attrs,
                  nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, node->mount);
+	struct proto_route route = client_route(client, node->mount);
 	ACL3args arguments = {.object = node->handle,
 	                      .mask = NFSACL3_ACCESS | NFSACL3_ACCESS_COUNT};
 	GETACL3resok reply;
@@ -104,7 +104,7 @@ nfsc_acl *nfsc_get_acl(nfsc *client, nfsc_node *at, const char *path, uint32_t f
 static int store(nfsc *client, const nfsc_node *node, const nfsc_acl *acl, post_op_attr *after,
                  nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, node->mount);
+	struct proto_route route = client_route(client, node->mount);
 	ACL3args arguments = {.object = node->handle,
 	                      .mask = NFSACL3_ACCESS |
 	                              (node_is_directory(node) ? NFSACL3_DEFAULT : 0)};
@@ -135,7 +135,7 @@ static int act_set(struct operation *operation, nfsc_error *error)
 	int result;
 
 	if (operation->client->settings.readonly)
-		return nfs_fail_readonly(error);
+		return proto_fail_readonly(error);
 	if (!node->mount)
 		return node_fail_above_exports(error);
 	if ((result = check_support(operation, error)) < 0)

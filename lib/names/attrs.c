@@ -36,7 +36,7 @@ static uint32_t changes_for_later(const nfsc_change *change)
 	return change->set & NFSC_SET_SIZE ? change->set & TIMES : 0;
 }
 
-static int send_change(const struct nfs_route *route, const nfsc_handle *handle,
+static int send_change(const struct proto_route *route, const nfsc_handle *handle,
                        const nfsc_change *change, nfsc_attrs *after, nfsc_error *error)
 {
 	SETATTR3args arguments = {.object = *handle};
@@ -61,12 +61,12 @@ static bool is_nobody(uint32_t id)
 	return id == NOBODY || id == UINT32_MAX - 1;
 }
 
-static int fail_owner(const struct nfs_route *route, const char *which, uint32_t wanted,
+static int fail_owner(const struct proto_route *route, const char *which, uint32_t wanted,
                       uint32_t now, nfsc_error *error)
 {
 	error_format(error, EPERM, "the server accepted the %s %u, but it is now %u", which, wanted,
 	             now);
-	if (is_nobody(now) && (wanted == 0 || nfs_may_squash(route->auth, route->trusts_root)))
+	if (is_nobody(now) && (wanted == 0 || nfs_may_squash(route->auth, route->export)))
 		error_hint(error, "the export seems to squash root to nobody; to keep owners, it "
 		                  "needs no_root_squash");
 	else
@@ -74,7 +74,7 @@ static int fail_owner(const struct nfs_route *route, const char *which, uint32_t
 	return -EPERM;
 }
 
-static int check_outcome(const struct nfs_route *route, const nfsc_change *change,
+static int check_outcome(const struct proto_route *route, const nfsc_change *change,
                          const nfsc_attrs *now, nfsc_error *error)
 {
 	if ((change->set & NFSC_SET_UID) && now->uid != change->uid)
@@ -96,7 +96,7 @@ static int check_outcome(const struct nfs_route *route, const nfsc_change *chang
 static int set_once(nfsc *client, const struct mount *mount, const nfsc_handle *handle,
                     nfsc_change change, uint32_t set, nfsc_attrs *after, nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, mount);
+	struct proto_route route = client_route(client, mount);
 	int result;
 
 	change.set = set;

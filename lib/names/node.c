@@ -119,7 +119,7 @@ int node_fail_above_exports(nfsc_error *error)
 int node_run(nfsc *client, const nfsc_node *node, enum nfs_procedure procedure,
              const void *arguments, void *result, bool *replayed, nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, node->mount);
+	struct proto_route route = client_route(client, node->mount);
 
 	if (!node->mount)
 		return node_fail_above_exports(error);
@@ -129,7 +129,7 @@ int node_run(nfsc *client, const nfsc_node *node, enum nfs_procedure procedure,
 int node_getattr(nfsc *client, const struct mount *mount, const nfsc_handle *handle,
                  nfsc_attrs *attrs, nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, mount);
+	struct proto_route route = client_route(client, mount);
 	fattr3 wire;
 	int result = nfs_run(&route, NFS_GETATTR, handle, &wire, NULL, error);
 
@@ -163,7 +163,7 @@ int node_lookup(nfsc *client, nfsc_node *directory, struct component name, nfsc_
 int node_readlink(nfsc *client, const struct mount *mount, const nfsc_handle *handle, char **target,
                   nfsc_error *error)
 {
-	struct nfs_route route = client_route(client, mount);
+	struct proto_route route = client_route(client, mount);
 	char text[XDR_PATH_MAX + 1];
 	READLINK3resok reply;
 	struct nfs_call call;

@@ -25,15 +25,21 @@ static int attempt(struct operation *operation, nfsc_error *error)
 	return result;
 }
 
+int operation_try(struct operation *operation, nfsc_error *error)
+{
+	int result = attempt(operation, error);
+
+	if (result != -ESTALE || (operation->origin.how & RESOLVE_AFRESH))
+		return result;
+	operation->origin.how |= RESOLVE_AFRESH;
+	return attempt(operation, error);
+}
+
 int operation_run(struct operation *operation, nfsc_error *error)
 {
 	nfsc_error failure;
-	int result = attempt(operation, &failure);
+	int result = operation_try(operation, &failure);
 
-	if (result == -ESTALE) {
-		operation->origin.how |= RESOLVE_AFRESH;
-		result = attempt(operation, &failure);
-	}
 	if (result < 0)
 		error_prefix(&failure, "%s", operation->what);
 	if (result == -EHOSTUNREACH && operation->client->server->location->may_lack_slash)

@@ -19,6 +19,8 @@ struct operation {
 int operation_check(const nfsc *client, const nfsc_node *at, const char *path, uint32_t flags,
                     uint32_t allowed, nfsc_error *error);
 /* Resolves and acts; after a stale handle, does both once more. Returns the result of `act`. */
+int operation_try(struct operation *operation, nfsc_error *error);
+/* The same, and says `what` failed. `error` may be NULL. */
 int operation_run(struct operation *operation, nfsc_error *error);
 
 #endif

@@ -76,14 +76,14 @@ union any_result {
 };
 
 /* The arguments of every procedure but NULL start with a handle. */
-static uint32_t affinity_of(const struct nfs_route *route, const nfsc_handle *handle)
+static uint32_t affinity_of(const struct proto_route *route, const nfsc_handle *handle)
 {
 	if (!handle || !route->server->settings->spread)
 		return 0;
 	return (uint32_t)hash_bytes(0, handle->bytes, LESSER(handle->size, sizeof handle->bytes));
 }
 
-void nfs_start(struct nfs_call *call, const struct nfs_route *route,
+void nfs_start(struct nfs_call *call, const struct proto_route *route,
                const struct nfs_request *request)
 {
 	const struct procedure *procedure = &procedures[request->procedure];
@@ -107,7 +107,7 @@ void nfs_start(struct nfs_call *call, const struct nfs_route *route,
 	                                .event = request->event};
 
 	call->server = route->server;
-	call->trusts_root = route->trusts_root;
+	call->export = route->export;
 	call->procedure = request->procedure;
 	call->answered = false;
 	call->refused_here = route->readonly && procedure->replay != CHANGES_NOTHING;
@@ -143,7 +143,7 @@ static bool may_be_about_port(const struct nfs_call *call)
 	        !call->server->has_accepted);
 }
 
-bool nfs_is_done(struct nfs_call *call)
+bool nfs_advance(struct nfs_call *call)
 {
 	if (call->refused_here)
 		return true;
@@ -151,11 +151,6 @@ bool nfs_is_done(struct nfs_call *call)
 		if (!may_be_about_port(call) || !nfs_retry_reserved(&call->rpc))
 			return true;
 	return false;
-}
-
-int nfs_fail_readonly(nfsc_error *error)
-{
-	return FAIL(error, EROFS, "the option readonly forbids changes");
 }
 
 /* The call got no usable answer. */
@@ -208,9 +203,9 @@ static bool shows_acceptance(const struct nfs_call *call)
 /* A squashed root's new files are nobody's. */
 static void note_owner(const struct nfs_call *call, const CREATE3resok *created)
 {
-	if (call->trusts_root && call->rpc.request.auth->is_root && created->attrs.present &&
+	if (call->export && call->rpc.request.auth->is_root && created->attrs.present &&
 	    created->attrs.post_op_attr_u.attrs.uid == 0)
-		*call->trusts_root = true;
+		call->export->trusts_root = true;
 }
 
 /* Goes by the attributes that came with a refusal. */
@@ -243,9 +238,8 @@ static bool mode_allows_all(const struct nfs_call *call, const char *result)
 
 static void hint_at_identity(const struct nfs_call *call, const void *result, nfsc_error *error)
 {
-	const struct nfs_route route = {.server = call->server,
-	                                .auth = call->rpc.request.auth,
-	                                .trusts_root = call->trusts_root};
+	const struct proto_route route = {
+		.server = call->server, .auth = call->rpc.request.auth, .export = call->export};
 
 	nfs_hint_at_identity(error, &route, mode_allows_all(call, result));
 }
@@ -257,14 +251,14 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 
 	result = memset(result ? result : &unwanted, 0, procedures[call->procedure].size);
 	if (call->refused_here)
-		return nfs_fail_readonly(error);
+		return proto_fail_readonly(error);
 	do
 		rpc_call_wait(&call->rpc, NULL);
-	while (!nfs_is_done(call));
+	while (!nfs_advance(call));
 	if ((outcome = rpc_call_wait(&call->rpc, error)) < 0 || decode(call, result, error) < 0) {
 		if (outcome < 0 && error->protocol == NFSC_PROTOCOL_AUTH && !*error->hint)
 			nfs_hint_at_client(error, call->server, &call->rpc);
-		if (error->protocol == NFSC_PROTOCOL_GSS && call->server->has_named_user &&
+		if (error->protocol == NFSC_PROTOCOL_GSS && call->server->user &&
 		    !call->rpc.outcome.sent)
 			nfs_hint_at_uid(error);
 		return doubt_outcome(call, error);
@@ -281,7 +275,7 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 		nfs_hint_at_client(error, call->server, &call->rpc);
 	else if (outcome == -EACCES || outcome == -EPERM)
 		hint_at_identity(call, result, error);
-	else if (outcome == -ESTALE && call->server->may_be_two_servers &&
+	else if (outcome == -ESTALE && call->server->nfs_port && !call->server->mount_port &&
 	         !call->server->has_accepted)
 		error_hint(error, "the mountd that rpcbind names may be another server's, as at "
 		                  "the near end of a tunnel; give mountport too");
@@ -294,7 +288,7 @@ void nfs_release(struct nfs_call *call)
 		rpc_call_release(&call->rpc);
 }
 
-struct nfs_call *nfs_call_new(const struct nfs_route *route, const struct nfs_request *request)
+struct nfs_call *nfs_call_new(const struct proto_route *route, const struct nfs_request *request)
 {
 	struct nfs_call *call = malloc(sizeof *call);
 
@@ -311,7 +305,7 @@ void nfs_call_drop(struct nfs_call **call)
 	*call = NULL;
 }
 
-int nfs_run(const struct nfs_route *route, enum nfs_procedure procedure, const void *arguments,
+int nfs_run(const struct proto_route *route, enum nfs_procedure procedure, const void *arguments,
             void *result, bool *replayed, nfsc_error *error)
 {
 	struct nfs_call call;

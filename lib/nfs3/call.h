@@ -46,8 +46,8 @@ struct nfs_request {
 
 struct nfs_call {
 	struct rpc_call rpc;
-	struct nfs_server *server;
-	atomic_bool *trusts_root; /* the route's */
+	struct proto_server *server;
+	struct proto_export *export;
 	enum nfs_procedure procedure;
 	bool refused_here; /* by the option readonly; `rpc` is then unused */
 	bool answered;
@@ -56,10 +56,10 @@ struct nfs_call {
 };
 
 /* Never blocks and never fails; trouble shows in nfs_finish. Release every started call. */
-void nfs_start(struct nfs_call *call, const struct nfs_route *route,
+void nfs_start(struct nfs_call *call, const struct proto_route *route,
                const struct nfs_request *request);
-/* Whether nfs_finish would not block. */
-bool nfs_is_done(struct nfs_call *call);
+/* Sends a call again if it needs a reserved port. Returns whether nfs_finish would not block. */
+bool nfs_advance(struct nfs_call *call);
 /* For a call that is done: whether its status is NFS3_OK. */
 bool nfs_has_succeeded(const struct nfs_call *call);
 /*
@@ -70,12 +70,12 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error);
 void nfs_release(struct nfs_call *call);
 
 /* nfs_start for a call on the heap. NULL without memory. */
-struct nfs_call *nfs_call_new(const struct nfs_route *route, const struct nfs_request *request);
+struct nfs_call *nfs_call_new(const struct proto_route *route, const struct nfs_request *request);
 /* Releases and frees `*call` if there is one, and leaves it NULL. */
 void nfs_call_drop(struct nfs_call **call);
 
 /* All in one, for a result that does not point into the call. `replayed` is only ever set. */
-int nfs_run(const struct nfs_route *route, enum nfs_procedure procedure, const void *arguments,
+int nfs_run(const struct proto_route *route, enum nfs_procedure procedure, const void *arguments,
             void *result, bool *replayed, nfsc_error *error);
 
 /* Finishes a READ of `asked` bytes. The payload is lent by the call. */
@@ -86,7 +86,5 @@ int nfs_next_entry(struct nfs_call *call, entryplus3 *entry, bool *eof, nfsc_err
 
 /* After nfs_finish of a listing: the next page's cookie, if there is one. Consumes nothing. */
 bool nfs_peek_cookie(struct nfs_call *call, uint64_t *cookie);
-
-int nfs_fail_readonly(nfsc_error *error);
 
 #endif

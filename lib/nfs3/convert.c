@@ -12,11 +12,6 @@ nfsc_time time_from_wire(nfstime3 time)
 	return (nfsc_time){time.seconds, LESSER(time.nseconds, SECOND - 1)};
 }
 
-bool time_equals(nfsc_time a, nfsc_time b)
-{
-	return a.seconds == b.seconds && a.nanoseconds == b.nanoseconds;
-}
-
 nfsc_attrs attrs_from_wire(const fattr3 *wire)
 {
 	return (nfsc_attrs){.type = wire->type <= NFSC_TYPE_FIFO ? wire->type : 0,
@@ -38,17 +33,6 @@ nfsc_attrs attrs_from_wire(const fattr3 *wire)
 nfsc_attrs attrs_from_optional(const post_op_attr *wire)
 {
 	return wire->present ? attrs_from_wire(&wire->post_op_attr_u.attrs) : (nfsc_attrs){0};
-}
-
-bool fileids_differ(const nfsc_attrs *a, const nfsc_attrs *b)
-{
-	return a->fileid != 0 && b->fileid != 0 && a->fileid != b->fileid;
-}
-
-bool attrs_match(const nfsc_attrs *a, const nfsc_attrs *b)
-{
-	return a->type == b->type && !fileids_differ(a, b) && a->size == b->size &&
-	       time_equals(a->mtime, b->mtime) && time_equals(a->ctime, b->ctime);
 }
 
 nfsc_nfs3_wcc wcc_from_wire(const wcc_data *wire)
@@ -94,11 +78,6 @@ nfsc_pathconf pathconf_from_wire(const PATHCONF3resok *wire)
 	                       .chown_restricted = wire->chown_restricted != 0,
 	                       .case_insensitive = wire->case_insensitive != 0,
 	                       .case_preserving = wire->case_preserving != 0};
-}
-
-bool handle_equals(const nfsc_handle *a, const nfsc_handle *b)
-{
-	return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
 }
 
 static int time_to_wire(nfsc_time time, nfstime3 *wire, nfsc_error *error)

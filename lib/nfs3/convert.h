@@ -2,24 +2,19 @@
 #ifndef NFS3_CONVERT_H
 #define NFS3_CONVERT_H
 
+#include "proto/attrs.h"
 #include "xdr/nfs3_x.h"
 
 #include <nfsclient/nfs3.h>
 
 nfsc_time time_from_wire(nfstime3 time);
-bool time_equals(nfsc_time a, nfsc_time b);
 nfsc_attrs attrs_from_wire(const fattr3 *wire);
 /* The type is 0 if they were left out, or if theirs is none that exists. */
 nfsc_attrs attrs_from_optional(const post_op_attr *wire);
-/* Some servers give a fileid of 0 in some replies, which says nothing. */
-bool fileids_differ(const nfsc_attrs *a, const nfsc_attrs *b);
-/* Whether nothing shows that the file has changed, or is another one. */
-bool attrs_match(const nfsc_attrs *a, const nfsc_attrs *b);
 nfsc_nfs3_wcc wcc_from_wire(const wcc_data *wire);
 nfsc_space space_from_wire(const FSSTAT3resok *wire);
 nfsc_limits limits_from_wire(const FSINFO3resok *wire);
 nfsc_pathconf pathconf_from_wire(const PATHCONF3resok *wire);
-bool handle_equals(const nfsc_handle *a, const nfsc_handle *b);
 
 /* `change` may be NULL. A guard is refused unless there is a place for it. */
 int change_to_wire(const nfsc_change *change, sattr3 *wire, sattrguard3 *guard, nfsc_error *error);

@@ -6,10 +6,10 @@
 #include "nfs3/status.h"
 #include "xdr/mount3_x.h"
 
-static struct rpc_request request_for(const struct nfs_route *route, uint32_t procedure,
+static struct rpc_request request_for(const struct proto_route *route, uint32_t procedure,
                                       const char *name)
 {
-	return (struct rpc_request){.service = route->server->mount,
+	return (struct rpc_request){.service = nfs_server_of(route)->mount,
 	                            .caller = route->caller,
 	                            .auth = route->auth,
 	                            .program = &mount_program,
@@ -20,10 +20,10 @@ static struct rpc_request request_for(const struct nfs_route *route, uint32_t pr
 }
 
 /* A server with no MOUNT may still tell which versions of NFS it has. */
-static int explain_absence(const struct nfs_route *route, nfsc_error *error)
+static int explain_absence(const struct proto_route *route, nfsc_error *error)
 {
 	const struct rpc_caller brief = {2 * SECOND, false, route->caller};
-	struct nfs_route probe = *route;
+	struct proto_route probe = *route;
 	nfsc_error answer;
 
 	probe.caller = &brief;
@@ -52,14 +52,14 @@ static int decode_grant(const struct rpc_call *call, struct mount_grant *grant, 
 	if (!xdr_mountres3_ok(&xdr, &ok) || ok.root.size == 0)
 		return FAIL_MALFORMED(error, "MNT gave no valid handle");
 	grant->root = ok.root;
-	grant->flavor_count = LESSER(ok.flavor_count, MOUNT_FLAVORS_MAX);
-	for (uint32_t i = 0; i < grant->flavor_count; i++)
-		if (!xdr_u_int(&xdr, &grant->flavors[i]))
+	grant->flavors.count = LESSER(ok.flavor_count, PROTO_FLAVORS_MAX);
+	for (uint32_t i = 0; i < grant->flavors.count; i++)
+		if (!xdr_u_int(&xdr, &grant->flavors.items[i]))
 			return FAIL_MALFORMED(error, "MNT's list of flavours is cut short");
 	return 0;
 }
 
-int mount_path(const struct nfs_route *route, const char *path, struct mount_grant *grant,
+int mount_path(const struct proto_route *route, const char *path, struct mount_grant *grant,
                nfsc_error *error)
 {
 	struct rpc_request request = request_for(route, MOUNT3_MNT, "MNT");
@@ -113,29 +113,29 @@ static int decode_list(XDR *xdr, mount_export_fn *each, void *context, nfsc_erro
  * Saves a round trip: asks on mountd's usual port while rpcbind is still being asked, and keeps the
  * answer only if rpcbind then names that port. The call has been released unless this is true.
  */
-static bool ask_early(const struct nfs_route *route, struct rpc_request request,
+static bool ask_early(const struct proto_route *route, struct rpc_request request,
                       struct rpc_caller *brief, struct rpc_call *call)
 {
 	const char *source;
 	nfsc_error ignored; /* the ordinary call meets the same trouble, and reports it */
 
-	if (!route->server->usual_mount)
+	if (!nfs_server_of(route)->usual_mount)
 		return false;
 	if (route->caller->timeout != 0)
 		brief->timeout = LESSER(brief->timeout, route->caller->timeout / 16 + 1);
-	request.service = route->server->usual_mount;
+	request.service = nfs_server_of(route)->usual_mount;
 	request.caller = brief;
 	request.single_try = true;
-	rpc_service_warm(route->server->mount, route->caller);
+	rpc_service_warm(nfs_server_of(route)->mount, route->caller);
 	rpc_call_start(call, &request, NULL, NULL);
-	if (rpc_probe_port(route->server->mount, brief, &source, &ignored) == MOUNT_PORT &&
+	if (rpc_probe_port(nfs_server_of(route)->mount, brief, &source, &ignored) == MOUNT_PORT &&
 	    rpc_call_wait(call, &ignored) == 0)
 		return true;
 	rpc_call_release(call);
 	return false;
 }
 
-int mount_list_exports(const struct nfs_route *route, mount_export_fn *each, void *context,
+int mount_list_exports(const struct proto_route *route, mount_export_fn *each, void *context,
                        nfsc_error *error)
 {
 	struct rpc_request request = request_for(route, MOUNT3_EXPORT, "EXPORT");
@@ -157,7 +157,7 @@ int mount_list_exports(const struct nfs_route *route, mount_export_fn *each, voi
 	return result < 0 ? explain_absence(route, error) : 0;
 }
 
-int mount_ping(const struct nfs_route *route, nfsc_error *error)
+int mount_ping(const struct proto_route *route, nfsc_error *error)
 {
 	struct rpc_request request = request_for(route, MOUNT3_NULL, "NULL");
 	struct rpc_call call;

@@ -3,46 +3,49 @@
 #include "xdr/mount3_x.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
-const struct rpc_program nfs_program = {"NFS", 100003, 3};
-const struct rpc_program mount_program = {"mountd", MOUNT3_PROGRAM, MOUNT3_VERSION};
+const struct rpc_program nfs_program = {.name = "NFS", .number = 100003, .version = 3};
+const struct rpc_program mount_program = {
+	.name = "mountd", .number = MOUNT3_PROGRAM, .version = MOUNT3_VERSION};
 
-int nfs_server_open(struct nfs_server *server, const struct rpc_settings *settings,
-                    uint16_t nfs_port, uint16_t mount_port)
+int nfs3_connect(struct proto_server *server)
 {
+	uint16_t nfs_port = server->nfs_port, mount_port = server->mount_port;
 	/* MOUNT stays in clear, so under TLS it needs a connection of its own. */
-	bool one_port =
-		nfs_port != 0 && nfs_port == mount_port && settings->tls.mode == XPRTSEC_NONE;
-	struct rpc_service_settings nfs = {&nfs_program, nfs_port, NFS_PORT, .carries_data = true,
+	bool one_port = nfs_port != 0 && nfs_port == mount_port &&
+	                server->settings->tls.mode == XPRTSEC_NONE;
+	struct rpc_service_settings nfs = {.program = &nfs_program,
+	                                   .port = nfs_port,
+	                                   .fallback_port = NFS_PORT,
+	                                   .carries_data = true,
 	                                   .shared = one_port};
 	/* A server without rpcbind has both programs on one port. */
-	struct rpc_service_settings mount = {&mount_program, mount_port,
+	struct rpc_service_settings mount = {.program = &mount_program,
+	                                     .port = mount_port,
 	                                     .fallback_port = nfs_port ? nfs_port : NFS_PORT};
+	struct nfs_server *state = malloc(sizeof *state);
 
-	/* Where any port is given, the server is no usual one. */
-	if (nfs_port == 0 && settings->rpcbind_port == RPCBIND_PORT)
-		mount.usual_port = MOUNT_PORT;
-
-	*server = (struct nfs_server){.settings = settings,
-	                              .engine = rpc_engine_new(settings),
-	                              .may_be_two_servers = nfs_port != 0 && mount_port == 0};
-	if (!server->engine)
+	if (!(server->state = state))
 		return -ENOMEM;
+	*state = (struct nfs_server){0};
+	/* Where any port is given, the server is no usual one. */
+	if (nfs_port == 0 && server->settings->rpcbind_port == RPCBIND_PORT)
+		mount.usual_port = MOUNT_PORT;
 	server->nfs = rpc_service_new(server->engine, &nfs);
-	server->mount = one_port ? server->nfs : rpc_service_new(server->engine, &mount);
+	state->mount = one_port ? server->nfs : rpc_service_new(server->engine, &mount);
 	if (mount.usual_port != 0 && mount_port == 0) {
 		mount = (struct rpc_service_settings){.program = &mount_program,
 		                                      .port = MOUNT_PORT};
-		if (!(server->usual_mount = rpc_service_new(server->engine, &mount)))
+		if (!(state->usual_mount = rpc_service_new(server->engine, &mount)))
 			return -ENOMEM;
 	}
-	return server->nfs && server->mount ? 0 : -ENOMEM;
+	return server->nfs && state->mount ? 0 : -ENOMEM;
 }
 
-void nfs_server_close(struct nfs_server *server)
+void nfs3_disconnect(struct proto_server *server)
 {
-	if (server->engine)
-		rpc_engine_free(server->engine);
+	free(server->state);
 }
 
 void nfs_decode_results(XDR *xdr, const struct rpc_call *call)

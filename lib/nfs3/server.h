@@ -2,35 +2,33 @@
 #ifndef NFS3_SERVER_H
 #define NFS3_SERVER_H
 
-#include "rpc/call.h"
+#include "proto/proto.h"
 
-/* As IANA assigns them. Only some servers keep to the one for mountd. */
-enum { NFS_PORT = 2049, MOUNT_PORT = 20048 };
+/* As IANA assigns it. Only some servers keep to it. */
+enum { MOUNT_PORT = 20048 };
 
 extern const struct rpc_program nfs_program, mount_program;
+extern const struct proto_ops nfs3_ops;
 
+/* The state of a proto_server. */
 struct nfs_server {
-	const struct rpc_settings *settings;
-	struct rpc_engine *engine;
-	struct rpc_service *nfs, *mount;
-	bool may_be_two_servers;         /* only the NFS port was given, as for a tunnel */
-	bool has_named_user;             /* in the URL */
+	struct rpc_service *mount;
 	struct rpc_service *usual_mount; /* the port that mountd is likely to have, or NULL */
-	atomic_bool has_accepted;        /* a call from this kind of source port */
+	atomic_bool lacks_acls;
 };
 
-struct nfs_route {
-	struct nfs_server *server;
-	const struct rpc_caller *caller;
-	struct rpc_auth *auth;
-	bool readonly;
-	atomic_bool *trusts_root; /* the export's: it has let root own a new file. May be NULL */
-};
+/* A port of 0 is asked of rpcbind. */
+int nfs3_connect(struct proto_server *server);
+void nfs3_disconnect(struct proto_server *server);
 
-/* A port of 0 is asked of rpcbind. Returns 0 or -ENOMEM; close it either way. */
-int nfs_server_open(struct nfs_server *server, const struct rpc_settings *settings,
-                    uint16_t nfs_port, uint16_t mount_port);
-void nfs_server_close(struct nfs_server *server);
+static inline struct nfs_server *nfs_server_of(const struct proto_route *route)
+{
+	return route->server->state;
+}
+
+/* Old names, until lib/file and lib/walk use the table. */
+#define nfs_route proto_route
+#define nfs_is_done nfs_advance
 
 /* Opens a stream over a call's results. */
 void nfs_decode_results(XDR *xdr, const struct rpc_call *call);

@@ -60,10 +60,28 @@ int nfs_fail_status(nfsc_error *error, int protocol, uint32_t status)
 	return error_result(error->code);
 }
 
+enum proto_failure nfs3_classify(const nfsc_error *error)
+{
+	if (error->protocol != NFSC_PROTOCOL_NFS3 && error->protocol != NFSC_PROTOCOL_MOUNT3)
+		return PROTO_NO_ANSWER;
+	switch (error->status) {
+	case NFS3ERR_JUKEBOX:
+		return PROTO_BUSY;
+	case NFS3ERR_STALE:
+	case NFS3ERR_BADHANDLE:
+		return PROTO_STALE;
+	case NFS3ERR_BAD_COOKIE:
+		return PROTO_BAD_COOKIE;
+	case NFS3ERR_NOT_SYNC:
+		return PROTO_GUARD_FAILED;
+	default:
+		return PROTO_OTHER_REFUSAL;
+	}
+}
+
 bool nfs_error_is_status(const nfsc_error *error)
 {
-	return (error->protocol == NFSC_PROTOCOL_NFS3 || error->protocol == NFSC_PROTOCOL_MOUNT3) &&
-	       error->status != NFS3ERR_JUKEBOX;
+	return proto_is_refusal(nfs3_classify(error));
 }
 
 bool nfs_error_is(const nfsc_error *error, uint32_t status)
@@ -76,7 +94,7 @@ bool nfs_error_is_too_weak(const nfsc_error *error)
 	return error->protocol == NFSC_PROTOCOL_AUTH && error->status == AUTH_TOOWEAK;
 }
 
-void nfs_hint_at_client(nfsc_error *error, const struct nfs_server *server,
+void nfs_hint_at_client(nfsc_error *error, const struct proto_server *server,
                         const struct rpc_call *call)
 {
 	const char *otherwise = call->request.program == &mount_program
@@ -97,9 +115,9 @@ void nfs_hint_at_client(nfsc_error *error, const struct nfs_server *server,
 		           otherwise);
 }
 
-bool nfs_may_squash(const struct rpc_auth *auth, const atomic_bool *trusts_root)
+bool nfs_may_squash(const struct rpc_auth *auth, const struct proto_export *export)
 {
-	return auth->is_root && !(trusts_root && *trusts_root);
+	return auth->is_root && !(export && export->path && export->trusts_root);
 }
 
 bool nfs_mode_allows_all(const post_op_attr *attrs, uint32_t rights)
@@ -120,7 +138,7 @@ void nfs_hint_at_uid(nfsc_error *error)
 	           earlier, earlier[0] ? "; " : "");
 }
 
-void nfs_hint_at_identity(nfsc_error *error, const struct nfs_route *route, bool allows_all)
+void nfs_hint_at_identity(nfsc_error *error, const struct proto_route *route, bool allows_all)
 {
 	static const char *const transports[] = {
 		[XPRTSEC_NONE] = "; or the export may need TLS (xprtsec=tls)",
@@ -128,12 +146,11 @@ void nfs_hint_at_identity(nfsc_error *error, const struct nfs_route *route, bool
 			"; or the export may need a client certificate (xprtsec=mtls), or no TLS",
 		[XPRTSEC_MTLS] = "; or the export may not allow TLS"};
 	const struct rpc_auth *auth = route->auth;
-	const struct nfs_server *server = route->server;
+	const struct proto_server *server = route->server;
 	/* Once the server has accepted a call, the transport is not in doubt. */
 	const char *transport = server->has_accepted ? "" : transports[server->settings->tls.mode];
-	const char *squash = nfs_may_squash(auth, route->trusts_root)
-	                             ? ", which an export may squash to nobody"
-	                             : "";
+	const char *squash =
+		nfs_may_squash(auth, route->export) ? ", which an export may squash to nobody" : "";
 
 	if (allows_all)
 		error_hint(error,

@@ -9,17 +9,16 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct nfs_route *route(void)
+static const struct proto_route *route(void)
 {
 	static const struct rpc_settings settings = {.host = "127.0.0.1", .resvport = RESVPORT_NO};
 	static const struct rpc_caller caller;
-	static struct nfs_server server;
-	static struct nfs_route route = {
+	static struct proto_server server = {.ops = &nfs3_ops, .settings = &settings};
+	static struct proto_route route = {
 		.server = &server, .caller = &caller, .auth = NULL, .readonly = false};
 
 	if (!route.auth)
-		REQUIRE((route.auth = rpc_auth_new(NULL)) &&
-		        nfs_server_open(&server, &settings, 0, 0) == 0);
+		REQUIRE((route.auth = rpc_auth_new(NULL)) && proto_server_open(&server) == 0);
 	return &route;
 }
 
@@ -31,17 +30,17 @@ void try_mount(bool accepted, struct input results)
 	uint32_t status = take_word(&results);
 	struct input root = take_opaque(&results, XDR_HANDLE3_MAX);
 	size_t count = take_word(&results);
-	struct input flavors = take_bytes(&results, 4 * LESSER(count, MOUNT_FLAVORS_MAX));
+	struct input flavors = take_bytes(&results, 4 * LESSER(count, PROTO_FLAVORS_MAX));
 
 	if (!accepted || status != 0 || root.size == 0 || results.ran_out) {
 		require_error(result, &error);
 		return;
 	}
 	REQUIRE(result == 0 && grant.root.size == root.size &&
-	        grant.flavor_count == flavors.size / 4);
+	        grant.flavors.count == flavors.size / 4);
 	REQUIRE(memcmp(grant.root.bytes, root.bytes, root.size) == 0);
-	for (size_t i = 0; i < grant.flavor_count; i++)
-		REQUIRE(grant.flavors[i] == take_word(&flavors));
+	for (size_t i = 0; i < grant.flavors.count; i++)
+		REQUIRE(grant.flavors.items[i] == take_word(&flavors));
 }
 
 /* Counts the paths and their clients, as far as the list is sound. */

@@ -101,9 +101,9 @@ START_TEST(a_servers_status_becomes_its_errno_value)
 START_TEST(a_denial_names_only_what_can_be_its_cause)
 {
 	struct rpc_settings settings = {0};
-	struct nfs_server server = {.settings = &settings, .has_accepted = true};
+	struct proto_server server = {.settings = &settings, .has_accepted = true};
 	struct auth_identity root = {.group_count = AUTH_GROUPS_MAX, .groups_left_out = 4};
-	struct nfs_route route = {.server = &server, .auth = rpc_auth_new(&root)};
+	struct proto_route route = {.server = &server, .auth = rpc_auth_new(&root)};
 	nfsc_error error;
 
 	nfs_hint_at_identity(&error, &route, false);
