@@ -1,10 +1,11 @@
 /* An open file's life and attributes. */
 #include "file/file.h"
 
+#include "base/attrs.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "names/attrs.h"
-#include "nfs3/convert.h"
+#include "names/stale.h"
 
 #include <stdlib.h>
 
@@ -85,14 +86,16 @@ nfsc_handle file_handle(nfsc_file *file)
 	return handle;
 }
 
-struct nfs_route file_route(const nfsc_file *file, nfsc *client)
+struct proto_route file_route(const nfsc_file *file, nfsc *client)
 {
 	return client_route(client, file->node->mount);
 }
 
 static int64_t round_trip_of(const nfsc_file *file)
 {
-	return rpc_service_round_trip(file->client->server->backend.nfs);
+	struct proto_route route = client_route(file->client, NULL);
+
+	return proto_round_trip(&route);
 }
 
 struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piece_max)
@@ -100,37 +103,29 @@ struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piec
 	return flow_plan(flow, round_trip_of(file), piece_max);
 }
 
-struct flow_times file_times(const nfsc_file *file, const struct nfs_call *call)
+void file_measure(const nfsc_file *file, struct flow *flow, struct flow_mark mark,
+                  const struct proto_io_result *reply)
 {
-	return (struct flow_times){clock_now(), call->rpc.outcome.latency, round_trip_of(file)};
+	flow_note(flow, mark, reply->count,
+	          (struct flow_times){.now = clock_now(),
+	                              .latency = reply->latency,
+	                              .round_trip = round_trip_of(file)});
 }
 
 void file_wait(nfsc_file *file, uint64_t seen)
 {
+	file_assert_locked(file);
 	pthread_mutex_unlock(&file->lock);
 	event_wait(&file->event, seen);
 	pthread_mutex_lock(&file->lock);
 }
 
-/* Our own writes move its size and times, so a written file is known only by its handle. */
-static bool is_same_file(const nfsc_file *file, const nfsc_node *found)
-{
-	if (file->flags & NFSC_WRITE)
-		return handle_equals(&found->handle, &file->node->handle) &&
-		       !fileids_differ(&found->attrs, &file->opened);
-	return attrs_match(&found->attrs, &file->opened);
-}
-
 int file_find_again(nfsc_file *file, nfsc *client, nfsc_error *error)
 {
 	nfsc_node *found = NULL;
-	int result = resolve_again(client, file->node, &found, error);
-	int kind = file->flags & NFSC_WRITE ? NFSC_KIND_FAILED : NFSC_KIND_CHANGED;
+	enum node_proof proof = file->flags & NFSC_WRITE ? PROOF_SAME_HANDLE : PROOF_UNCHANGED;
+	int result = node_find_again(client, file->node, proof, &file->opened, &found, error);
 
-	if (result == -ENOENT || result == -ENOTDIR || (result == -ESTALE && !file->node->parent))
-		result = FAIL_AS(error, kind, ESTALE, "the file was removed while it was open");
-	else if (result == 0 && !is_same_file(file, found))
-		result = FAIL_AS(error, kind, ESTALE, "the file was replaced while it was open");
 	if (result == 0) {
 		pthread_mutex_lock(&file->lock);
 		file->handle = found->handle;
@@ -201,7 +196,7 @@ int nfsc_fsetattr(nfsc_file *file, const nfsc_change *change, nfsc_error *error)
 
 int nfsc_ftruncate(nfsc_file *file, uint64_t size, nfsc_error *error)
 {
-	return nfsc_fsetattr(file, &(nfsc_change){NFSC_SET_SIZE, .size = size}, error);
+	return nfsc_fsetattr(file, &(nfsc_change){.set = NFSC_SET_SIZE, .size = size}, error);
 }
 
 int nfsc_fsync(nfsc_file *file, nfsc_error *error)
@@ -236,8 +231,7 @@ int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 	pthread_mutex_lock(&file->lock);
 	has_changed = file->has_changed;
 	pthread_mutex_unlock(&file->lock);
-	/* A READ's attributes may be older than its bytes, so only a later call can vouch for them.
-	 */
+	/* A READ's attributes may be older than its bytes, so a later call must confirm them. */
 	if (!has_changed) {
 		if ((result = nfsc_fstat(file, &now, error)) < 0)
 			return result;

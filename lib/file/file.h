@@ -6,7 +6,9 @@
 #include "file/writer.h"
 #include "names/node.h"
 
-/* What a transfer that must not block can come to, beside a failure. */
+#include <assert.h>
+
+/* The result of a transfer that must not block, unless it fails. */
 enum progress {
 	PROGRESS_DONE,
 	PROGRESS_WAIT,       /* go on after the file's event */
@@ -14,7 +16,7 @@ enum progress {
 };
 
 /* What a server's READ gives where the file has no bytes. */
-enum past_end { PAST_END_UNKNOWN, PAST_END_NOTHING, PAST_END_JUNK };
+enum past_end { PAST_END_UNKNOWN, PAST_END_NOTHING, PAST_END_GARBAGE };
 
 struct nfsc_file {
 	atomic_uint references;
@@ -24,7 +26,7 @@ struct nfsc_file {
 	struct transfer_sizes sizes;
 	nfsc_attrs opened;
 	struct list writers_link;
-	struct event event; /* raised when any of its calls ends, or a turn does */
+	struct event event; /* raised when a call ends, or the window or position is given up */
 
 	pthread_mutex_t lock; /* for the rest; never held across a wait */
 	nfsc_handle handle;
@@ -38,16 +40,17 @@ struct nfsc_file {
 	struct writer writer;
 };
 
-/* Takes over nothing. NULL without memory. */
+/* Takes its own references to the client and the node. NULL without memory. */
 nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags);
 void file_unref(nfsc_file *file);
 /* Refuses misuse: no file, one that lacks `needed` among its flags, or a range past 2^63. */
 int file_check(const nfsc_file *file, uint32_t needed, uint64_t offset, nfsc_error *error);
 nfsc_handle file_handle(nfsc_file *file);
-struct nfs_route file_route(const nfsc_file *file, nfsc *client);
+struct proto_route file_route(const nfsc_file *file, nfsc *client);
 struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piece_max);
-/* Of a READ or WRITE that has just been used. */
-struct flow_times file_times(const nfsc_file *file, const struct nfs_call *call);
+/* Tells the flow of a READ or WRITE that has just been finished. */
+void file_measure(const nfsc_file *file, struct flow *flow, struct flow_mark mark,
+                  const struct proto_io_result *reply);
 /* Waits, with the lock held before and after, for the event to pass `seen`. */
 void file_wait(nfsc_file *file, uint64_t seen);
 
@@ -57,5 +60,10 @@ void file_wait(nfsc_file *file, uint64_t seen);
 int file_find_again(nfsc_file *file, nfsc *client, nfsc_error *error);
 /* Fetches attributes, and notes the size. */
 int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *error);
+
+static inline void file_assert_locked(nfsc_file *file)
+{
+	assert(pthread_mutex_trylock(&file->lock) == EBUSY);
+}
 
 #endif

@@ -7,7 +7,8 @@ int64_t nfsc_pread_to(nfsc_file *file, nfsc_sink_fn *sink, void *context, uint64
                       uint64_t offset, nfsc_error *error)
 {
 	int result = sink ? file_check(file, NFSC_READ, offset, error) : FAIL_MISUSE(error);
-	struct read_request request = {sink, context, .size = LESSER(size, INT64_MAX - offset)};
+	struct read_request request = {
+		.sink = sink, .context = context, .size = LESSER(size, INT64_MAX - offset)};
 	nfsc_error failure;
 
 	if (result < 0)
@@ -22,7 +23,9 @@ int64_t nfsc_pwrite_from(nfsc_file *file, nfsc_source_fn *source, void *context,
                          uint64_t offset, nfsc_error *error)
 {
 	int result = source ? file_check(file, NFSC_WRITE, offset, error) : FAIL_MISUSE(error);
-	struct write_request request = {source, context, offset,
+	struct write_request request = {.source = source,
+	                                .context = context,
+	                                .offset = offset,
 	                                .size = LESSER(size, INT64_MAX - offset)};
 	nfsc_error failure;
 
@@ -41,8 +44,8 @@ int64_t nfsc_preadv(nfsc_file *file, const nfsc_iovec *vector, size_t count, uin
 
 	if (size < 0)
 		return size;
-	return nfsc_pread_to(file, iovec_fill, &(struct iovec_cursor){vector, 0}, (uint64_t)size,
-	                     offset, error);
+	return nfsc_pread_to(file, iovec_fill, &(struct iovec_cursor){.part = vector},
+	                     (uint64_t)size, offset, error);
 }
 
 int64_t nfsc_pwritev(nfsc_file *file, const nfsc_iovec *vector, size_t count, uint64_t offset,
@@ -52,22 +55,23 @@ int64_t nfsc_pwritev(nfsc_file *file, const nfsc_iovec *vector, size_t count, ui
 
 	if (size < 0)
 		return size;
-	return nfsc_pwrite_from(file, iovec_drain, &(struct iovec_cursor){vector, 0},
+	return nfsc_pwrite_from(file, iovec_drain, &(struct iovec_cursor){.part = vector},
 	                        (uint64_t)size, offset, error);
 }
 
 int64_t nfsc_pread(nfsc_file *file, void *buffer, size_t size, uint64_t offset, nfsc_error *error)
 {
-	return nfsc_preadv(file, &(nfsc_iovec){buffer, size}, 1, offset, error);
+	return nfsc_preadv(file, &(nfsc_iovec){.base = buffer, .size = size}, 1, offset, error);
 }
 
 int64_t nfsc_pwrite(nfsc_file *file, const void *buffer, size_t size, uint64_t offset,
                     nfsc_error *error)
 {
-	return nfsc_pwritev(file, &(nfsc_iovec){(void *)buffer, size}, 1, offset, error);
+	return nfsc_pwritev(file, &(nfsc_iovec){.base = (void *)buffer, .size = size}, 1, offset,
+	                    error);
 }
 
-/* Threads that share the position take turns with it, as POSIX has them do. */
+/* Only one thread at a time uses the position, as POSIX requires. */
 static int64_t take_position(nfsc_file *file, uint32_t needed, nfsc_error *error)
 {
 	int64_t position = file_check(file, needed, 0, error);
@@ -131,12 +135,12 @@ int64_t nfsc_writev(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfs
 
 int64_t nfsc_read(nfsc_file *file, void *buffer, size_t size, nfsc_error *error)
 {
-	return nfsc_readv(file, &(nfsc_iovec){buffer, size}, 1, error);
+	return nfsc_readv(file, &(nfsc_iovec){.base = buffer, .size = size}, 1, error);
 }
 
 int64_t nfsc_write(nfsc_file *file, const void *buffer, size_t size, nfsc_error *error)
 {
-	return nfsc_writev(file, &(nfsc_iovec){(void *)buffer, size}, 1, error);
+	return nfsc_writev(file, &(nfsc_iovec){.base = (void *)buffer, .size = size}, 1, error);
 }
 
 static int64_t add_offset(int64_t base, int64_t offset, nfsc_error *error)

@@ -27,7 +27,7 @@ static void copy(struct iovec_cursor *cursor, char *bytes, size_t size, bool int
 		char *place;
 
 		if (piece == 0) {
-			*cursor = (struct iovec_cursor){cursor->part + 1, 0};
+			*cursor = (struct iovec_cursor){.part = cursor->part + 1};
 			continue;
 		}
 		place = (char *)cursor->part->base + cursor->used;

@@ -6,6 +6,6 @@ lib_libcore_la_SOURCES += \
 	lib/file/pieces.c lib/file/pieces.h \
 	lib/file/reader.c lib/file/reader.h \
 	lib/file/window.c lib/file/window.h \
-	lib/file/write_pump.c \
+	lib/file/write_calls.c \
 	lib/file/writer.c lib/file/writer.h \
 	lib/file/writers.c lib/file/writers.h

@@ -1,5 +1,6 @@
 #include "file/pieces.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,22 +8,22 @@
 void pieces_init(struct pieces *pieces, struct flow *flow)
 {
 	*pieces = (struct pieces){.flow = flow};
-	list_init(&pieces->list);
+	TAILQ_INIT(&pieces->list);
 }
 
-/* A piece pays for its whole buffer, since it keeps all of it alive. */
+/* The budget counts a piece's whole buffer, since none of that can be freed before the piece. */
 static void count_in(struct pieces *pieces, const struct piece *piece)
 {
 	pieces->count++;
 	pieces->bytes[piece->state] += piece->data.size;
-	pieces->flow->held += piece->data.buffer->capacity;
+	pieces->flow->budget.held += piece->data.buffer->capacity;
 }
 
 static void count_out(struct pieces *pieces, const struct piece *piece)
 {
 	pieces->count--;
 	pieces->bytes[piece->state] -= piece->data.size;
-	pieces->flow->held -= piece->data.buffer->capacity;
+	pieces->flow->budget.held -= piece->data.buffer->capacity;
 }
 
 void pieces_set_state(struct pieces *pieces, struct piece *piece, enum piece_state state)
@@ -34,8 +35,9 @@ void pieces_set_state(struct pieces *pieces, struct piece *piece, enum piece_sta
 
 void pieces_drop(struct pieces *pieces, struct piece *piece)
 {
+	assert(!piece->call);
 	count_out(pieces, piece);
-	list_remove(&piece->link);
+	TAILQ_REMOVE(&pieces->list, piece, link);
 	slice_release(&piece->data);
 	free(piece);
 }
@@ -44,6 +46,7 @@ struct piece *pieces_split(struct pieces *pieces, struct piece *piece, size_t si
 {
 	struct piece *second = malloc(sizeof *second);
 
+	assert(piece->state != PIECE_SENT && size > 0 && size < piece->data.size);
 	if (!second)
 		return NULL;
 	/* Growing in place would run over the other part. */
@@ -55,7 +58,7 @@ struct piece *pieces_split(struct pieces *pieces, struct piece *piece, size_t si
 	second->data = slice_share(piece->data);
 	slice_skip(&second->data, size);
 	piece->data.size = size;
-	list_insert_after(&piece->link, &second->link);
+	TAILQ_INSERT_AFTER(&pieces->list, piece, second, link);
 	count_in(pieces, piece);
 	count_in(pieces, second);
 	return second;
@@ -69,9 +72,9 @@ bool piece_overlaps(const struct piece *piece, uint64_t offset, uint64_t size)
 /* Whoever waits for the old bytes to be stable now waits for the new, so `*serial` falls. */
 static int cut_out(struct pieces *pieces, uint64_t offset, uint64_t size, uint64_t *serial)
 {
-	LIST_EACH (link, &pieces->list) {
-		struct piece *piece = piece_at(link);
+	struct piece *piece, *next;
 
+	TAILQ_FOREACH_SAFE (piece, &pieces->list, link, next) {
 		if (!piece_overlaps(piece, offset, size))
 			continue;
 		if (piece->offset < offset &&
@@ -114,7 +117,7 @@ int pieces_add(struct pieces *pieces, struct slice data, uint64_t offset, uint64
 
 	if (cut_out(pieces, offset, data.size, &serial) < 0)
 		return -ENOMEM;
-	last = list_is_empty(&pieces->list) ? NULL : piece_at(pieces->list.previous);
+	last = TAILQ_LAST(&pieces->list, piece_list);
 	if (last && last->state == PIECE_FILLING) {
 		if (last->offset + last->data.size == offset &&
 		    last->data.size + data.size <= piece_max) {
@@ -129,7 +132,7 @@ int pieces_add(struct pieces *pieces, struct slice data, uint64_t offset, uint64
 	                        .offset = offset,
 	                        .data = slice_share(data),
 	                        .serial = serial};
-	list_append(&pieces->list, &piece->link);
+	TAILQ_INSERT_TAIL(&pieces->list, piece, link);
 	count_in(pieces, piece);
 	return 0;
 }

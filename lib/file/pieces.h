@@ -5,32 +5,33 @@
 #ifndef FILE_PIECES_H
 #define FILE_PIECES_H
 
+#include "base/queue.h"
 #include "proto/flow.h"
-#include "nfs3/call.h"
+#include "proto/transfer.h"
 
 enum piece_state {
 	PIECE_FILLING, /* small, and the next write may join it */
 	PIECE_QUEUED,
 	PIECE_SENT,
-	PIECE_WRITTEN, /* the server has it, in memory perhaps */
+	PIECE_UNSTABLE, /* the server has it, in memory perhaps */
 	PIECE_COMMITTING,
 	PIECE_STATES
 };
 
 struct piece {
-	struct list link;
+	TAILQ_ENTRY(piece) link;
 	enum piece_state state;
 	uint64_t offset;
 	struct slice data;
-	uint64_t serial; /* of the oldest write that it stands for */
+	uint64_t serial; /* of the oldest write that it holds or has replaced */
 	uint64_t verifier, peer;
 	const struct commit *commit;
 	struct flow_mark mark;
-	struct nfs_call *call; /* while it is sent */
+	struct proto_call *call; /* while it is sent */
 };
 
 struct pieces {
-	struct list list;
+	TAILQ_HEAD(piece_list, piece) list;
 	struct flow *flow; /* is charged for their memory */
 	size_t count, bytes[PIECE_STATES];
 };
@@ -47,10 +48,5 @@ bool piece_overlaps(const struct piece *piece, uint64_t offset, uint64_t size);
  */
 int pieces_add(struct pieces *pieces, struct slice data, uint64_t offset, uint64_t serial,
                size_t piece_max);
-
-static inline struct piece *piece_at(struct list *link)
-{
-	return CONTAINER_OF(link, struct piece, link);
-}
 
 #endif

@@ -1,9 +1,8 @@
 #include "file/reader.h"
 
+#include "base/attrs.h"
 #include "base/error.h"
 #include "file/file.h"
-#include "nfs3/convert.h"
-#include "nfs3/status.h"
 
 void reader_init(nfsc_file *file)
 {
@@ -17,6 +16,7 @@ void reader_destroy(nfsc_file *file)
 
 void reader_invalidate(nfsc_file *file)
 {
+	file_assert_locked(file);
 	file->reader.is_outdated = true;
 }
 
@@ -41,13 +41,13 @@ int reader_begin(nfsc_file *file, bool attrs_are_fresh, nfsc_error *error)
 	if (result < 0 || (attrs_are_fresh && file->opened.size > file->reader.to))
 		return result;
 	result = window_await_first(&file->reader.window, &attrs, error);
-	/* Some servers fail a READ at the end of a file; reading sorts that out. */
-	if (result < 0 &&
-	    (!nfs_error_is_status(error) || result == -ESTALE || error->kind == NFSC_KIND_DENIED))
+	/* Some servers fail a READ at the end of a file; window_read deals with that. */
+	if (result < 0 && (!proto_is_refusal(client_failure(file->client, error)) ||
+	                   result == -ESTALE || error->kind == NFSC_KIND_DENIED))
 		return result;
 	if (attrs_are_fresh || (result == 0 && attrs_match(&attrs, &file->opened)))
 		return 0;
-	/* Bytes count only if they were read after the attributes that they go by. */
+	/* The bytes must be read after the attributes that the file is opened with. */
 	if (result == 0 && attrs.type != 0)
 		file->opened = attrs;
 	else if ((result = node_getattr(file->client, file->node->mount, &file->handle,
@@ -76,14 +76,15 @@ static bool wants_window(nfsc_file *file, uint64_t offset)
 {
 	struct reader *reader = &file->reader;
 
-	reader->streak = offset == reader->next ? LESSER(reader->streak + 1, 2) : 0;
+	reader->sequential_reads =
+		offset == reader->next ? LESSER(reader->sequential_reads + 1, 2) : 0;
 	if ((file->flags & NFSC_DIRECT) || writer_is_dirty(file))
 		return false;
 	return is_in_window(reader, offset) ||
-	       reader->streak >= (file->flags & NFSC_SEQUENTIAL ? 1 : 2);
+	       reader->sequential_reads >= (file->flags & NFSC_SEQUENTIAL ? 1 : 2);
 }
 
-/* Reads that threads issue slightly out of order wait their turn; others go round. */
+/* If another thread has the window, a read waits for it only if it holds the first byte. */
 static bool take_window(nfsc_file *file, uint64_t offset, uint64_t size)
 {
 	struct reader *reader = &file->reader;
@@ -98,7 +99,7 @@ static bool take_window(nfsc_file *file, uint64_t offset, uint64_t size)
 		reader->is_taken = true;
 		outdated = reader->is_outdated;
 		reader->is_outdated = false;
-		if (outdated || list_is_empty(&reader->window.chunks))
+		if (outdated || TAILQ_EMPTY(&reader->window.chunks))
 			reader->window.end = file->size;
 	}
 	pthread_mutex_unlock(&file->lock);

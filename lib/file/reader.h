@@ -7,13 +7,13 @@
 
 #include "file/window.h"
 
-/* Under the file's lock, but for the window, which belongs to whoever has taken it. */
+/* Under the file's lock, except the window, which belongs to the thread that has taken it. */
 struct reader {
 	struct window window;
 	bool is_taken, is_outdated;
-	uint64_t from, to; /* what the window held when it was last handed back */
-	uint64_t next;     /* where the latest read ended */
-	unsigned streak;   /* how many reads in a row began there */
+	uint64_t from, to;         /* what the window held when it was last handed back */
+	uint64_t next;             /* where the latest read ended */
+	unsigned sequential_reads; /* how many reads in a row began there */
 };
 
 void reader_init(nfsc_file *file);

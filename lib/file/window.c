@@ -1,31 +1,28 @@
 #include "file/window.h"
 
+#include "base/attrs.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "file/file.h"
-#include "nfs3/convert.h"
-#include "nfs3/status.h"
 
 #include <stdlib.h>
 
 #define PAGE (4 * KIB)
-/* Without NFSC_SEQUENTIAL, read-ahead earns its size: this many times what has been used. */
-enum { RAMP = 4 };
-#define RAMP_FIRST (64 * KIB)
+/* Without NFSC_SEQUENTIAL, read-ahead is limited to this many times what has been delivered. */
+enum { AHEAD_FACTOR = 4 };
+#define AHEAD_FIRST (64 * KIB)
 
 /* A step's result, beside an enum progress. */
-enum { GO_ON = PROGRESS_NEED_THREAD + 1 };
+enum { STEP_AGAIN = PROGRESS_NEED_THREAD + 1 };
 
 struct chunk {
-	struct list link;
+	TAILQ_ENTRY(chunk) link;
 	uint64_t offset;
 	uint32_t size;
 	struct flow_mark mark;
-	bool is_open; /* its reply has been decoded into the next three */
-	bool eof;
-	struct slice data;
-	nfsc_attrs attrs;
-	struct nfs_call call;
+	struct proto_call *call;
+	bool is_accepted; /* its reply has been checked, and can be delivered */
+	struct proto_io_result reply;
 };
 
 static struct flow *flow_of(const struct window *window)
@@ -33,25 +30,19 @@ static struct flow *flow_of(const struct window *window)
 	return &window->client->server->reading;
 }
 
-static struct chunk *first_chunk(const struct window *window)
-{
-	return list_is_empty(&window->chunks)
-	               ? NULL
-	               : CONTAINER_OF(window->chunks.next, struct chunk, link);
-}
-
 static void drop_first(struct window *window)
 {
-	struct chunk *chunk = CONTAINER_OF(list_take(&window->chunks), struct chunk, link);
+	struct chunk *chunk = TAILQ_FIRST(&window->chunks);
 
-	flow_of(window)->held -= chunk->size;
-	nfs_release(&chunk->call);
+	TAILQ_REMOVE(&window->chunks, chunk, link);
+	flow_of(window)->budget.held -= chunk->size;
+	proto_drop(&chunk->call);
 	free(chunk);
 }
 
 static void drop_all(struct window *window)
 {
-	while (!list_is_empty(&window->chunks))
+	while (!TAILQ_EMPTY(&window->chunks))
 		drop_first(window);
 	window->requested = window->position;
 }
@@ -60,7 +51,7 @@ void window_init(struct window *window, nfsc_file *file, nfsc *client, enum wind
 {
 	*window = (struct window){
 		.file = file, .client = client, .kind = kind, .piece_max = UINT32_MAX};
-	list_init(&window->chunks);
+	TAILQ_INIT(&window->chunks);
 }
 
 void window_seek(struct window *window, uint64_t position)
@@ -68,11 +59,6 @@ void window_seek(struct window *window, uint64_t position)
 	window->position = position;
 	window->run = 0;
 	drop_all(window);
-}
-
-static bool has_failed(struct chunk *chunk)
-{
-	return rpc_call_is_done(&chunk->call.rpc) && chunk->call.rpc.outcome.result < 0;
 }
 
 void window_skip_to(struct window *window, uint64_t position)
@@ -84,39 +70,47 @@ void window_skip_to(struct window *window, uint64_t position)
 		return;
 	}
 	window->position = position;
-	while ((chunk = first_chunk(window)) && chunk->offset + chunk->size <= position)
+	while ((chunk = TAILQ_FIRST(&window->chunks)) && chunk->offset + chunk->size <= position)
 		drop_first(window);
 }
 
-static int start_chunk(struct window *window, uint64_t offset, uint32_t size, struct list *after,
-                       nfsc_error *error)
+/* NULL without memory. */
+static struct proto_call *start_read(const struct window *window, uint64_t offset, uint32_t size)
 {
-	nfsc_file *file = window->file;
-	struct nfs_route route = file_route(file, window->client);
+	struct proto_route route = file_route(window->file, window->client);
+	nfsc_handle handle = file_handle(window->file);
+	struct event *event = window->kind == WINDOW_ONE_READ ? NULL : &window->file->event;
+
+	return route.ops->start_read(
+		&route, &(struct proto_io){
+				.handle = &handle, .offset = offset, .size = size, .event = event});
+}
+
+/* Adds it after `previous`, or at the end if that is NULL. */
+static int start_chunk(struct window *window, uint64_t offset, uint32_t size,
+                       struct chunk *previous, nfsc_error *error)
+{
 	struct chunk *chunk = malloc(sizeof *chunk);
-	READ3args arguments = {.offset = offset, .count = size};
 
 	if (!chunk)
 		return fail_memory(error);
-	pthread_mutex_lock(&file->lock);
-	arguments.file = file->handle;
-	pthread_mutex_unlock(&file->lock);
-	chunk->offset = offset;
-	chunk->size = size;
-	chunk->is_open = false;
-	chunk->mark = flow_mark(flow_of(window), clock_now());
-	flow_of(window)->held += size;
-	list_insert_after(after, &chunk->link);
-	nfs_start(&chunk->call, &route,
-	          &(struct nfs_request){NFS_READ, &arguments, .expected = size,
-	                                .event = window->kind == WINDOW_ONE_READ ? NULL
-	                                                                         : &file->event});
+	*chunk = (struct chunk){
+		.offset = offset, .size = size, .mark = flow_mark(flow_of(window), clock_now())};
+	if (!(chunk->call = start_read(window, offset, size))) {
+		free(chunk);
+		return fail_memory(error);
+	}
+	flow_of(window)->budget.held += size;
+	if (previous)
+		TAILQ_INSERT_AFTER(&window->chunks, previous, chunk, link);
+	else
+		TAILQ_INSERT_TAIL(&window->chunks, chunk, link);
 	return 0;
 }
 
 static int extend(struct window *window, uint32_t size, nfsc_error *error)
 {
-	int result = start_chunk(window, window->requested, size, window->chunks.previous, error);
+	int result = start_chunk(window, window->requested, size, NULL, error);
 
 	if (result == 0)
 		window->requested += size;
@@ -150,17 +144,16 @@ static uint32_t next_size(const struct window *window, size_t piece, uint64_t li
 	return (uint32_t)LESSER(left + PAGE - window->end % PAGE, LESSER(largest, room));
 }
 
-/* The bytes that have overtaken the first chunk. They have left the wire, so more may enter it. */
-static uint64_t overtakers(const struct window *window)
+/* The bytes that have come while the first chunk has not. They are no longer in flight. */
+static uint64_t received_out_of_order(const struct window *window)
 {
+	const struct chunk *chunk;
 	uint64_t size = 0;
 
-	LIST_EACH (link, &window->chunks) {
-		const struct chunk *chunk = CONTAINER_OF(link, struct chunk, link);
-
-		if (!rpc_call_is_done(&chunk->call.rpc))
+	TAILQ_FOREACH (chunk, &window->chunks, link) {
+		if (chunk->call->ops->advance(chunk->call) == PROTO_PENDING)
 			continue;
-		if (link == window->chunks.next)
+		if (chunk == TAILQ_FIRST(&window->chunks))
 			break;
 		size += chunk->size;
 	}
@@ -168,20 +161,20 @@ static uint64_t overtakers(const struct window *window)
 }
 
 /* Asks for what the request still needs and for what is read ahead, as far as the flow allows. */
-static int top_up(struct window *window, uint64_t needed, nfsc_error *error)
+static int request_more(struct window *window, uint64_t needed, nfsc_error *error)
 {
 	struct flow_plan plan = plan_of(window);
 	uint64_t ahead = window->kind == WINDOW_AHEAD ? plan.window : 0, wanted;
 	int result = 0;
 
 	if (!(window->file->flags & NFSC_SEQUENTIAL))
-		ahead = LESSER(ahead, RAMP_FIRST + RAMP * window->run);
+		ahead = LESSER(ahead, AHEAD_FIRST + AHEAD_FACTOR * window->run);
 	wanted = window->position + LESSER(GREATER(needed, ahead), plan.window);
 	if (ahead == plan.window)
-		wanted += overtakers(window);
+		wanted += received_out_of_order(window);
 	plan.piece = (size_t)LESSER(plan.piece, GREATER(needed, ahead / 2));
 	while (result == 0 && window->requested < LESSER(wanted, window->end) &&
-	       (list_is_empty(&window->chunks) || flow_has_room(flow_of(window)))) {
+	       (TAILQ_EMPTY(&window->chunks) || budget_has_room(&flow_of(window)->budget))) {
 		uint64_t limit = ahead > 0 ? UINT64_MAX : window->position + needed;
 
 		result = extend(window, next_size(window, plan.piece, limit), error);
@@ -207,49 +200,38 @@ static int note_attrs(struct window *window, const nfsc_attrs *attrs, nfsc_error
 	return 0;
 }
 
-static int decode_chunk(struct chunk *chunk, nfsc_error *error)
-{
-	READ3resok reply;
-	int result = nfs_finish_read(&chunk->call, chunk->size, &reply, &chunk->data, error);
-
-	chunk->eof = reply.eof;
-	chunk->attrs = attrs_from_optional(&reply.attrs);
-	return result;
-}
-
 /* The rest of a short READ is asked for next, and later pieces are no larger for a while. */
-static int make_up_for_shortness(struct window *window, struct chunk *chunk, nfsc_error *error)
+static int request_remainder(struct window *window, struct chunk *chunk, nfsc_error *error)
 {
-	uint32_t got = (uint32_t)chunk->data.size, missing = chunk->size - got;
+	uint32_t got = chunk->reply.count, missing = chunk->size - got;
 	int result;
 
 	if (missing == 0 && window->piece_max < UINT32_MAX / 2)
 		window->piece_max += window->piece_max / 8;
-	if (missing == 0 || chunk->eof || got == 0 || chunk->offset + got >= window->end)
+	if (missing == 0 || chunk->reply.eof || got == 0 || chunk->offset + got >= window->end)
 		return 0;
 	window->piece_max = (uint32_t)GREATER(got - got % PAGE, PAGE);
-	if ((result = start_chunk(window, chunk->offset + got, missing, &chunk->link, error)) ==
-	    0) {
+	if ((result = start_chunk(window, chunk->offset + got, missing, chunk, error)) == 0) {
 		chunk->size = got;
-		flow_of(window)->held -= missing;
+		flow_of(window)->budget.held -= missing;
 	}
 	return result;
 }
 
-/* Bytes outrank attributes, and an end other than the opened one is a change, whatever they say. */
+/* Where bytes and attributes disagree, the bytes count. A new end means the file has changed. */
 static void note_end(struct window *window, const struct chunk *chunk)
 {
 	nfsc_file *file = window->file;
-	uint64_t stop = chunk->offset + chunk->data.size;
-	bool is_short = chunk->data.size<chunk->size, has_bytes = chunk->data.size> 0;
+	uint64_t stop = chunk->offset + chunk->reply.count;
+	bool has_bytes = chunk->reply.count != 0, is_short = chunk->reply.count < chunk->size;
 
 	if (has_bytes && stop > window->end)
-		window->end = is_short && chunk->eof ? stop : stop + largest_piece(window);
-	else if (chunk->eof)
+		window->end = is_short && chunk->reply.eof ? stop : stop + largest_piece(window);
+	else if (chunk->reply.eof)
 		window->end = LESSER(window->end, stop);
 	pthread_mutex_lock(&file->lock);
-	file->has_changed |=
-		(chunk->eof && stop < file->opened.size) || (has_bytes && stop > file->opened.size);
+	file->has_changed |= (chunk->reply.eof && stop < file->opened.size) ||
+	                     (has_bytes && stop > file->opened.size);
 	if (has_bytes)
 		file->size = GREATER(file->size, stop);
 	if (is_short && stop >= window->end)
@@ -257,56 +239,55 @@ static void note_end(struct window *window, const struct chunk *chunk)
 	pthread_mutex_unlock(&file->lock);
 }
 
-/* Bytes from a READ that began past the end show either an outdated size or a server's junk. */
-static int screen_junk(struct window *window, struct chunk *chunk, nfsc_error *error)
+/* Bytes from a READ that began past the end show either an outdated size or a server's garbage. */
+static int check_past_end(struct window *window, struct chunk *chunk, nfsc_error *error)
 {
 	enum past_end past_end;
 
-	if (chunk->offset < window->end || chunk->data.size == 0)
+	if (chunk->offset < window->end || chunk->reply.count == 0)
 		return 0;
 	pthread_mutex_lock(&window->file->lock);
 	past_end = window->file->past_end;
 	pthread_mutex_unlock(&window->file->lock);
-	if (past_end == PAST_END_JUNK)
-		chunk->data.size = 0;
-	window->suspects_junk = past_end == PAST_END_UNKNOWN;
-	return window->suspects_junk ? FAIL(error, ENODATA, "a READ past the end gave bytes") : 0;
+	if (past_end == PAST_END_GARBAGE)
+		chunk->reply.count = 0;
+	window->suspects_garbage = past_end == PAST_END_UNKNOWN;
+	return window->suspects_garbage ? FAIL(error, ENODATA, "a READ past the end gave bytes")
+	                                : 0;
 }
 
 /* Tells the two apart, by reading where no file has bytes. */
-static int test_for_junk(struct window *window, nfsc_error *error)
+static int test_for_garbage(struct window *window, nfsc_error *error)
 {
-	nfsc_file *file = window->file;
-	struct nfs_route route = file_route(file, window->client);
-	READ3args arguments = {.file = file_handle(file), .offset = UINT64_C(1) << 62, .count = 1};
-	READ3resok reply;
-	int result = nfs_run(&route, NFS_READ, &arguments, &reply, NULL, error);
+	struct proto_call *call = start_read(window, UINT64_C(1) << 62, 1);
+	struct proto_io_result reply = {0};
+	int result = call ? call->ops->finish_io(call, &reply, error) : fail_memory(error);
 
-	window->suspects_junk = false;
-	if (result < 0 && !nfs_error_is_status(error))
+	proto_drop(&call);
+	window->suspects_garbage = false;
+	if (result < 0 && !proto_is_refusal(client_failure(window->client, error)))
 		return result;
-	pthread_mutex_lock(&file->lock);
-	file->past_end = reply.count > 0 ? PAST_END_JUNK : PAST_END_NOTHING;
-	pthread_mutex_unlock(&file->lock);
+	pthread_mutex_lock(&window->file->lock);
+	window->file->past_end = reply.count > 0 ? PAST_END_GARBAGE : PAST_END_NOTHING;
+	pthread_mutex_unlock(&window->file->lock);
 	return 0;
 }
 
-static int open_chunk(struct window *window, struct chunk *chunk, nfsc_error *error)
+static int accept_chunk(struct window *window, struct chunk *chunk, nfsc_error *error)
 {
 	int result;
 
-	if ((result = decode_chunk(chunk, error)) < 0 ||
-	    (result = note_attrs(window, &chunk->attrs, error)) < 0 ||
-	    (result = screen_junk(window, chunk, error)) < 0)
+	if ((result = chunk->call->ops->finish_io(chunk->call, &chunk->reply, error)) < 0 ||
+	    (result = note_attrs(window, &chunk->reply.attrs, error)) < 0 ||
+	    (result = check_past_end(window, chunk, error)) < 0)
 		return result;
 	note_end(window, chunk);
-	if (chunk->data.size == 0 && chunk->offset < window->end)
+	if (chunk->reply.count == 0 && chunk->offset < window->end)
 		return FAIL(error, ENODATA, "the server gave no bytes before the end of the file");
-	chunk->is_open = true;
+	chunk->is_accepted = true;
 	window->was_stale = false;
-	flow_note(flow_of(window), chunk->mark, chunk->data.size,
-	          file_times(window->file, &chunk->call));
-	return make_up_for_shortness(window, chunk, error);
+	file_measure(window->file, flow_of(window), chunk->mark, &chunk->reply);
+	return request_remainder(window, chunk, error);
 }
 
 static int refresh_end(struct window *window, struct read_request *request, nfsc_error *error)
@@ -317,10 +298,10 @@ static int refresh_end(struct window *window, struct read_request *request, nfsc
 	if (result < 0 || (result = note_attrs(window, &attrs, error)) < 0)
 		return result;
 	request->end_is_fresh = true;
-	return GO_ON;
+	return STEP_AGAIN;
 }
 
-/* At an end that only attributes have shown. */
+/* Whether the position is at an end that attributes have shown and no READ has confirmed. */
 static bool must_probe(const struct window *window, const struct read_request *request)
 {
 	bool is_known;
@@ -339,7 +320,7 @@ static int probe_end(struct window *window, struct read_request *request, nfsc_e
 	request->has_probed = true;
 	window->requested = window->position - (window->position > 0);
 	if ((result = extend(window, (uint32_t)LESSER(PAGE, largest_piece(window)), error)) == 0)
-		return GO_ON;
+		return STEP_AGAIN;
 	window->requested = window->position;
 	return result;
 }
@@ -347,22 +328,23 @@ static int probe_end(struct window *window, struct read_request *request, nfsc_e
 /* A READ past the end of a file that has shrunk may fail; that is the end, and no error. */
 static int recover(struct window *window, struct read_request *request, nfsc_error *error)
 {
-	bool is_stale = error->code == ESTALE && nfs_error_is_status(error);
+	enum proto_failure failure = client_failure(window->client, error);
+	bool is_stale = failure == PROTO_STALE;
 	nfsc_error ignored;
 	int result;
 
 	drop_all(window);
-	if (window->suspects_junk) {
-		result = test_for_junk(window, error);
+	if (window->suspects_garbage) {
+		result = test_for_garbage(window, error);
 		return result < 0 ? result : probe_end(window, request, error);
 	}
 	if (is_stale && !window->was_stale) {
 		window->was_stale = true;
 		result = file_find_again(window->file, window->client, error);
-		return result < 0 ? result : GO_ON;
+		return result < 0 ? result : STEP_AGAIN;
 	}
-	if (!is_stale && (nfs_error_is_status(error) || error->code == ENODATA) &&
-	    refresh_end(window, request, &ignored) == GO_ON && window->position >= window->end)
+	if (!is_stale && (proto_is_refusal(failure) || error->code == ENODATA) &&
+	    refresh_end(window, request, &ignored) == STEP_AGAIN && window->position >= window->end)
 		return PROGRESS_DONE;
 	window->was_stale = false;
 	if (error->code == ENODATA)
@@ -373,25 +355,26 @@ static int recover(struct window *window, struct read_request *request, nfsc_err
 /* A READ that was filled up to a size from the server's cache may have eof set by that size. */
 static bool shows_end(const nfsc_file *file, const struct chunk *chunk)
 {
-	bool has_attrs = chunk->attrs.type != 0;
+	bool has_attrs = chunk->reply.attrs.type != 0;
 
-	if (chunk->data.size < chunk->size)
-		return chunk->eof || has_attrs;
-	return chunk->eof &&
-	       chunk->offset + chunk->size < (has_attrs ? chunk->attrs.size : file->opened.size);
+	if (chunk->reply.count < chunk->size)
+		return chunk->reply.eof || has_attrs;
+	return chunk->reply.eof &&
+	       chunk->offset + chunk->size <
+	               (has_attrs ? chunk->reply.attrs.size : file->opened.size);
 }
 
 static int deliver(struct window *window, struct chunk *chunk, struct read_request *request,
                    nfsc_error *error)
 {
-	uint64_t stop = chunk->offset + chunk->data.size;
+	uint64_t stop = chunk->offset + chunk->reply.count;
 	uint64_t size = LESSER(GREATER(stop, window->position) - window->position,
 	                       request->size - request->done);
 	int result = 0;
 
 	if (size > 0)
 		result = request->sink(request->context,
-		                       chunk->data.bytes + (window->position - chunk->offset),
+		                       chunk->reply.data.bytes + (window->position - chunk->offset),
 		                       (size_t)size);
 	if (result < 0)
 		return fail_errno(error, -result);
@@ -399,22 +382,22 @@ static int deliver(struct window *window, struct chunk *chunk, struct read_reque
 	window->run += size;
 	request->done += size;
 	if (window->position < stop)
-		return GO_ON;
-	/* An end that read-ahead saw is still news to the first request to reach it. */
+		return STEP_AGAIN;
+	/* The first request to reach an end that read-ahead found need not ask the server again. */
 	request->end_is_fresh = shows_end(window->file, chunk);
-	if (window->position >= window->end || chunk->data.size < chunk->size)
+	if (window->position >= window->end || chunk->reply.count < chunk->size)
 		drop_all(window);
 	else
 		drop_first(window);
-	return GO_ON;
+	return STEP_AGAIN;
 }
 
 static int step(struct window *window, struct read_request *request, bool may_block,
                 nfsc_error *error)
 {
 	uint64_t seen = event_count(&window->file->event);
-	int result = top_up(window, request->size - request->done, error);
-	struct chunk *chunk = first_chunk(window);
+	int result = request_more(window, request->size - request->done, error);
+	struct chunk *chunk = TAILQ_FIRST(&window->chunks);
 
 	if (result < 0)
 		return result;
@@ -424,38 +407,41 @@ static int step(struct window *window, struct read_request *request, bool may_bl
 		return probe_end(window, request, error);
 	if (!chunk)
 		return may_block ? refresh_end(window, request, error) : PROGRESS_NEED_THREAD;
-	if (window->kind != WINDOW_ONE_READ && !chunk->is_open && !nfs_is_done(&chunk->call)) {
+	if (window->kind != WINDOW_ONE_READ &&
+	    chunk->call->ops->advance(chunk->call) == PROTO_PENDING) {
 		if (!may_block)
 			return PROGRESS_WAIT;
 		/* For any reply, since each makes room for a call. */
 		event_wait(&window->file->event, seen);
-		return GO_ON;
+		return STEP_AGAIN;
 	}
-	if (chunk->is_open || (result = open_chunk(window, chunk, error)) == 0)
+	if (chunk->is_accepted || (result = accept_chunk(window, chunk, error)) == 0)
 		return deliver(window, chunk, request, error);
 	if (may_block)
 		return recover(window, request, error);
-	return nfs_error_is_status(error) || result == -ENODATA ? PROGRESS_NEED_THREAD : result;
+	return proto_is_refusal(client_failure(window->client, error)) || result == -ENODATA
+	               ? PROGRESS_NEED_THREAD
+	               : result;
 }
 
 int window_read(struct window *window, struct read_request *request, bool may_block,
                 nfsc_error *error)
 {
-	int result = GO_ON;
+	int result = STEP_AGAIN;
 
-	while (result == GO_ON && request->done < request->size)
+	while (result == STEP_AGAIN && request->done < request->size)
 		result = step(window, request, may_block, error);
-	return result == GO_ON ? PROGRESS_DONE : result;
+	return result == STEP_AGAIN ? PROGRESS_DONE : result;
 }
 
 void window_forget_failures(struct window *window)
 {
-	LIST_EACH (link, &window->chunks) {
-		if (has_failed(CONTAINER_OF(link, struct chunk, link))) {
-			drop_all(window);
-			return;
-		}
-	}
+	const struct chunk *chunk = TAILQ_FIRST(&window->chunks);
+
+	while (chunk && chunk->call->ops->advance(chunk->call) != PROTO_UNANSWERED)
+		chunk = TAILQ_NEXT(chunk, link);
+	if (chunk)
+		drop_all(window);
 }
 
 int window_start_first(struct window *window, nfsc_error *error)
@@ -465,9 +451,9 @@ int window_start_first(struct window *window, nfsc_error *error)
 
 int window_await_first(struct window *window, nfsc_attrs *attrs, nfsc_error *error)
 {
-	struct chunk *chunk = first_chunk(window);
-	int result = decode_chunk(chunk, error);
+	struct chunk *chunk = TAILQ_FIRST(&window->chunks);
+	int result = chunk->call->ops->finish_io(chunk->call, &chunk->reply, error);
 
-	*attrs = chunk->attrs;
+	*attrs = chunk->reply.attrs;
 	return result;
 }

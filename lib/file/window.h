@@ -2,7 +2,8 @@
 #ifndef FILE_WINDOW_H
 #define FILE_WINDOW_H
 
-#include "nfs3/call.h"
+#include "base/queue.h"
+#include "proto/transfer.h"
 
 /* The calls of the last two raise the file's event. */
 enum window_kind { WINDOW_ONE_READ, WINDOW_ONE_POLLED_READ, WINDOW_AHEAD };
@@ -10,15 +11,15 @@ enum window_kind { WINDOW_ONE_READ, WINDOW_ONE_POLLED_READ, WINDOW_AHEAD };
 struct window {
 	nfsc_file *file;
 	nfsc *client;
-	struct list chunks;
-	uint64_t position;  /* of the next byte to deliver */
-	uint64_t requested; /* the end of the last chunk */
+	TAILQ_HEAD(chunk_list, chunk) chunks; /* one for each READ, by offset */
+	uint64_t position;                    /* of the next byte to deliver */
+	uint64_t requested;                   /* the end of the last chunk */
 	uint64_t end;       /* of the file, as last reported; READs may give more */
 	uint64_t run;       /* the bytes delivered since the last seek */
 	uint32_t piece_max; /* lower than the server's limit after a short READ */
 	enum window_kind kind;
-	bool was_stale; /* and no READ has worked since */
-	bool suspects_junk;
+	bool was_stale;        /* and no READ has worked since */
+	bool suspects_garbage; /* a READ that began past the end gave bytes */
 };
 
 struct read_request {

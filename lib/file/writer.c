@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "file/file.h"
 
-#include <nfsclient/nfs3.h>
-
 /* Bounds the work of each step, when writes are small and scattered. */
 enum { PIECES_MAX = 1024 };
 
@@ -14,9 +12,9 @@ void writer_init(nfsc_file *file)
 {
 	pieces_init(&file->writer.pieces, &file->client->server->writing);
 	if (file->flags & NFSC_FILE_SYNC)
-		file->writer.stability = NFSC_NFS3_FILE_SYNC;
+		file->writer.stability = PROTO_FILE_SYNC;
 	else if (file->flags & NFSC_DATA_SYNC)
-		file->writer.stability = NFSC_NFS3_DATA_SYNC;
+		file->writer.stability = PROTO_DATA_SYNC;
 }
 
 void writer_destroy(nfsc_file *file)
@@ -35,6 +33,7 @@ bool writer_is_dirty(const nfsc_file *file)
 bool writer_affects(nfsc_file *file, uint64_t offset, uint64_t size)
 {
 	bool affects;
+	struct piece *piece;
 
 	if (!(file->flags & NFSC_WRITE))
 		return false;
@@ -42,8 +41,8 @@ bool writer_affects(nfsc_file *file, uint64_t offset, uint64_t size)
 	/* Past the stable size, even a write elsewhere decides where the file ends. */
 	affects = file->writer.failure.code != 0 ||
 	          (writer_is_dirty(file) && offset + size > file->size);
-	LIST_EACH (link, &file->writer.pieces.list)
-		affects |= piece_overlaps(piece_at(link), offset, size);
+	TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
+		affects |= piece_overlaps(piece, offset, size);
 	pthread_mutex_unlock(&file->lock);
 	return affects;
 }
@@ -51,17 +50,17 @@ bool writer_affects(nfsc_file *file, uint64_t offset, uint64_t size)
 uint64_t writer_end(nfsc_file *file)
 {
 	uint64_t end = 0;
+	struct piece *piece;
 
 	pthread_mutex_lock(&file->lock);
-	LIST_EACH (link, &file->writer.pieces.list)
-		end = GREATER(end, GREATER(file->size,
-		                           piece_at(link)->offset + piece_at(link)->data.size));
+	TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
+		end = GREATER(end, GREATER(file->size, piece->offset + piece->data.size));
 	pthread_mutex_unlock(&file->lock);
 	return end;
 }
 
-/* Under the lock: what a caller that cannot go on should do. */
-static int stall(const struct writer *writer, nfsc_error *error)
+/* Under the lock: the writer's failure, or else what a caller that cannot go on must do. */
+static int blocked_result(const struct writer *writer, nfsc_error *error)
 {
 	if (writer->failure.code != 0)
 		return fail_again(error, &writer->failure);
@@ -72,17 +71,18 @@ static int stall(const struct writer *writer, nfsc_error *error)
 static int await_serial(nfsc_file *file, uint64_t serial, enum piece_state last, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
+	struct piece *piece;
 
 	if (last == PIECE_COMMITTING)
 		writer->flush_serial = GREATER(writer->flush_serial, serial);
 	else if (writer->pieces.bytes[PIECE_FILLING] > 0)
-		pieces_set_state(&writer->pieces, piece_at(writer->pieces.list.previous),
+		pieces_set_state(&writer->pieces, TAILQ_LAST(&writer->pieces.list, piece_list),
 		                 PIECE_QUEUED);
-	writer_pump(file);
-	LIST_EACH (link, &writer->pieces.list)
-		if (piece_at(link)->serial <= serial && piece_at(link)->state <= last)
-			return stall(writer, error);
-	return writer->failure.code != 0 ? stall(writer, error) : PROGRESS_DONE;
+	writer_exchange(file);
+	TAILQ_FOREACH (piece, &writer->pieces.list, link)
+		if (piece->serial <= serial && piece->state <= last)
+			return blocked_result(writer, error);
+	return writer->failure.code != 0 ? blocked_result(writer, error) : PROGRESS_DONE;
 }
 
 static struct flow_plan plan_of(nfsc_file *file)
@@ -97,26 +97,27 @@ static int await_room(nfsc_file *file, struct flow_plan plan, nfsc_error *error)
 	const struct pieces *pieces = &writer->pieces;
 	bool is_full;
 
-	writer_pump(file);
+	writer_exchange(file);
 	is_full =
-		pieces->count >= PIECES_MAX || (!flow_has_room(pieces->flow) &&
+		pieces->count >= PIECES_MAX || (!budget_has_room(&pieces->flow->budget) &&
 	                                        pieces->count > (pieces->bytes[PIECE_FILLING] > 0));
 	/* Only a COMMIT frees memory. */
 	if (is_full && pieces->bytes[PIECE_COMMITTING] == 0) {
 		writer->is_short_of_room = true;
-		writer_pump(file);
+		writer_exchange(file);
 	}
 	if (is_full || writer->failure.code != 0 ||
 	    pieces->bytes[PIECE_QUEUED] + pieces->bytes[PIECE_SENT] >= plan.window)
-		return stall(writer, error);
+		return blocked_result(writer, error);
 	return PROGRESS_DONE;
 }
 
 /* Calls the source without the lock. An end of the source shortens the request. */
-static int stage(nfsc_file *file, struct write_request *request, size_t piece, nfsc_error *error)
+static int stage(nfsc_file *file, struct write_request *request, size_t piece_size,
+                 nfsc_error *error)
 {
 	struct slice *staged = &request->staged;
-	size_t capacity = (size_t)LESSER(piece, request->size - request->done);
+	size_t capacity = (size_t)LESSER(piece_size, request->size - request->done);
 
 	if (slice_allocate(staged, rpc_engine_buffers(file->client->server->backend.engine),
 	                   capacity) < 0)
@@ -136,22 +137,24 @@ static int stage(nfsc_file *file, struct write_request *request, size_t piece, n
 	return 0;
 }
 
-/* Under the lock. Overlapping WRITEs are never in flight together: either might land last. */
-static int add_staged(nfsc_file *file, struct write_request *request, size_t piece,
+/* Overlapping WRITEs are never in flight together: either might land last. */
+static int add_staged(nfsc_file *file, struct write_request *request, size_t piece_size,
                       nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	uint64_t offset = request->offset + request->done;
+	struct piece *piece;
 
+	file_assert_locked(file);
 	if (writer->failure.code != 0)
-		return stall(writer, error);
-	LIST_EACH (link, &writer->pieces.list)
-		if (piece_at(link)->state == PIECE_SENT &&
-		    piece_overlaps(piece_at(link), offset, request->staged.size))
-			return stall(writer, error);
+		return blocked_result(writer, error);
+	TAILQ_FOREACH (piece, &writer->pieces.list, link)
+		if (piece->state == PIECE_SENT &&
+		    piece_overlaps(piece, offset, request->staged.size))
+			return blocked_result(writer, error);
 	request->serial = ++writer->serial;
-	if (pieces_add(&writer->pieces, request->staged, offset, request->serial, piece) < 0) {
-		/* Older bytes may have made way already, so the file is no longer whole. */
+	if (pieces_add(&writer->pieces, request->staged, offset, request->serial, piece_size) < 0) {
+		/* Older bytes of this range may have been dropped already, so data is lost. */
 		fail_memory(error);
 		writer_fail(file, error);
 		return -ENOMEM;
@@ -168,7 +171,7 @@ static int write_piece(nfsc_file *file, struct write_request *request, nfsc_erro
 
 	pthread_mutex_lock(&file->lock);
 	if (request->staged.buffer)
-		writer_pump(file);
+		writer_exchange(file);
 	else
 		result = await_room(file, plan, error);
 	pthread_mutex_unlock(&file->lock);
@@ -199,8 +202,8 @@ int writer_advance(nfsc_file *file, struct write_request *request, nfsc_error *e
 		result = await_serial(file, request->serial, PIECE_SENT, error);
 	} else {
 		if (file->writer.pieces.bytes[PIECE_QUEUED] > 0)
-			writer_pump(file);
-		result = file->writer.failure.code != 0 ? stall(&file->writer, error)
+			writer_exchange(file);
+		result = file->writer.failure.code != 0 ? blocked_result(&file->writer, error)
 		                                        : PROGRESS_DONE;
 	}
 	pthread_mutex_unlock(&file->lock);

@@ -1,6 +1,6 @@
 /*
- * Writing an open file. Callers add pieces and wait; whoever holds the file's lock also moves the
- * pieces along, so no thread is needed for it.
+ * Writing an open file. Callers add pieces and wait; whoever holds the file's lock also sends
+ * the calls and takes in their replies, so writing needs no thread of its own.
  */
 #ifndef FILE_WRITER_H
 #define FILE_WRITER_H
@@ -11,7 +11,7 @@
 enum { COMMITS_MAX = 2 };
 
 struct commit {
-	struct nfs_call *call; /* NULL while it is not in flight */
+	struct proto_call *call; /* NULL while it is not in flight */
 	int64_t started_at;
 };
 
@@ -19,13 +19,13 @@ struct commit {
 struct writer {
 	struct pieces pieces;
 	struct commit commits[COMMITS_MAX];
-	uint64_t serial;       /* of the latest write */
-	uint64_t flush_serial; /* writes up to this one are wanted stable now */
-	bool is_short_of_room; /* so commit what there is */
-	uint32_t stability;    /* of the WRITEs */
-	unsigned losses;       /* COMMITs in a row that showed data to be lost */
+	uint64_t serial;                /* of the latest write */
+	uint64_t flush_serial;          /* writes up to this one are wanted stable now */
+	bool is_short_of_room;          /* so the unstable pieces are committed at once */
+	enum proto_stability stability; /* of the WRITEs */
+	unsigned losses;                /* COMMITs in a row that showed data to be lost */
 	enum { HANDLE_GOOD, HANDLE_STALE, HANDLE_CHECKING, HANDLE_CHECKED } handle_state;
-	int64_t handle_checked_at; /* calls that started earlier say nothing new about it */
+	int64_t handle_checked_at; /* calls that started earlier used the old handle */
 	nfsc_error failure;
 };
 
@@ -49,15 +49,15 @@ uint64_t writer_end(nfsc_file *file);
 /* These two do not block, and return an enum progress. A flush's serial starts as 0. */
 int writer_advance(nfsc_file *file, struct write_request *request, nfsc_error *error);
 int writer_advance_flush(nfsc_file *file, uint64_t *serial, nfsc_error *error);
-/* What PROGRESS_NEED_THREAD asks for. */
+/* After PROGRESS_NEED_THREAD: finds the file again, since its handle was stale. Blocks. */
 void writer_recover(nfsc_file *file);
 
 int writer_write(nfsc_file *file, struct write_request *request, nfsc_error *error);
 /* Returns 1 if there was anything to make stable. */
 int writer_flush(nfsc_file *file, const nfsc *waiter, nfsc_error *error);
 
-/* write_pump.c, under the file's lock: takes in replies, and sends what is due. */
-void writer_pump(nfsc_file *file);
+/* write_calls.c, under the file's lock: takes in replies, and sends what is due. */
+void writer_exchange(nfsc_file *file);
 void writer_fail(nfsc_file *file, const nfsc_error *failure);
 
 #endif

@@ -1,7 +1,6 @@
 #include "proto/flow.h"
 
 #include "base/clock.h"
-#include "proto/transfer.h"
 
 #define PIECE_MIN (32 * KIB)
 /* Before anything is measured: small enough for a slow link, and room for a quick start. */
@@ -14,23 +13,16 @@
 /* The window is this many times what the path holds, so it can grow as fast each round trip. */
 #define GAIN 2.0
 #define SERVER_GAIN 1.5
-/* A server may stall its other clients while it makes a page, so none should take longer. */
-#define PAGE_TIME_MAX (20 * MILLISECOND)
 enum { FIRST_LEAP_MAX = 16, PIECES_MIN = 2, PIECES_MAX = 256 };
 
 void flow_init(struct flow *flow, size_t budget)
 {
-	*flow = (struct flow){.lock = PTHREAD_MUTEX_INITIALIZER, .budget = budget};
-}
-
-bool flow_has_room(const struct flow *flow)
-{
-	return flow->held < flow->budget;
+	*flow = (struct flow){.lock = PTHREAD_MUTEX_INITIALIZER, .budget.limit = budget};
 }
 
 struct flow_mark flow_mark(const struct flow *flow, int64_t now)
 {
-	return (struct flow_mark){now, flow->delivered};
+	return (struct flow_mark){.at = now, .delivered = flow->delivered};
 }
 
 /*
@@ -71,13 +63,14 @@ static size_t at_most(double bytes, size_t most)
 struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max)
 {
 	struct flow_plan plan = {
-		at_most(GAIN * RATE_FIRST * clock_seconds(round_trip), WINDOW_FIRST_MAX),
-		PIECE_FIRST};
+		.window = at_most(GAIN * RATE_FIRST * clock_seconds(round_trip), WINDOW_FIRST_MAX),
+		.piece = PIECE_FIRST};
 	size_t pieces;
 
 	pthread_mutex_lock(&flow->lock);
 	if (flow->rate > 0) {
-		/* On a short path, more than the server's own time only spills the caches. */
+		/* On a short path, the server's latency counts; a larger window only fills caches.
+		 */
 		double seconds = GREATER(GAIN * clock_seconds(round_trip),
 		                         SERVER_GAIN * clock_seconds(flow->least_latency));
 
@@ -93,13 +86,4 @@ struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_m
 	pieces = (plan.window + plan.piece - 1) / plan.piece;
 	plan.window = LESSER(GREATER(pieces, PIECES_MIN), PIECES_MAX) * plan.piece;
 	return plan;
-}
-
-uint32_t flow_next_page(uint32_t asked, size_t received, int64_t busy)
-{
-	if (busy > PAGE_TIME_MAX)
-		return FLOW_PAGE_FIRST;
-	if (2 * busy > PAGE_TIME_MAX || received <= asked / 2)
-		return asked;
-	return (uint32_t)LESSER(2 * (size_t)asked, PROTO_TRANSFER_MAX);
 }

@@ -1,23 +1,19 @@
 /*
  * How much data to keep in flight in one direction, and in what pieces: twice what the path holds,
- * by the measured rate and round trip. It also counts memory against the server's budget, and
- * sizes a listing's pages. It is handed the time and does no I/O.
+ * by the measured rate and round trip. It is handed the time and does no I/O.
  */
 #ifndef PROTO_FLOW_H
 #define PROTO_FLOW_H
 
 #include "base/macros.h"
+#include "proto/budget.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 struct flow {
 	pthread_mutex_t lock;
-	size_t budget;
-	atomic_size_t held;
+	struct budget budget;
 	_Atomic uint64_t delivered;
 	double rate;           /* bytes a second; 0 until measured */
 	int64_t least_latency; /* of a large piece */
@@ -40,14 +36,9 @@ struct flow_plan {
 };
 
 void flow_init(struct flow *flow, size_t budget);
-bool flow_has_room(const struct flow *flow);
 struct flow_mark flow_mark(const struct flow *flow, int64_t now);
-/* A piece has been used. */
+/* Measures the rate by a piece that has been delivered. */
 void flow_note(struct flow *flow, struct flow_mark mark, size_t size, struct flow_times times);
 struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max);
-
-#define FLOW_PAGE_FIRST ((uint32_t)(256 * KIB))
-/* The size of a listing's next page, after one that took `busy` on top of the round trip. */
-uint32_t flow_next_page(uint32_t asked, size_t received, int64_t busy);
 
 #endif

@@ -83,4 +83,7 @@ struct proto_entry {
 	bool eof; /* set only at the page's end, in place of the rest: no page follows */
 };
 
+/* Releases `*call` if there is one, and leaves it NULL. */
+void proto_drop(struct proto_call **call);
+
 #endif

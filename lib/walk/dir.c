@@ -1,7 +1,7 @@
 /* The reader's side of a listing or walk: judging entries, and giving them in order. */
+#include "base/attrs.h"
 #include "base/error.h"
 #include "names/operation.h"
-#include "nfs3/convert.h"
 #include "walk/prefetch.h"
 #include "walk/rules.h"
 
@@ -9,11 +9,13 @@
 #include <string.h>
 
 enum { DEPTH_MAX = 2048 };
+/* What a step returns, beside 0 and a failure, when it has an entry for nfsc_readdir's caller. */
+enum { ENTRY_LENT = 1 };
 
 struct nfsc_dir {
 	struct prefetch prefetch;
 	nfsc_walk *walk;
-	struct list due;            /* batches; in a sorted walk a stack, the deepest first */
+	struct part_list due;       /* in a sorted walk a stack, the deepest first */
 	struct directory *awaited;  /* in a sorted walk, it comes before anything in `due` */
 	struct directory *finished; /* all of its own entries have been given */
 	bool has_ended;
@@ -22,7 +24,7 @@ struct nfsc_dir {
 	nfsc_entry entry;
 	nfsc_attrs attrs;
 	nfsc_error error;
-	char path[PATH_LIMIT + XDR_NAME_MAX + 2];
+	char path[PATH_LIMIT + PROTO_NAME_MAX + 2];
 };
 
 static bool has_flag(const nfsc_dir *dir, uint32_t flag)
@@ -30,14 +32,9 @@ static bool has_flag(const nfsc_dir *dir, uint32_t flag)
 	return dir->walk->flags & flag;
 }
 
-static struct batch *batch_at(struct list *link)
-{
-	return CONTAINER_OF(link, struct batch, link);
-}
-
 static const char *path_of(nfsc_dir *dir, const struct directory *directory, const char *name)
 {
-	path_join(dir->path, directory->path, (struct component){name, strlen(name)});
+	path_join(dir->path, directory->path, component_of(name));
 	return dir->path;
 }
 
@@ -55,19 +52,19 @@ static int check_descent(const struct directory *parent, const nfsc_node *node, 
 }
 
 /* An entry that cannot be entered becomes an error of its own. */
-static int enter(nfsc_dir *dir, struct batch *batch, struct listed *entry, struct list **after,
+static int enter(nfsc_dir *dir, struct part *part, struct listed *entry, struct directory **after,
                  nfsc_error *error)
 {
 	nfsc_node *node = NULL;
-	int result = listed_node(entry, batch->node, &node, error);
+	int result = listed_node(entry, part->node, &node, error);
 
-	if (result == 0 && (result = check_descent(batch->directory, node, dir->path, error)) == 0)
+	if (result == 0 && (result = check_descent(part->directory, node, dir->path, error)) == 0)
 		entry->directory =
-			prefetch_add(&dir->prefetch, batch->directory, node, dir->path, *after);
+			prefetch_add(&dir->prefetch, part->directory, node, dir->path, *after);
 	nfsc_node_unref(node);
 	if (entry->directory) {
-		batch->directory->unfinished++;
-		*after = &entry->directory->link;
+		part->directory->unfinished++;
+		*after = entry->directory;
 		return 0;
 	}
 	if (result == 0 || result == -ENOMEM || !(entry->error = malloc(sizeof *error)))
@@ -89,41 +86,40 @@ static int judge(nfsc_dir *dir, const struct listed *entry)
 	return entry->error && verdict ? NFSC_REPORT : verdict;
 }
 
-static int admit(nfsc_dir *dir, struct batch *batch, nfsc_error *error)
+static int judge_part(nfsc_dir *dir, struct part *part, nfsc_error *error)
 {
-	struct directory *directory = batch->directory;
-	struct list *after = &directory->link;
+	struct directory *directory = part->directory, *after = directory;
 	struct listed *entry;
 	int result = 0;
 
 	if (has_flag(dir, NFSC_WALK_SORTED))
-		directory->arrived = batch;
+		directory->whole = part;
 	else
-		list_append(&dir->due, &batch->link);
-	for (size_t i = 0; result == 0 && (entry = listing_get(&batch->listing, i)); i++) {
+		TAILQ_INSERT_TAIL(&dir->due, part, link);
+	for (size_t i = 0; result == 0 && (entry = listing_get(&part->listing, i)); i++) {
 		if (entry->has_vanished)
 			continue;
 		path_of(dir, directory, entry->name);
 		entry->verdict = (uint8_t)judge(dir, entry);
 		if (entry->verdict & NFSC_ENTER)
-			result = enter(dir, batch, entry, &after, error);
+			result = enter(dir, part, entry, &after, error);
 	}
-	if (batch->is_last)
-		list_remove(&directory->link);
+	if (part->is_last)
+		TAILQ_REMOVE(&dir->prefetch.unlisted, directory, link);
 	return result;
 }
 
-static int take_news(nfsc_dir *dir, nfsc_error *error)
+static int take_ready_parts(nfsc_dir *dir, nfsc_error *error)
 {
-	struct batch *batch;
+	struct part *part;
 	int result;
 
-	if (!prefetch_has_news(&dir->prefetch))
+	if (!prefetch_poll(&dir->prefetch))
 		return 0;
-	while ((result = prefetch_take(&dir->prefetch, &batch, error)) > 0)
-		if ((result = admit(dir, batch, error)) < 0)
+	while ((result = prefetch_take(&dir->prefetch, &part, error)) == 0 && part)
+		if ((result = judge_part(dir, part, error)) < 0)
 			return result;
-	prefetch_launch(&dir->prefetch);
+	prefetch_start(&dir->prefetch);
 	return result;
 }
 
@@ -131,7 +127,10 @@ static void lend(nfsc_dir *dir, uint32_t event, uint32_t depth)
 {
 	const char *slash = strrchr(dir->path, '/');
 
-	dir->entry = (nfsc_entry){event, depth, dir->path, .name = slash ? slash + 1 : dir->path};
+	dir->entry = (nfsc_entry){.event = event,
+	                          .depth = depth,
+	                          .path = dir->path,
+	                          .name = slash ? slash + 1 : dir->path};
 }
 
 static int lend_error(nfsc_dir *dir, uint32_t depth, const nfsc_error *error)
@@ -139,7 +138,7 @@ static int lend_error(nfsc_dir *dir, uint32_t depth, const nfsc_error *error)
 	lend(dir, NFSC_ENTRY_ERROR, depth);
 	dir->error = *error;
 	dir->entry.error = &dir->error;
-	return 1;
+	return ENTRY_LENT;
 }
 
 static int lend_node(nfsc_dir *dir, nfsc_node *node)
@@ -147,15 +146,13 @@ static int lend_node(nfsc_dir *dir, nfsc_node *node)
 	dir->attrs = node->attrs;
 	dir->entry.attrs = &dir->attrs;
 	dir->entry.node = node;
-	return 1;
+	return ENTRY_LENT;
 }
 
-/* Each of the next three returns 1 if it has lent an entry. */
-
-static int give_entry(nfsc_dir *dir, struct batch *batch, const struct listed *entry,
+static int give_entry(nfsc_dir *dir, struct part *part, const struct listed *entry,
                       nfsc_error *error)
 {
-	uint32_t depth = batch->directory->depth + 1;
+	uint32_t depth = part->directory->depth + 1;
 	nfsc_node *node;
 	int result;
 
@@ -163,26 +160,26 @@ static int give_entry(nfsc_dir *dir, struct batch *batch, const struct listed *e
 		dir->awaited = entry->directory;
 	if (!(entry->verdict & NFSC_REPORT))
 		return 0;
-	path_of(dir, batch->directory, entry->name);
+	path_of(dir, part->directory, entry->name);
 	if (entry->error)
 		return lend_error(dir, depth, entry->error);
 	lend(dir, NFSC_ENTRY_FOUND, depth);
 	dir->entry.target = entry->target;
 	if (has_flag(dir, NFSC_WALK_NAMES_ONLY))
-		return 1;
-	if ((result = listed_node(entry, batch->node, &node, error)) == 0)
+		return ENTRY_LENT;
+	if ((result = listed_node(entry, part->node, &node, error)) == 0)
 		return lend_node(dir, node);
 	return result == -ENOMEM ? result : lend_error(dir, depth, error);
 }
 
-static int end_batch(nfsc_dir *dir, struct batch *batch, nfsc_error *error)
+static int end_part(nfsc_dir *dir, struct part *part, nfsc_error *error)
 {
-	struct directory *directory = batch->directory;
-	bool is_last = batch->is_last;
+	struct directory *directory = part->directory;
+	bool is_last = part->is_last;
 
-	list_remove(&batch->link);
-	batch_free(batch);
-	prefetch_launch(&dir->prefetch);
+	TAILQ_REMOVE(&dir->due, part, link);
+	part_free(part);
+	prefetch_start(&dir->prefetch);
 	if (!is_last)
 		return 0;
 	dir->finished = directory;
@@ -190,12 +187,11 @@ static int end_batch(nfsc_dir *dir, struct batch *batch, nfsc_error *error)
 		return 0;
 	if (!directory->parent)
 		return fail_again(error, directory->failure);
-	path_join(dir->path, "", (struct component){directory->path, strlen(directory->path)});
+	path_join(dir->path, "", component_of(directory->path));
 	return lend_error(dir, directory->depth, directory->failure);
 }
 
-/* One part of the directory is done; the last part to end leaves it, and so is one of its parent's.
- */
+/* Counts its own listing, or a directory in it, as done. After the last, it is done itself. */
 static int leave(nfsc_dir *dir, struct directory *directory)
 {
 	int lent = 0;
@@ -206,8 +202,7 @@ static int leave(nfsc_dir *dir, struct directory *directory)
 	dir->finished = directory->parent;
 	dir->has_ended = !directory->parent;
 	if (directory->parent && has_flag(dir, NFSC_WALK_LEAVE)) {
-		path_join(dir->path, "",
-		          (struct component){directory->path, strlen(directory->path)});
+		path_join(dir->path, "", component_of(directory->path));
 		lend(dir, NFSC_ENTRY_LEFT, directory->depth);
 		lent = lend_node(dir, nfsc_node_ref(directory->node));
 	}
@@ -215,34 +210,34 @@ static int leave(nfsc_dir *dir, struct directory *directory)
 	return lent;
 }
 
-static struct batch *next_batch(nfsc_dir *dir)
+static struct part *next_part(nfsc_dir *dir)
 {
-	if (dir->awaited && dir->awaited->arrived) {
-		list_insert_after(&dir->due, &dir->awaited->arrived->link);
-		dir->awaited->arrived = NULL;
+	if (dir->awaited && dir->awaited->whole) {
+		TAILQ_INSERT_HEAD(&dir->due, dir->awaited->whole, link);
+		dir->awaited->whole = NULL;
 		dir->awaited = NULL;
 	}
-	return dir->awaited || list_is_empty(&dir->due) ? NULL : batch_at(dir->due.next);
+	return dir->awaited ? NULL : TAILQ_FIRST(&dir->due);
 }
 
 static int step(nfsc_dir *dir, nfsc_error *error)
 {
-	int result = take_news(dir, error);
+	int result = take_ready_parts(dir, error);
 	const struct listed *entry;
-	struct batch *batch;
+	struct part *part;
 
 	if (result < 0)
 		return result;
 	/* On some servers each removal restarts every listing, so a remover has to pause. */
-	if (dir->prefetch.catching_up > 0 || (!dir->finished && !next_batch(dir))) {
+	if (dir->prefetch.restarted > 0 || (!dir->finished && !next_part(dir))) {
 		prefetch_wait(&dir->prefetch);
 		return 0;
 	}
 	if (dir->finished)
 		return leave(dir, dir->finished);
-	batch = batch_at(dir->due.next);
-	entry = listing_get(&batch->listing, batch->next++);
-	return entry ? give_entry(dir, batch, entry, error) : end_batch(dir, batch, error);
+	part = TAILQ_FIRST(&dir->due);
+	entry = listing_get(&part->listing, part->next++);
+	return entry ? give_entry(dir, part, entry, error) : end_part(dir, part, error);
 }
 
 int nfsc_readdir(nfsc_dir *dir, const nfsc_entry **entry, nfsc_error *error)
@@ -270,8 +265,7 @@ void nfsc_closedir(nfsc_dir *dir)
 	if (!dir || server_is_inherited(dir->prefetch.client->server))
 		return;
 	nfsc_node_unref(dir->entry.node);
-	LIST_EACH (link, &dir->due)
-		batch_free(batch_at(link));
+	parts_free(&dir->due);
 	prefetch_destroy(&dir->prefetch);
 	nfsc_walk_free(dir->walk);
 	free(dir);
@@ -290,7 +284,7 @@ static nfsc_dir *dir_new(nfsc *client, const nfsc_walk *walk, nfsc_error *error)
 	}
 	memset(dir, 0, offsetof(nfsc_dir, path));
 	dir->walk = rules;
-	list_init(&dir->due);
+	TAILQ_INIT(&dir->due);
 	prefetch_init(&dir->prefetch, scope, rules->flags);
 	return dir;
 }
@@ -298,8 +292,7 @@ static nfsc_dir *dir_new(nfsc *client, const nfsc_walk *walk, nfsc_error *error)
 /* The first page is read here, so that a directory which cannot be listed fails to open. */
 static int begin(nfsc_dir *dir, nfsc_node *node, nfsc_error *error)
 {
-	struct directory *root =
-		prefetch_add(&dir->prefetch, NULL, node, "", &dir->prefetch.unlisted);
+	struct directory *root = prefetch_add(&dir->prefetch, NULL, node, "", NULL);
 
 	if (!root)
 		return fail_memory(error);
@@ -323,8 +316,11 @@ nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, uint32_t f
                        const nfsc_walk *walk, nfsc_error *error)
 {
 	nfsc_node *node = NULL;
-	struct operation find = {
-		client, {at, path, flags}, "cannot list", act_find_directory, .output = &node};
+	struct operation find = {.client = client,
+	                         .origin = {.at = at, .path = path, .how = flags},
+	                         .what = "cannot list",
+	                         .act = act_find_directory,
+	                         .output = &node};
 	nfsc_dir *dir;
 
 	if (walk && (walk->flags & NFSC_WALK_FOLLOW) && (flags & NFSC_BENEATH))

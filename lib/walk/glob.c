@@ -63,7 +63,7 @@ static int add(struct round *round, const char *directory, const char *name, nfs
 	if (!is_full && match.path && (!failure || match.error) &&
 	    (slot = vector_add(&round->to, sizeof match))) {
 		if (name[0])
-			path_join(match.path, directory, (struct component){name, strlen(name)});
+			path_join(match.path, directory, component_of(name));
 		else
 			memcpy(match.path, directory, strlen(directory) + 1);
 		match.node = nfsc_node_ref(node);
@@ -218,8 +218,7 @@ static int start(struct round *round, nfsc_node *at, const char **pattern, struc
 	prefix[(*pattern)[0] == '/'] = '\0';
 	for (const char *rest = *pattern;
 	     !path_is_spent(rest) && !unescape(round->literal, path_next(&rest)); *pattern = rest)
-		path_join(prefix, prefix,
-		          (struct component){round->literal, strlen(round->literal)});
+		path_join(prefix, prefix, component_of(round->literal));
 	node = nfsc_lookup(round->client, at, prefix, round->flags | NFSC_NOFOLLOW,
 	                   **pattern ? NULL : &attrs, error);
 	if (!node)
@@ -241,7 +240,7 @@ static int expand(struct round *round, nfsc_node *at, const char *pattern, struc
 		result = run_round(round, matches, path_next(&pattern), error);
 	/* A trailing slash keeps only directories, and links to them. */
 	if (result == 0 && *pattern &&
-	    (result = run_round(round, matches, (struct component){".", 1}, error)) == 0)
+	    (result = run_round(round, matches, component_of("."), error)) == 0)
 		for (size_t i = 0; (match = match_at(matches, i)); i++)
 			if (match->node)
 				match->path[GREATER(strlen(match->path), 3) - 2] = '\0';
@@ -276,7 +275,7 @@ static void publish(struct vector *matches)
 nfsc_matches *nfsc_glob(nfsc *client, nfsc_node *at, const char *pattern, uint32_t flags,
                         nfsc_error *error)
 {
-	struct round round = {client, flags, .lock = PTHREAD_MUTEX_INITIALIZER};
+	struct round round = {.client = client, .flags = flags, .lock = PTHREAD_MUTEX_INITIALIZER};
 	nfsc_matches *matches;
 	nfsc_error failure;
 	int result;

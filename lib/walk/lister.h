@@ -3,6 +3,7 @@
 #define WALK_LISTER_H
 
 #include "base/set.h"
+#include "proto/transfer.h"
 #include "walk/listing.h"
 
 struct lister {
@@ -16,12 +17,14 @@ struct lister {
 	uint16_t pass;
 	unsigned fruitless_passes;
 	size_t count, count_before_pass;
-	struct nfs_call *next_page; /* already on its way */
+	struct proto_call *next_page; /* already asked for */
 	/* The latest page, whose entries may still lack something. */
 	bool is_incomplete;
 	size_t page_first;
 	uint64_t page_cookie, page_verifier;
 };
+
+enum { LISTER_WOULD_BLOCK = 1 };
 
 void lister_init(struct lister *lister, nfsc *client, nfsc_node *node, uint32_t flags);
 void lister_destroy(struct lister *lister);
@@ -30,7 +33,7 @@ bool lister_send_first(struct lister *lister, struct event *event);
 bool lister_page_has_come(struct lister *lister);
 /*
  * Adds the next page's entries, complete with all that the flags ask for. If that would block and
- * it may not, it returns 1, and must be called again with the same listing.
+ * it may not, it returns LISTER_WOULD_BLOCK, and must be called again with the same listing.
  */
 int lister_next_page(struct lister *lister, struct listing *listing, bool may_block,
                      nfsc_error *error);

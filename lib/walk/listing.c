@@ -1,13 +1,13 @@
 #include "walk/listing.h"
 
-#include "nfs3/convert.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-struct listed *listing_add(struct listing *listing, struct xdr_text name)
+_Static_assert(sizeof(struct listed) <= 144, "the documented memory for an entry rests on this");
+
+struct listed *listing_add(struct listing *listing, struct component name)
 {
-	const char *copy = arena_copy(&listing->arena, name.bytes, name.size);
+	const char *copy = arena_copy(&listing->arena, name.name, name.length);
 	struct listed *entry = copy ? vector_add(&listing->entries, sizeof *entry) : NULL;
 
 	if (entry)
@@ -45,9 +45,46 @@ void listing_free(struct listing *listing)
 	*listing = (struct listing){0};
 }
 
+void listed_set_attrs(struct listed *entry, const nfsc_attrs *attrs)
+{
+	const nfsc_time times[] = {attrs->atime, attrs->mtime, attrs->ctime};
+
+	entry->type = (uint8_t)attrs->type;
+	entry->mode = (uint16_t)attrs->mode;
+	entry->nlink = attrs->nlink;
+	entry->uid = attrs->uid;
+	entry->gid = attrs->gid;
+	entry->major = attrs->major;
+	entry->minor = attrs->minor;
+	entry->size = attrs->size;
+	entry->used = attrs->used;
+	entry->fsid = attrs->fsid;
+	entry->fileid = attrs->fileid;
+	for (size_t i = 0; i < COUNT_OF(times); i++) {
+		entry->seconds[i] = times[i].seconds;
+		entry->nanoseconds[i] = (uint32_t)times[i].nanoseconds;
+	}
+}
+
 nfsc_attrs listed_attrs(const struct listed *entry)
 {
-	return entry->node ? entry->node->attrs : attrs_from_wire(&entry->attrs);
+	if (entry->node)
+		return entry->node->attrs;
+	return (nfsc_attrs){
+		.type = entry->type,
+		.mode = entry->mode,
+		.nlink = entry->nlink,
+		.uid = entry->uid,
+		.gid = entry->gid,
+		.major = entry->major,
+		.minor = entry->minor,
+		.size = entry->size,
+		.used = entry->used,
+		.fsid = entry->fsid,
+		.fileid = entry->fileid,
+		.atime = {.seconds = entry->seconds[0], .nanoseconds = entry->nanoseconds[0]},
+		.mtime = {.seconds = entry->seconds[1], .nanoseconds = entry->nanoseconds[1]},
+		.ctime = {.seconds = entry->seconds[2], .nanoseconds = entry->nanoseconds[2]}};
 }
 
 int listed_node(const struct listed *entry, nfsc_node *directory, nfsc_node **node,
@@ -62,9 +99,8 @@ int listed_node(const struct listed *entry, nfsc_node *directory, nfsc_node **no
 	}
 	if (handle.size > 0)
 		memcpy(handle.bytes, entry->handle, handle.size);
-	attrs = attrs_from_wire(&entry->attrs);
-	return node_new_child(directory, (struct component){entry->name, strlen(entry->name)},
-	                      &handle, &attrs, node, error);
+	attrs = listed_attrs(entry);
+	return node_new_child(directory, component_of(entry->name), &handle, &attrs, node, error);
 }
 
 bool error_ends_walk(const nfsc_error *error)

@@ -6,15 +6,20 @@
 #include "base/vector.h"
 #include "names/node.h"
 
-/* Compact, since a whole directory may be held. */
+#include <string.h>
+
+/* A whole directory may be held, so the attributes are packed more tightly than in nfsc_attrs. */
 struct listed {
 	const char *name;
 	const uint8_t *handle;
-	fattr3 attrs; /* the type is 0 if they are not known */
-	uint8_t handle_size;
-	uint8_t verdict;
+	uint64_t size, used, fsid, fileid;
+	int64_t seconds[3]; /* of atime, mtime and ctime */
+	uint32_t nanoseconds[3], nlink, uid, gid, major, minor;
+	uint16_t mode;
+	uint8_t type; /* 0 if the attributes and the handle are not both known */
+	uint8_t handle_size, verdict;
 	bool has_vanished;
-	nfsc_node *node; /* set if it took a look-up of its own, and then it is what counts */
+	nfsc_node *node; /* from a look-up of its own; it overrides the attributes and handle */
 	char *target;
 	nfsc_error *error;
 	struct directory *directory; /* the walk's, if it is entered */
@@ -27,14 +32,20 @@ struct listing {
 };
 
 /* Gives an entry that has only its name. NULL without memory. */
-struct listed *listing_add(struct listing *listing, struct xdr_text name);
+struct listed *listing_add(struct listing *listing, struct component name);
 struct listed *listing_get(const struct listing *listing, size_t index);
 void listing_sort(struct listing *listing);
 void listing_free(struct listing *listing);
+void listed_set_attrs(struct listed *entry, const nfsc_attrs *attrs);
 nfsc_attrs listed_attrs(const struct listed *entry);
 int listed_node(const struct listed *entry, nfsc_node *directory, nfsc_node **node,
                 nfsc_error *error);
-/* Whether a failure about one entry says that no other will fare better. */
+/* Whether a failure about one entry would be repeated for all the others. */
 bool error_ends_walk(const nfsc_error *error);
+
+static inline struct component component_of(const char *text)
+{
+	return (struct component){.name = text, .length = strlen(text)};
+}
 
 #endif

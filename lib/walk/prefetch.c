@@ -3,55 +3,63 @@
 #include "base/clock.h"
 #include "base/error.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
 	HELD_MAX = 128 * 1024,
-	BATCH_WEIGHT = 16, /* in entries: an empty directory takes memory too */
+	PART_WEIGHT = 16, /* in entries: an empty directory takes memory too */
 	JOBS_MIN = 16,
 	JOBS_MAX = 128,
 	JOBS_WHEN_FULL = 16 /* the reader is waiting, and these directories are the next it needs */
 };
-/* About how long a server takes for a small directory, so that jobs times this fill a round trip.
- */
+/* About how long a server takes for a small directory. Enough jobs run to fill a round trip. */
 #define DIRECTORY_TIME (MILLISECOND / 50)
 
 void prefetch_init(struct prefetch *prefetch, nfsc *scope, uint32_t flags)
 {
-	*prefetch = (struct prefetch){scope, flags, .lock = PTHREAD_MUTEX_INITIALIZER};
-	event_init(&prefetch->news);
-	list_init(&prefetch->asking);
-	list_init(&prefetch->unlisted);
-	list_init(&prefetch->all);
-	list_init(&prefetch->arrivals);
+	*prefetch = (struct prefetch){
+		.client = scope, .flags = flags, .lock = PTHREAD_MUTEX_INITIALIZER};
+	event_init(&prefetch->event);
+	TAILQ_INIT(&prefetch->requested);
+	TAILQ_INIT(&prefetch->unlisted);
+	TAILQ_INIT(&prefetch->all);
+	TAILQ_INIT(&prefetch->ready);
 }
 
-static struct batch *batch_new(struct directory *directory)
+static struct part *part_new(struct directory *directory)
 {
-	struct batch *batch = calloc(1, sizeof *batch);
+	struct part *part = calloc(1, sizeof *part);
 
-	if (batch)
-		batch->directory = directory;
-	return batch;
+	if (part)
+		part->directory = directory;
+	return part;
 }
 
-void batch_free(struct batch *batch)
+void part_free(struct part *part)
 {
-	if (!batch)
+	if (!part)
 		return;
-	batch->directory->prefetch->held -= batch->weight;
-	listing_free(&batch->listing);
-	nfsc_node_unref(batch->node);
-	free(batch);
+	part->directory->prefetch->held -= part->weight;
+	listing_free(&part->listing);
+	nfsc_node_unref(part->node);
+	free(part);
+}
+
+void parts_free(struct part_list *parts)
+{
+	struct part *part, *next;
+
+	TAILQ_FOREACH_SAFE (part, parts, link, next)
+		part_free(part);
 }
 
 void directory_free(struct directory *directory)
 {
-	list_remove(&directory->link);
-	list_remove(&directory->all_link);
-	batch_free(directory->filling);
-	batch_free(directory->arrived);
+	TAILQ_REMOVE(&directory->prefetch->all, directory, all_link);
+	part_free(directory->filling);
+	part_free(directory->whole);
 	lister_destroy(&directory->lister);
 	nfsc_node_unref(directory->node);
 	free(directory->failure);
@@ -63,33 +71,28 @@ static struct pool *pool_of(const struct prefetch *prefetch)
 	return &prefetch->client->server->pool;
 }
 
-static struct directory *directory_at(struct list *link)
-{
-	return CONTAINER_OF(link, struct directory, link);
-}
-
 void prefetch_destroy(struct prefetch *prefetch)
 {
+	struct directory *directory;
+
 	nfsc_cancel(prefetch->client);
 	pthread_mutex_lock(&prefetch->lock);
-	LIST_EACH (link, &prefetch->unlisted)
-		if (directory_at(link)->is_running &&
-		    (!list_is_empty(&directory_at(link)->asking_link) ||
-		     pool_withdraw(pool_of(prefetch), &directory_at(link)->job)))
+	TAILQ_FOREACH (directory, &prefetch->unlisted, link)
+		if (directory->is_running &&
+		    (directory->is_requested || pool_withdraw(pool_of(prefetch), &directory->job)))
 			prefetch->running--;
 	while (prefetch->running > 0) {
-		uint64_t seen = event_count(&prefetch->news);
+		uint64_t seen = event_count(&prefetch->event);
 
 		pthread_mutex_unlock(&prefetch->lock);
-		event_wait(&prefetch->news, seen);
+		event_wait(&prefetch->event, seen);
 		pthread_mutex_lock(&prefetch->lock);
 	}
 	pthread_mutex_unlock(&prefetch->lock);
-	LIST_EACH (link, &prefetch->arrivals)
-		batch_free(CONTAINER_OF(link, struct batch, link));
-	LIST_EACH (link, &prefetch->all)
-		directory_free(CONTAINER_OF(link, struct directory, all_link));
-	event_destroy(&prefetch->news);
+	parts_free(&prefetch->ready);
+	while ((directory = TAILQ_FIRST(&prefetch->all)))
+		directory_free(directory);
+	event_destroy(&prefetch->event);
 	pthread_mutex_destroy(&prefetch->lock);
 	nfsc_free(prefetch->client);
 }
@@ -116,23 +119,23 @@ static void note_failure(struct directory *directory, nfsc_error *error)
 	pthread_mutex_unlock(&prefetch->lock);
 }
 
-/* Under the lock. */
-static void announce(struct prefetch *prefetch, struct batch *batch)
+static void publish(struct prefetch *prefetch, struct part *part)
 {
-	if (batch)
-		list_append(&prefetch->arrivals, &batch->link);
-	event_raise(&prefetch->news);
+	assert(pthread_mutex_trylock(&prefetch->lock) == EBUSY);
+	if (part)
+		TAILQ_INSERT_TAIL(&prefetch->ready, part, link);
+	event_raise(&prefetch->event);
 }
 
-static int hand_over_page(struct directory *directory, nfsc_error *error)
+static int publish_page(struct directory *directory, nfsc_error *error)
 {
 	struct prefetch *prefetch = directory->prefetch;
-	struct batch *next = batch_new(directory);
+	struct part *next = part_new(directory);
 
 	if (!next)
 		return fail_memory(error);
 	pthread_mutex_lock(&prefetch->lock);
-	announce(prefetch, directory->filling);
+	publish(prefetch, directory->filling);
 	pthread_mutex_unlock(&prefetch->lock);
 	directory->filling = next;
 	return 0;
@@ -142,33 +145,33 @@ static int hand_over_page(struct directory *directory, nfsc_error *error)
 static bool list_page(struct directory *directory, bool may_block)
 {
 	struct prefetch *prefetch = directory->prefetch;
-	struct batch *batch = directory->filling;
+	struct part *part = directory->filling;
 	nfsc_error error;
-	int result = lister_next_page(&directory->lister, &batch->listing, may_block, &error);
-	size_t weight = BATCH_WEIGHT + batch->listing.entries.count;
+	int result = lister_next_page(&directory->lister, &part->listing, may_block, &error);
+	size_t weight = PART_WEIGHT + part->listing.entries.count;
 
-	prefetch->held += weight - batch->weight;
-	batch->weight = weight;
-	node_replace(&batch->node, nfsc_node_ref(directory->lister.node));
-	if (is_sorted(prefetch) && !directory->is_catching_up &&
+	prefetch->held += weight - part->weight;
+	part->weight = weight;
+	node_replace(&part->node, nfsc_node_ref(directory->lister.node));
+	if (is_sorted(prefetch) && !directory->has_restarted &&
 	    lister_has_restarted(&directory->lister)) {
-		directory->is_catching_up = true;
-		prefetch->catching_up++;
+		directory->has_restarted = true;
+		prefetch->restarted++;
 	}
 	if (result == 0 && !directory->lister.is_done && !is_sorted(prefetch))
-		result = hand_over_page(directory, &error);
+		result = publish_page(directory, &error);
 	if (result < 0) {
 		error_prefix(&error, "cannot list");
 		note_failure(directory, &error);
 	}
-	return result > 0 || (result == 0 && !directory->lister.is_done);
+	return result == LISTER_WOULD_BLOCK || (result == 0 && !directory->lister.is_done);
 }
 
 /* After this the directory is the reader's, and may be freed at any moment. */
-static void end_turn(struct directory *directory, bool has_more)
+static void mark_stopped(struct directory *directory, bool has_more)
 {
 	struct prefetch *prefetch = directory->prefetch;
-	struct batch *last = has_more ? NULL : directory->filling;
+	struct part *last = has_more ? NULL : directory->filling;
 
 	if (last) {
 		if (is_sorted(prefetch))
@@ -176,13 +179,13 @@ static void end_turn(struct directory *directory, bool has_more)
 		last->is_last = true;
 		directory->filling = NULL;
 		lister_destroy(&directory->lister);
-		prefetch->catching_up -= directory->is_catching_up;
+		prefetch->restarted -= directory->has_restarted;
 	}
 	pthread_mutex_lock(&prefetch->lock);
 	directory->is_running = false;
 	directory->is_listed = last != NULL;
 	prefetch->running--;
-	announce(prefetch, last);
+	publish(prefetch, last);
 	pthread_mutex_unlock(&prefetch->lock);
 }
 
@@ -194,12 +197,12 @@ static void run_job(struct job *job)
 	do
 		has_more = list_page(directory, true);
 	while (has_more && (directory->prefetch->held < HELD_MAX || directory->is_awaited ||
-	                    directory->is_catching_up));
-	end_turn(directory, has_more);
+	                    directory->has_restarted));
+	mark_stopped(directory, has_more);
 }
 
 struct directory *prefetch_add(struct prefetch *prefetch, struct directory *parent, nfsc_node *node,
-                               const char *path, struct list *after)
+                               const char *path, struct directory *after)
 {
 	size_t path_size = strlen(path) + 1;
 	struct directory *directory = malloc(sizeof *directory + path_size);
@@ -214,18 +217,22 @@ struct directory *prefetch_add(struct prefetch *prefetch, struct directory *pare
 	                                .unfinished = 1};
 	memcpy(directory->path, path, path_size);
 	lister_init(&directory->lister, prefetch->client, node, prefetch->flags);
-	list_init(&directory->asking_link);
-	list_insert_after(after, &directory->link);
-	list_append(&prefetch->all, &directory->all_link);
-	if ((directory->filling = batch_new(directory)))
-		return directory;
-	directory_free(directory);
-	return NULL;
+	TAILQ_INSERT_TAIL(&prefetch->all, directory, all_link);
+	if (!(directory->filling = part_new(directory))) {
+		directory_free(directory);
+		return NULL;
+	}
+	if (after)
+		TAILQ_INSERT_AFTER(&prefetch->unlisted, after, directory, link);
+	else
+		TAILQ_INSERT_HEAD(&prefetch->unlisted, directory, link);
+	return directory;
 }
 
-/* Under the lock. */
-static void begin_turn(struct directory *directory)
+static void mark_running(struct directory *directory)
 {
+	assert(pthread_mutex_trylock(&directory->prefetch->lock) == EBUSY);
+	assert(!directory->is_running && !directory->is_listed);
 	directory->is_running = true;
 	directory->prefetch->running++;
 }
@@ -233,9 +240,9 @@ static void begin_turn(struct directory *directory)
 void prefetch_step(struct directory *directory)
 {
 	pthread_mutex_lock(&directory->prefetch->lock);
-	begin_turn(directory);
+	mark_running(directory);
 	pthread_mutex_unlock(&directory->prefetch->lock);
-	end_turn(directory, list_page(directory, true));
+	mark_stopped(directory, list_page(directory, true));
 }
 
 /* One directory that is given only when whole has nothing to overlap with. */
@@ -250,43 +257,46 @@ static bool is_idle(const struct directory *directory)
 }
 
 /* Under the lock. Starts the earliest idle directories, of the first `reach`, until `jobs` run. */
-static void launch(struct prefetch *prefetch, unsigned jobs, size_t reach)
+static void start_idle(struct prefetch *prefetch, unsigned jobs, size_t reach)
 {
-	LIST_EACH (link, &prefetch->unlisted) {
-		struct directory *directory = directory_at(link);
+	struct directory *directory;
 
+	TAILQ_FOREACH (directory, &prefetch->unlisted, link) {
 		if (prefetch->running >= jobs || reach-- == 0)
 			return;
 		if (!is_idle(directory))
 			continue;
-		if (lister_send_first(&directory->lister, &prefetch->news))
-			list_append(&prefetch->asking, &directory->asking_link);
+		directory->is_requested = lister_send_first(&directory->lister, &prefetch->event);
+		if (directory->is_requested)
+			TAILQ_INSERT_TAIL(&prefetch->requested, directory, requested_link);
 		else if (pool_submit(pool_of(prefetch), &directory->job) < 0)
 			return;
-		begin_turn(directory);
+		mark_running(directory);
 	}
 }
 
-void prefetch_launch(struct prefetch *prefetch)
+void prefetch_start(struct prefetch *prefetch)
 {
-	int64_t jobs =
-		rpc_service_round_trip(prefetch->client->server->backend.nfs) / DIRECTORY_TIME;
+	struct proto_route route = client_route(prefetch->client, NULL);
+	int64_t jobs = proto_round_trip(&route) / DIRECTORY_TIME;
 
 	if (prefetch->held >= HELD_MAX || !needs_threads(prefetch))
 		return;
 	pthread_mutex_lock(&prefetch->lock);
-	launch(prefetch, (unsigned)LESSER(GREATER(jobs, JOBS_MIN), JOBS_MAX), SIZE_MAX);
+	start_idle(prefetch, (unsigned)LESSER(GREATER(jobs, JOBS_MIN), JOBS_MAX), SIZE_MAX);
 	pthread_mutex_unlock(&prefetch->lock);
 }
 
-/* Under the lock. While the reader pauses for a listing to catch up, that one must not idle. */
+/* Under the lock. The reader pauses until each restarted listing is whole, so those come first. */
 static struct directory *most_urgent(struct prefetch *prefetch)
 {
-	if (prefetch->catching_up > 0)
-		LIST_EACH (link, &prefetch->unlisted)
-			if (is_idle(directory_at(link)) && directory_at(link)->is_catching_up)
-				return directory_at(link);
-	return directory_at(prefetch->unlisted.next);
+	struct directory *directory;
+
+	if (prefetch->restarted > 0)
+		TAILQ_FOREACH (directory, &prefetch->unlisted, link)
+			if (is_idle(directory) && directory->has_restarted)
+				return directory;
+	return TAILQ_FIRST(&prefetch->unlisted);
 }
 
 void prefetch_wait(struct prefetch *prefetch)
@@ -296,47 +306,46 @@ void prefetch_wait(struct prefetch *prefetch)
 
 	pthread_mutex_lock(&prefetch->lock);
 	first = most_urgent(prefetch);
-	first->is_awaited = is_sorted(prefetch) && prefetch->catching_up == 0;
-	if (prefetch->catching_up == 0 && needs_threads(prefetch))
-		launch(prefetch, JOBS_MAX + JOBS_WHEN_FULL,
-		       prefetch->held >= HELD_MAX ? JOBS_WHEN_FULL : 1);
+	first->is_awaited = is_sorted(prefetch) && prefetch->restarted == 0;
+	if (prefetch->restarted == 0 && needs_threads(prefetch))
+		start_idle(prefetch, JOBS_MAX + JOBS_WHEN_FULL,
+		           prefetch->held >= HELD_MAX ? JOBS_WHEN_FULL : 1);
 	/* Nothing runs if there is no thread to be had, or no need for one. */
-	must_step = prefetch->running == 0 && event_count(&prefetch->news) == prefetch->news_seen;
+	must_step = prefetch->running == 0 && event_count(&prefetch->event) == prefetch->event_seen;
 	pthread_mutex_unlock(&prefetch->lock);
 	if (must_step)
 		prefetch_step(first);
 	else
-		event_wait(&prefetch->news, prefetch->news_seen);
+		event_wait(&prefetch->event, prefetch->event_seen);
 }
 
-bool prefetch_has_news(struct prefetch *prefetch)
+bool prefetch_poll(struct prefetch *prefetch)
 {
-	uint64_t count = event_count(&prefetch->news);
+	uint64_t count = event_count(&prefetch->event);
+	struct directory *directory, *next;
 
-	if (count == prefetch->news_seen)
+	if (count == prefetch->event_seen)
 		return false;
-	prefetch->news_seen = count;
-	LIST_EACH (link, &prefetch->asking) {
-		struct directory *directory = CONTAINER_OF(link, struct directory, asking_link);
-
+	prefetch->event_seen = count;
+	TAILQ_FOREACH_SAFE (directory, &prefetch->requested, requested_link, next) {
 		if (!lister_page_has_come(&directory->lister))
 			continue;
-		list_remove(link);
-		end_turn(directory, list_page(directory, false));
+		TAILQ_REMOVE(&prefetch->requested, directory, requested_link);
+		directory->is_requested = false;
+		mark_stopped(directory, list_page(directory, false));
 	}
 	return true;
 }
 
-int prefetch_take(struct prefetch *prefetch, struct batch **batch, nfsc_error *error)
+int prefetch_take(struct prefetch *prefetch, struct part **part, nfsc_error *error)
 {
-	struct list *link = NULL;
 	int result = 0;
 
 	pthread_mutex_lock(&prefetch->lock);
 	if (prefetch->end.code != 0)
 		result = fail_again(error, &prefetch->end);
-	else if ((link = list_take(&prefetch->arrivals)))
-		*batch = CONTAINER_OF(link, struct batch, link);
+	else if ((*part = TAILQ_FIRST(&prefetch->ready)))
+		TAILQ_REMOVE(&prefetch->ready, *part, link);
 	pthread_mutex_unlock(&prefetch->lock);
-	return link ? 1 : result;
+	return result;
 }

@@ -1,6 +1,8 @@
 #include "walk/rules.h"
 
+#include "base/attrs.h"
 #include "base/error.h"
+#include "base/snapshots.h"
 #include "walk/wildcard.h"
 
 #include <stdlib.h>
@@ -58,7 +60,7 @@ static int add_rule(nfsc_walk *walk, struct glob_rule rule, struct component glo
 static int add_glob(nfsc_walk *walk, const char *text, bool includes, nfsc_error *error)
 {
 	struct glob_rule rule = {.includes = includes};
-	struct component glob = {text, text ? strnlen(text, GLOB_MAX + 1) : 0};
+	struct component glob = {.name = text, .length = text ? strnlen(text, GLOB_MAX + 1) : 0};
 
 	if (!walk || !text)
 		return FAIL_MISUSE(error);
@@ -73,7 +75,7 @@ static int add_glob(nfsc_walk *walk, const char *text, bool includes, nfsc_error
 	/* People write "./build" for what .gitignore calls "/build". */
 	while (glob.length > 0 &&
 	       (glob.name[0] == '/' || (glob.length > 1 && strncmp(glob.name, "./", 2) == 0)))
-		glob = (struct component){glob.name + 1, glob.length - 1};
+		glob = (struct component){.name = glob.name + 1, .length = glob.length - 1};
 	if (glob.length == 0)
 		return FAIL_USAGE(error, "the glob '%s' can match nothing", text);
 	return add_rule(walk, rule, glob, error);
@@ -146,7 +148,8 @@ nfsc_walk *rules_copy(const nfsc_walk *walk, nfsc_error *error)
 	              (walk->flags & (NFSC_WALK_RECURSIVE | NFSC_WALK_FOLLOW | NFSC_WALK_TARGETS));
 	for (size_t i = 0; (rule = rule_at(walk, i)); i++) {
 		needs_attrs |= rule->only_directories;
-		if (add_rule(copy, *rule, (struct component){rule->glob, strlen(rule->glob)},
+		if (add_rule(copy, *rule,
+		             (struct component){.name = rule->glob, .length = strlen(rule->glob)},
 		             error) < 0) {
 			nfsc_walk_free(copy);
 			return NULL;
@@ -164,7 +167,7 @@ nfsc_walk *rules_copy(const nfsc_walk *walk, nfsc_error *error)
 static bool last_match(const nfsc_walk *walk, bool includes, const char *path,
                        struct component name, bool is_directory, bool otherwise)
 {
-	struct component whole = {path, (size_t)(name.name - path) + name.length};
+	struct component whole = {.name = path, .length = (size_t)(name.name - path) + name.length};
 
 	for (size_t i = walk->globs.count; i > 0; i--) {
 		const struct glob_rule *rule = rule_at(walk, i - 1);
@@ -176,29 +179,18 @@ static bool last_match(const nfsc_walk *walk, bool includes, const char *path,
 	return otherwise;
 }
 
-static bool is_before(nfsc_time a, nfsc_time b)
-{
-	return a.seconds < b.seconds || (a.seconds == b.seconds && a.nanoseconds < b.nanoseconds);
-}
-
 static bool attrs_qualify(const nfsc_walk *walk, const nfsc_attrs *attrs)
 {
 	return !attrs || ((!walk->types ||
 	                   (attrs->type <= NFSC_TYPE_FIFO && (walk->types & 1U << attrs->type))) &&
-	                  (!walk->has_newer || is_before(walk->newer, attrs->mtime)) &&
-	                  (!walk->has_older || is_before(attrs->mtime, walk->older)));
-}
-
-static bool is_snapshot_directory(const nfsc_walk *walk, struct component name)
-{
-	return !(walk->flags & NFSC_WALK_SNAPSHOTS) &&
-	       (component_is(name, ".snapshot") || component_is(name, ".zfs"));
+	                  (!walk->has_newer || time_compare(attrs->mtime, walk->newer) > 0) &&
+	                  (!walk->has_older || time_compare(attrs->mtime, walk->older) < 0));
 }
 
 int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *attrs)
 {
 	bool is_directory = attrs && attrs->type == NFSC_TYPE_DIRECTORY, is_included;
-	struct component name = {path, 0};
+	struct component name = {.name = path};
 	uint32_t depth = 0;
 	int verdict = 0;
 
@@ -215,7 +207,7 @@ int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *a
 	if (is_included && attrs_qualify(walk, attrs))
 		verdict |= NFSC_REPORT;
 	if (is_directory && (walk->flags & NFSC_WALK_RECURSIVE) && depth < walk->max_depth &&
-	    !is_snapshot_directory(walk, name))
+	    ((walk->flags & NFSC_WALK_SNAPSHOTS) || !is_snapshot_name(name.name)))
 		verdict |= NFSC_ENTER;
 	return verdict && walk->filter ? verdict & walk->filter(walk->context, path, attrs)
 	                               : verdict;

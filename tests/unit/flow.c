@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "proto/flow.h"
+#include "walk/page.h"
 
 enum { FLIGHT_MAX = 1024 };
 
@@ -50,8 +51,9 @@ static void fill_window(struct link link, size_t piece_max)
 		transfer.link_free_at = GREATER(transfer.link_free_at, transfer.now) +
 		                        (int64_t)((double)plan.piece / link.rate * SECOND);
 		transfer.flights[transfer.started++ % FLIGHT_MAX] =
-			(struct flight){flow_mark(&transfer.flow, transfer.now), plan.piece,
-		                        transfer.link_free_at + link.round_trip};
+			(struct flight){.mark = flow_mark(&transfer.flow, transfer.now),
+		                        .size = plan.piece,
+		                        .due = transfer.link_free_at + link.round_trip};
 		transfer.bytes_in_flight += plan.piece;
 	}
 }
@@ -74,7 +76,9 @@ static struct measures run(struct link link, size_t piece_max, int64_t duration)
 		transfer.now = GREATER(transfer.now, flight.due);
 		transfer.bytes_in_flight -= flight.size;
 		flow_note(&transfer.flow, flight.mark, flight.size,
-		          (struct flow_times){transfer.now, latency, link.round_trip});
+		          (struct flow_times){.now = transfer.now,
+		                              .latency = latency,
+		                              .round_trip = link.round_trip});
 		measures.longest_wait = GREATER(measures.longest_wait, latency);
 		moved += (double)flight.size;
 	}
@@ -164,11 +168,11 @@ START_TEST(tiny_pieces_do_not_make_endless_calls)
 
 START_TEST(pages_grow_only_while_the_server_fills_them_quickly)
 {
-	ck_assert_uint_eq(flow_next_page(256 * KIB, 255 * KIB, 3 * MILLISECOND), 512 * KIB);
-	ck_assert_uint_eq(flow_next_page(MIB, MIB, MILLISECOND), MIB);
-	ck_assert_uint_eq(flow_next_page(256 * KIB, 64 * KIB, MILLISECOND), 256 * KIB);
-	ck_assert_uint_eq(flow_next_page(512 * KIB, 511 * KIB, 15 * MILLISECOND), 512 * KIB);
-	ck_assert_uint_eq(flow_next_page(MIB, MIB, 50 * MILLISECOND), 256 * KIB);
+	ck_assert_uint_eq(page_next_size(256 * KIB, 255 * KIB, 3 * MILLISECOND), 512 * KIB);
+	ck_assert_uint_eq(page_next_size(MIB, MIB, MILLISECOND), MIB);
+	ck_assert_uint_eq(page_next_size(256 * KIB, 64 * KIB, MILLISECOND), 256 * KIB);
+	ck_assert_uint_eq(page_next_size(512 * KIB, 511 * KIB, 15 * MILLISECOND), 512 * KIB);
+	ck_assert_uint_eq(page_next_size(MIB, MIB, 50 * MILLISECOND), 256 * KIB);
 }
 
 void add_flow_tests(Suite *suite)

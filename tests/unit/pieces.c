@@ -52,23 +52,21 @@ static void write_somewhere(struct model *model)
 /* Takes a piece, or its first part, a step towards stable storage. */
 static void advance_some_piece(struct model *model)
 {
-	struct list *link = model->pieces.list.next;
-	struct piece *piece;
+	struct piece *piece = TAILQ_FIRST(&model->pieces.list);
 	size_t at, size;
 
 	for (size_t i = random_below(&model->seed, model->pieces.count); i > 0; i--)
-		link = link->next;
-	piece = piece_at(link);
+		piece = TAILQ_NEXT(piece, link);
 	at = (size_t)(piece->offset - BASE);
 	size = 1 + random_below(&model->seed, 2 * piece->data.size);
 	if (size < piece->data.size)
 		EXPECT(pieces_split(&model->pieces, piece, size), "no memory");
-	if (piece->state == PIECE_WRITTEN) {
+	if (piece->state == PIECE_UNSTABLE) {
 		memset(model->oldest_write + at, 0, piece->data.size * sizeof(uint64_t));
 		pieces_drop(&model->pieces, piece);
 	} else {
 		memset(model->is_unsent + at, 0, piece->data.size * sizeof(bool));
-		pieces_set_state(&model->pieces, piece, PIECE_WRITTEN);
+		pieces_set_state(&model->pieces, piece, PIECE_UNSTABLE);
 	}
 }
 
@@ -82,7 +80,7 @@ static void check_piece(const struct model *model, const struct piece *piece, bo
 		       model->number);
 		EXPECT(piece->serial <= model->oldest_write[at],
 		       "seed %u: a wait would end too soon", model->number);
-		EXPECT(model->is_unsent[at] == (piece->state != PIECE_WRITTEN),
+		EXPECT(model->is_unsent[at] == (piece->state != PIECE_UNSTABLE),
 		       "seed %u: the wrong state", model->number);
 		covered[at] = true;
 	}
@@ -92,10 +90,9 @@ static void check_all(struct model *model)
 {
 	size_t count = 0, held = 0, bytes[PIECE_STATES] = {0};
 	bool covered[FILE_SIZE] = {false};
+	struct piece *piece;
 
-	LIST_EACH (link, &model->pieces.list) {
-		const struct piece *piece = piece_at(link);
-
+	TAILQ_FOREACH (piece, &model->pieces.list, link) {
 		EXPECT(piece->data.size > 0 && piece->data.size <= PIECE_MAX, "seed %u: a bad size",
 		       model->number);
 		check_piece(model, piece, covered);
@@ -106,7 +103,7 @@ static void check_all(struct model *model)
 	for (size_t at = 0; at < FILE_SIZE; at++)
 		EXPECT(covered[at] == (model->oldest_write[at] != 0), "seed %u: byte %zu is lost",
 		       model->number, at);
-	EXPECT(count == model->pieces.count && held <= model->flow.held &&
+	EXPECT(count == model->pieces.count && held <= model->flow.budget.held &&
 	               memcmp(bytes, model->pieces.bytes, sizeof bytes) == 0,
 	       "seed %u: the totals are wrong", model->number);
 }
@@ -121,9 +118,11 @@ static void begin(struct model *model, unsigned number)
 
 static void end(struct model *model)
 {
-	LIST_EACH (link, &model->pieces.list)
-		pieces_drop(&model->pieces, piece_at(link));
-	ck_assert_uint_eq(model->flow.held, 0);
+	struct piece *piece, *next;
+
+	TAILQ_FOREACH_SAFE (piece, &model->pieces.list, link, next)
+		pieces_drop(&model->pieces, piece);
+	ck_assert_uint_eq(model->flow.budget.held, 0);
 	buffer_pool_destroy(&model->pool);
 }
 

@@ -5,34 +5,36 @@
 #include "base/error.h"
 #include "file/file.h"
 
-#include <nfsclient/nfs3.h>
-
-/* Committing as we go keeps the server's disk busy, and frees our copies before they are missed. */
+/* Committing early keeps the server's disk busy, and frees our copies before memory is short. */
 #define COMMIT_AFTER (8 * MIB)
 enum { LOSSES_BEFORE_STABLE = 3, LOSSES_MAX = 8 };
 
 void writer_fail(nfsc_file *file, const nfsc_error *failure)
 {
 	struct writer *writer = &file->writer;
+	struct piece *piece, *next;
 
 	if (writer->failure.code == 0)
 		writer->failure = *failure;
-	LIST_EACH (link, &writer->pieces.list) {
-		nfs_call_drop(&piece_at(link)->call);
-		pieces_drop(&writer->pieces, piece_at(link));
+	TAILQ_FOREACH_SAFE (piece, &writer->pieces.list, link, next) {
+		proto_drop(&piece->call);
+		pieces_drop(&writer->pieces, piece);
 	}
 	for (size_t i = 0; i < COMMITS_MAX; i++)
-		nfs_call_drop(&writer->commits[i].call);
+		proto_drop(&writer->commits[i].call);
 	event_raise(&file->event);
 }
 
-static int start_call(nfsc_file *file, struct nfs_call **call, struct nfs_request request,
+/* Starts a WRITE if there is a payload, and else a COMMIT. */
+static int start_call(nfsc_file *file, struct proto_call **call, struct proto_io io,
                       nfsc_error *error)
 {
-	struct nfs_route route = file_route(file, file->client);
+	struct proto_route route = file_route(file, file->client);
 
-	request.event = &file->event;
-	return (*call = nfs_call_new(&route, &request)) ? 0 : fail_memory(error);
+	io.handle = &file->handle;
+	io.event = &file->event;
+	*call = (io.payload.buffer ? route.ops->start_write : route.ops->start_commit)(&route, &io);
+	return *call ? 0 : fail_memory(error);
 }
 
 /* The first stale handle is checked, once; a call that fails after that check is final. */
@@ -53,27 +55,25 @@ static void note_success(struct writer *writer)
 		writer->handle_state = HANDLE_GOOD;
 }
 
-static void retire(nfsc_file *file, struct piece *piece)
+static void drop_stable(nfsc_file *file, struct piece *piece)
 {
 	file->size = GREATER(file->size, piece->offset + piece->data.size);
 	pieces_drop(&file->writer.pieces, piece);
 }
 
-static bool is_stable(const nfsc_file *file, uint32_t committed)
+static bool is_stable(const nfsc_file *file, enum proto_stability reached)
 {
-	return committed == NFSC_NFS3_FILE_SYNC ||
-	       (committed == NFSC_NFS3_DATA_SYNC && file->writer.stability == NFSC_NFS3_DATA_SYNC);
+	return reached == PROTO_FILE_SYNC ||
+	       (reached == PROTO_DATA_SYNC && file->writer.stability == PROTO_DATA_SYNC);
 }
 
 static int finish_write(nfsc_file *file, struct piece *piece, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
-	WRITE3resok reply;
-	int result = nfs_finish(piece->call, &reply, error);
-	struct flow_times times = file_times(file, piece->call);
+	struct proto_io_result reply;
+	int result = piece->call->ops->finish_io(piece->call, &reply, error);
 
-	piece->peer = piece->call->rpc.outcome.peer;
-	nfs_call_drop(&piece->call);
+	proto_drop(&piece->call);
 	pieces_set_state(&writer->pieces, piece, PIECE_QUEUED);
 	if (result < 0)
 		return note_stale(writer, piece->mark.at, result);
@@ -83,11 +83,12 @@ static int finish_write(nfsc_file *file, struct piece *piece, nfsc_error *error)
 	if (reply.count < piece->data.size && !pieces_split(&writer->pieces, piece, reply.count))
 		return fail_memory(error);
 	note_success(writer);
-	flow_note(writer->pieces.flow, piece->mark, reply.count, times);
+	file_measure(file, writer->pieces.flow, piece->mark, &reply);
+	piece->peer = reply.peer;
 	piece->verifier = reply.verifier;
-	pieces_set_state(&writer->pieces, piece, PIECE_WRITTEN);
-	if (is_stable(file, reply.committed))
-		retire(file, piece);
+	pieces_set_state(&writer->pieces, piece, PIECE_UNSTABLE);
+	if (is_stable(file, reply.stability))
+		drop_stable(file, piece);
 	return 0;
 }
 
@@ -101,31 +102,29 @@ static int note_loss(nfsc_file *file, bool has_commit, nfsc_error *error)
 	if (++writer->losses > LOSSES_MAX)
 		return FAIL(error, EIO, "the server will not make the data stable");
 	if (writer->losses >= LOSSES_BEFORE_STABLE || !has_commit)
-		writer->stability = NFSC_NFS3_FILE_SYNC;
+		writer->stability = PROTO_FILE_SYNC;
 	return 0;
 }
 
 static int finish_commit(nfsc_file *file, struct commit *commit, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
-	COMMIT3resok reply;
-	int result = nfs_finish(commit->call, &reply, error);
-	uint64_t peer = commit->call->rpc.outcome.peer;
+	struct proto_io_result reply;
+	int result = commit->call->ops->finish_io(commit->call, &reply, error);
 	bool has_lost = false;
+	struct piece *piece, *next;
 
-	nfs_call_drop(&commit->call);
+	proto_drop(&commit->call);
 	if (result != -ENOTSUP && note_stale(writer, commit->started_at, result) < 0)
 		return result;
-	LIST_EACH (link, &writer->pieces.list) {
-		struct piece *piece = piece_at(link);
-
+	TAILQ_FOREACH_SAFE (piece, &writer->pieces.list, link, next) {
 		if (piece->state != PIECE_COMMITTING || piece->commit != commit)
 			continue;
 		if (result == -ESTALE) {
-			pieces_set_state(&writer->pieces, piece, PIECE_WRITTEN);
+			pieces_set_state(&writer->pieces, piece, PIECE_UNSTABLE);
 		} else if (result == 0 && piece->verifier == reply.verifier &&
-		           piece->peer == peer) {
-			retire(file, piece);
+		           piece->peer == reply.peer) {
+			drop_stable(file, piece);
 		} else {
 			pieces_set_state(&writer->pieces, piece, PIECE_QUEUED);
 			has_lost = true;
@@ -138,20 +137,23 @@ static int finish_commit(nfsc_file *file, struct commit *commit, nfsc_error *err
 	return has_lost ? note_loss(file, result == 0, error) : 0;
 }
 
+static bool has_ended(struct proto_call *call)
+{
+	return call && call->ops->advance(call) != PROTO_PENDING;
+}
+
 static int take_replies(nfsc_file *file, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	int result = 0;
+	struct piece *piece, *next;
 
-	LIST_EACH (link, &writer->pieces.list) {
-		struct piece *piece = piece_at(link);
-
-		if (piece->call && nfs_is_done(piece->call) &&
-		    (result = finish_write(file, piece, error)) < 0)
+	TAILQ_FOREACH_SAFE (piece, &writer->pieces.list, link, next) {
+		if (has_ended(piece->call) && (result = finish_write(file, piece, error)) < 0)
 			return result;
 	}
 	for (size_t i = 0; i < COMMITS_MAX && result == 0; i++)
-		if (writer->commits[i].call && nfs_is_done(writer->commits[i].call))
+		if (has_ended(writer->commits[i].call))
 			result = finish_commit(file, &writer->commits[i], error);
 	return result;
 }
@@ -159,19 +161,16 @@ static int take_replies(nfsc_file *file, nfsc_error *error)
 static int send_piece(nfsc_file *file, struct piece *piece, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
-	u_int size = (u_int)piece->data.size;
-	WRITE3args arguments = {file->handle, piece->offset, size, writer->stability, size};
+	struct proto_io io = {
+		.offset = piece->offset, .payload = piece->data, .stability = writer->stability};
 	int result;
 
 	/* A lone piece that is awaited saves the round trip of a COMMIT. */
 	if (writer->pieces.count == 1 && piece->serial <= writer->flush_serial &&
-	    writer->stability == NFSC_NFS3_UNSTABLE)
-		arguments.stable = NFSC_NFS3_FILE_SYNC;
+	    writer->stability == PROTO_UNSTABLE)
+		io.stability = PROTO_FILE_SYNC;
 	piece->mark = flow_mark(writer->pieces.flow, clock_now());
-	result = start_call(file, &piece->call,
-	                    (struct nfs_request){NFS_WRITE, &arguments, .payload = piece->data},
-	                    error);
-	if (result == 0)
+	if ((result = start_call(file, &piece->call, io, error)) == 0)
 		pieces_set_state(&writer->pieces, piece, PIECE_SENT);
 	return result;
 }
@@ -180,9 +179,9 @@ static int send_pieces(nfsc_file *file, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	int result = 0;
+	struct piece *piece;
 
-	LIST_EACH (link, &writer->pieces.list) {
-		struct piece *piece = piece_at(link);
+	TAILQ_FOREACH (piece, &writer->pieces.list, link) {
 		bool is_due =
 			piece->state == PIECE_QUEUED ||
 			(piece->state == PIECE_FILLING && piece->serial <= writer->flush_serial);
@@ -196,56 +195,54 @@ static int send_pieces(nfsc_file *file, nfsc_error *error)
 /* Whether someone waits for data that needs only a COMMIT. */
 static bool commit_is_awaited(struct writer *writer)
 {
-	bool has_written = false;
+	bool has_unstable = false;
+	struct piece *piece;
 
-	LIST_EACH (link, &writer->pieces.list) {
-		const struct piece *piece = piece_at(link);
-
+	TAILQ_FOREACH (piece, &writer->pieces.list, link) {
 		if (piece->serial > writer->flush_serial)
 			continue;
-		if (piece->state < PIECE_WRITTEN)
+		if (piece->state < PIECE_UNSTABLE)
 			return false;
-		has_written |= piece->state == PIECE_WRITTEN;
+		has_unstable |= piece->state == PIECE_UNSTABLE;
 	}
-	return has_written;
+	return has_unstable;
 }
 
-/* It covers only the WRITEs that have been answered by now. */
+/* A COMMIT covers only the WRITEs that were answered before it was sent (RFC 1813, 3.3.21). */
 static int send_commit(nfsc_file *file, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	struct commit *commit = &writer->commits[writer->commits[0].call != NULL];
 	bool is_first = !writer->commits[0].call && !writer->commits[1].call;
-	size_t written = writer->pieces.bytes[PIECE_WRITTEN];
-	bool is_due = is_first && (written >= COMMIT_AFTER || writer->is_short_of_room);
+	size_t unstable = writer->pieces.bytes[PIECE_UNSTABLE];
+	bool is_due = is_first && (unstable >= COMMIT_AFTER || writer->is_short_of_room);
 	int result;
+	struct piece *piece;
 
-	if (commit->call || written == 0 || !(is_due || commit_is_awaited(writer)))
+	if (commit->call || unstable == 0 || !(is_due || commit_is_awaited(writer)))
 		return 0;
 	writer->is_short_of_room = false;
 	commit->started_at = clock_now();
-	result = start_call(
-		file, &commit->call,
-		(struct nfs_request){NFS_COMMIT, .arguments = &(READ3args){file->handle, 0, 0}},
-		error);
-	LIST_EACH (link, &writer->pieces.list) {
-		if (result == 0 && piece_at(link)->state == PIECE_WRITTEN) {
-			piece_at(link)->commit = commit;
-			pieces_set_state(&writer->pieces, piece_at(link), PIECE_COMMITTING);
+	result = start_call(file, &commit->call, (struct proto_io){0}, error);
+	TAILQ_FOREACH (piece, &writer->pieces.list, link) {
+		if (result == 0 && piece->state == PIECE_UNSTABLE) {
+			piece->commit = commit;
+			pieces_set_state(&writer->pieces, piece, PIECE_COMMITTING);
 		}
 	}
 	return result;
 }
 
-void writer_pump(nfsc_file *file)
+void writer_exchange(nfsc_file *file)
 {
 	const struct writer *writer = &file->writer;
 	nfsc_error error;
-	int result = take_replies(file, &error);
-	bool may_send =
-		writer->handle_state == HANDLE_GOOD || writer->handle_state == HANDLE_CHECKED;
+	int result;
 
-	if (result == 0 && may_send && (result = send_pieces(file, &error)) == 0)
+	file_assert_locked(file);
+	if ((result = take_replies(file, &error)) == 0 &&
+	    (writer->handle_state == HANDLE_GOOD || writer->handle_state == HANDLE_CHECKED) &&
+	    (result = send_pieces(file, &error)) == 0)
 		result = send_commit(file, &error);
 	if (result < 0)
 		writer_fail(file, &error);
