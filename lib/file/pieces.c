@@ -77,6 +77,7 @@ static int cut_out(struct pieces *pieces, uint64_t offset, uint64_t size, uint64
 	TAILQ_FOREACH_SAFE (piece, &pieces->list, link, next) {
 		if (!piece_overlaps(piece, offset, size))
 			continue;
+		assert(piece->state != PIECE_SENT);
 		if (piece->offset < offset &&
 		    !(piece = pieces_split(pieces, piece, (size_t)(offset - piece->offset))))
 			return -ENOMEM;

@@ -99,7 +99,7 @@ static bool take_window(nfsc_file *file, uint64_t offset, uint64_t size)
 		reader->is_taken = true;
 		outdated = reader->is_outdated;
 		reader->is_outdated = false;
-		if (outdated || TAILQ_EMPTY(&reader->window.chunks))
+		if (outdated || STAILQ_EMPTY(&reader->window.chunks))
 			reader->window.end = file->size;
 	}
 	pthread_mutex_unlock(&file->lock);
@@ -113,6 +113,7 @@ static void return_window(nfsc_file *file)
 	struct reader *reader = &file->reader;
 
 	pthread_mutex_lock(&file->lock);
+	assert(reader->is_taken);
 	reader->is_taken = false;
 	reader->from = reader->window.position;
 	reader->to = reader->window.requested;

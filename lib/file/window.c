@@ -16,7 +16,7 @@ enum { AHEAD_FACTOR = 4 };
 enum { STEP_AGAIN = PROGRESS_NEED_THREAD + 1 };
 
 struct chunk {
-	TAILQ_ENTRY(chunk) link;
+	STAILQ_ENTRY(chunk) link;
 	uint64_t offset;
 	uint32_t size;
 	struct flow_mark mark;
@@ -32,9 +32,9 @@ static struct flow *flow_of(const struct window *window)
 
 static void drop_first(struct window *window)
 {
-	struct chunk *chunk = TAILQ_FIRST(&window->chunks);
+	struct chunk *chunk = STAILQ_FIRST(&window->chunks);
 
-	TAILQ_REMOVE(&window->chunks, chunk, link);
+	STAILQ_REMOVE_HEAD(&window->chunks, link);
 	flow_of(window)->budget.held -= chunk->size;
 	proto_drop(&chunk->call);
 	free(chunk);
@@ -42,7 +42,7 @@ static void drop_first(struct window *window)
 
 static void drop_all(struct window *window)
 {
-	while (!TAILQ_EMPTY(&window->chunks))
+	while (!STAILQ_EMPTY(&window->chunks))
 		drop_first(window);
 	window->requested = window->position;
 }
@@ -51,7 +51,7 @@ void window_init(struct window *window, nfsc_file *file, nfsc *client, enum wind
 {
 	*window = (struct window){
 		.file = file, .client = client, .kind = kind, .piece_max = UINT32_MAX};
-	TAILQ_INIT(&window->chunks);
+	STAILQ_INIT(&window->chunks);
 }
 
 void window_seek(struct window *window, uint64_t position)
@@ -70,7 +70,7 @@ void window_skip_to(struct window *window, uint64_t position)
 		return;
 	}
 	window->position = position;
-	while ((chunk = TAILQ_FIRST(&window->chunks)) && chunk->offset + chunk->size <= position)
+	while ((chunk = STAILQ_FIRST(&window->chunks)) && chunk->offset + chunk->size <= position)
 		drop_first(window);
 }
 
@@ -102,9 +102,9 @@ static int start_chunk(struct window *window, uint64_t offset, uint32_t size,
 	}
 	flow_of(window)->budget.held += size;
 	if (previous)
-		TAILQ_INSERT_AFTER(&window->chunks, previous, chunk, link);
+		STAILQ_INSERT_AFTER(&window->chunks, previous, chunk, link);
 	else
-		TAILQ_INSERT_TAIL(&window->chunks, chunk, link);
+		STAILQ_INSERT_TAIL(&window->chunks, chunk, link);
 	return 0;
 }
 
@@ -150,10 +150,10 @@ static uint64_t received_out_of_order(const struct window *window)
 	const struct chunk *chunk;
 	uint64_t size = 0;
 
-	TAILQ_FOREACH (chunk, &window->chunks, link) {
+	for (chunk = STAILQ_FIRST(&window->chunks); chunk; chunk = STAILQ_NEXT(chunk, link)) {
 		if (chunk->call->ops->advance(chunk->call) == PROTO_PENDING)
 			continue;
-		if (chunk == TAILQ_FIRST(&window->chunks))
+		if (chunk == STAILQ_FIRST(&window->chunks))
 			break;
 		size += chunk->size;
 	}
@@ -174,7 +174,7 @@ static int request_more(struct window *window, uint64_t needed, nfsc_error *erro
 		wanted += received_out_of_order(window);
 	plan.piece = (size_t)LESSER(plan.piece, GREATER(needed, ahead / 2));
 	while (result == 0 && window->requested < LESSER(wanted, window->end) &&
-	       (TAILQ_EMPTY(&window->chunks) || budget_has_room(&flow_of(window)->budget))) {
+	       (STAILQ_EMPTY(&window->chunks) || budget_has_room(&flow_of(window)->budget))) {
 		uint64_t limit = ahead > 0 ? UINT64_MAX : window->position + needed;
 
 		result = extend(window, next_size(window, plan.piece, limit), error);
@@ -372,6 +372,7 @@ static int deliver(struct window *window, struct chunk *chunk, struct read_reque
 	                       request->size - request->done);
 	int result = 0;
 
+	assert(chunk->is_accepted && chunk->offset <= window->position);
 	if (size > 0)
 		result = request->sink(request->context,
 		                       chunk->reply.data.bytes + (window->position - chunk->offset),
@@ -397,7 +398,7 @@ static int step(struct window *window, struct read_request *request, bool may_bl
 {
 	uint64_t seen = event_count(&window->file->event);
 	int result = request_more(window, request->size - request->done, error);
-	struct chunk *chunk = TAILQ_FIRST(&window->chunks);
+	struct chunk *chunk = STAILQ_FIRST(&window->chunks);
 
 	if (result < 0)
 		return result;
@@ -436,10 +437,10 @@ int window_read(struct window *window, struct read_request *request, bool may_bl
 
 void window_forget_failures(struct window *window)
 {
-	const struct chunk *chunk = TAILQ_FIRST(&window->chunks);
+	const struct chunk *chunk = STAILQ_FIRST(&window->chunks);
 
 	while (chunk && chunk->call->ops->advance(chunk->call) != PROTO_UNANSWERED)
-		chunk = TAILQ_NEXT(chunk, link);
+		chunk = STAILQ_NEXT(chunk, link);
 	if (chunk)
 		drop_all(window);
 }
@@ -451,7 +452,7 @@ int window_start_first(struct window *window, nfsc_error *error)
 
 int window_await_first(struct window *window, nfsc_attrs *attrs, nfsc_error *error)
 {
-	struct chunk *chunk = TAILQ_FIRST(&window->chunks);
+	struct chunk *chunk = STAILQ_FIRST(&window->chunks);
 	int result = chunk->call->ops->finish_io(chunk->call, &chunk->reply, error);
 
 	*attrs = chunk->reply.attrs;

@@ -11,9 +11,9 @@ enum window_kind { WINDOW_ONE_READ, WINDOW_ONE_POLLED_READ, WINDOW_AHEAD };
 struct window {
 	nfsc_file *file;
 	nfsc *client;
-	TAILQ_HEAD(chunk_list, chunk) chunks; /* one for each READ, by offset */
-	uint64_t position;                    /* of the next byte to deliver */
-	uint64_t requested;                   /* the end of the last chunk */
+	STAILQ_HEAD(chunk_list, chunk) chunks; /* one for each READ, by offset */
+	uint64_t position;                     /* of the next byte to deliver */
+	uint64_t requested;                    /* the end of the last chunk */
 	uint64_t end;       /* of the file, as last reported; READs may give more */
 	uint64_t run;       /* the bytes delivered since the last seek */
 	uint32_t piece_max; /* lower than the server's limit after a short READ */

@@ -178,8 +178,8 @@ static int send_piece(nfsc_file *file, struct piece *piece, nfsc_error *error)
 static int send_pieces(nfsc_file *file, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
-	int result = 0;
 	struct piece *piece;
+	int result = 0;
 
 	TAILQ_FOREACH (piece, &writer->pieces.list, link) {
 		bool is_due =

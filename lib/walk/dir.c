@@ -20,7 +20,7 @@ struct nfsc_dir {
 	struct directory *finished; /* all of its own entries have been given */
 	bool has_ended;
 	nfsc_error failure;
-	/* What is lent. */
+	/* What nfsc_readdir's caller may use until the next call. */
 	nfsc_entry entry;
 	nfsc_attrs attrs;
 	nfsc_error error;
@@ -123,7 +123,7 @@ static int take_ready_parts(nfsc_dir *dir, nfsc_error *error)
 	return result;
 }
 
-static void lend(nfsc_dir *dir, uint32_t event, uint32_t depth)
+static void set_entry(nfsc_dir *dir, uint32_t event, uint32_t depth)
 {
 	const char *slash = strrchr(dir->path, '/');
 
@@ -135,7 +135,7 @@ static void lend(nfsc_dir *dir, uint32_t event, uint32_t depth)
 
 static int lend_error(nfsc_dir *dir, uint32_t depth, const nfsc_error *error)
 {
-	lend(dir, NFSC_ENTRY_ERROR, depth);
+	set_entry(dir, NFSC_ENTRY_ERROR, depth);
 	dir->error = *error;
 	dir->entry.error = &dir->error;
 	return ENTRY_LENT;
@@ -163,7 +163,7 @@ static int give_entry(nfsc_dir *dir, struct part *part, const struct listed *ent
 	path_of(dir, part->directory, entry->name);
 	if (entry->error)
 		return lend_error(dir, depth, entry->error);
-	lend(dir, NFSC_ENTRY_FOUND, depth);
+	set_entry(dir, NFSC_ENTRY_FOUND, depth);
 	dir->entry.target = entry->target;
 	if (has_flag(dir, NFSC_WALK_NAMES_ONLY))
 		return ENTRY_LENT;
@@ -203,7 +203,7 @@ static int leave(nfsc_dir *dir, struct directory *directory)
 	dir->has_ended = !directory->parent;
 	if (directory->parent && has_flag(dir, NFSC_WALK_LEAVE)) {
 		path_join(dir->path, "", component_of(directory->path));
-		lend(dir, NFSC_ENTRY_LEFT, directory->depth);
+		set_entry(dir, NFSC_ENTRY_LEFT, directory->depth);
 		lent = lend_node(dir, nfsc_node_ref(directory->node));
 	}
 	directory_free(directory);

@@ -1,6 +1,5 @@
 #include "walk/lister.h"
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "names/resolve.h"
 #include "names/stale.h"
@@ -45,11 +44,6 @@ void lister_destroy(struct lister *lister)
 	proto_drop(&lister->next_page);
 	node_replace(&lister->node, NULL);
 	set_free(&lister->seen);
-}
-
-bool lister_has_restarted(const struct lister *lister)
-{
-	return lister->pass > 1;
 }
 
 /* A directory above the exports holds the next component of each export's path. */
@@ -276,8 +270,8 @@ int lister_next_page(struct lister *lister, struct listing *listing, bool may_bl
 		return LISTER_WOULD_BLOCK;
 	if (!lister->is_incomplete) {
 		lister->page_first = listing->entries.count;
-		result = (lister->node->mount ? read_page : list_above_exports)(lister, listing,
-		                                                                error);
+		result = lister->node->mount ? read_page(lister, listing, error)
+		                             : list_above_exports(lister, listing, error);
 	}
 	page = (struct page){
 		.client = lister->client,

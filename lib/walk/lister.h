@@ -14,7 +14,7 @@ struct lister {
 	uint32_t page_size;
 	uint64_t cookie, verifier;
 	struct set seen; /* names and pages' last cookies, each marked with the latest pass */
-	uint16_t pass;
+	uint16_t pass;   /* counts from 1, and rises when the listing starts over */
 	unsigned fruitless_passes;
 	size_t count, count_before_pass;
 	struct proto_call *next_page; /* already asked for */
@@ -37,6 +37,5 @@ bool lister_page_has_come(struct lister *lister);
  */
 int lister_next_page(struct lister *lister, struct listing *listing, bool may_block,
                      nfsc_error *error);
-bool lister_has_restarted(const struct lister *lister);
 
 #endif

@@ -153,8 +153,7 @@ static bool list_page(struct directory *directory, bool may_block)
 	prefetch->held += weight - part->weight;
 	part->weight = weight;
 	node_replace(&part->node, nfsc_node_ref(directory->lister.node));
-	if (is_sorted(prefetch) && !directory->has_restarted &&
-	    lister_has_restarted(&directory->lister)) {
+	if (is_sorted(prefetch) && !directory->has_restarted && directory->lister.pass > 1) {
 		directory->has_restarted = true;
 		prefetch->restarted++;
 	}
