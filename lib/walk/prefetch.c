@@ -73,7 +73,7 @@ static struct pool *pool_of(const struct prefetch *prefetch)
 
 void prefetch_destroy(struct prefetch *prefetch)
 {
-	struct directory *directory;
+	struct directory *directory, *next;
 
 	nfsc_cancel(prefetch->client);
 	pthread_mutex_lock(&prefetch->lock);
@@ -90,7 +90,7 @@ void prefetch_destroy(struct prefetch *prefetch)
 	}
 	pthread_mutex_unlock(&prefetch->lock);
 	parts_free(&prefetch->ready);
-	while ((directory = TAILQ_FIRST(&prefetch->all)))
+	TAILQ_FOREACH_SAFE (directory, &prefetch->all, all_link, next)
 		directory_free(directory);
 	event_destroy(&prefetch->event);
 	pthread_mutex_destroy(&prefetch->lock);
