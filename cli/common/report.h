@@ -2,9 +2,9 @@
 #ifndef CLI_COMMON_REPORT_H
 #define CLI_COMMON_REPORT_H
 
-#include <nfsclient.h>
+#include "base/macros.h"
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#include <nfsclient.h>
 
 /* Names the tool in messages, and the command (or NULL) whose --help a usage error points to. */
 void report_set_names(const char *tool, const char *command);
@@ -16,11 +16,11 @@ const char *report_tool(void);
  */
 void report_error(const char *location, const nfsc_error *error);
 void report_errno(const char *location, int code, const char *what);
-void report_failure(int status, const char *location, const char *format, ...) PRINTF_LIKE(3);
-void report_note(const char *location, const char *format, ...) PRINTF_LIKE(2);
+void report_failure(int status, const char *location, const char *format, ...) PRINTF_LIKE(3, 4);
+void report_note(const char *location, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* These end the program, so they are for the time before anything has been done. */
-_Noreturn void report_usage(const char *format, ...) PRINTF_LIKE(1);
+_Noreturn void report_usage(const char *format, ...) PRINTF_LIKE(1, 2);
 _Noreturn void report_fatal(const char *location, const nfsc_error *error);
 /* For a usage error that has been described already. */
 _Noreturn void report_see_help(void);

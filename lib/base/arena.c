@@ -23,7 +23,7 @@ void *arena_allocate(struct arena *arena, size_t size)
 		if (!block)
 			return NULL;
 		block->older = arena->blocks;
-		*arena = (struct arena){block, 0, capacity};
+		*arena = (struct arena){.blocks = block, .capacity = capacity};
 	}
 	arena->used += size;
 	return arena->blocks->bytes + arena->used - size;

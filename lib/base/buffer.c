@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -92,7 +93,7 @@ int slice_allocate(struct slice *slice, struct buffer_pool *pool, size_t size)
 	atomic_init(&buffer->references, 1);
 	buffer->capacity = capacity;
 	buffer->pool = pool;
-	*slice = (struct slice){buffer, buffer->bytes, size};
+	*slice = (struct slice){.buffer = buffer, .bytes = buffer->bytes, .size = size};
 	return 0;
 }
 
@@ -112,6 +113,7 @@ void slice_release(struct slice *slice)
 
 void slice_skip(struct slice *slice, size_t size)
 {
+	assert(size <= slice->size);
 	slice->bytes += size;
 	slice->size -= size;
 }

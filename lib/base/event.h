@@ -19,7 +19,7 @@ struct event {
 	struct list listeners;
 };
 
-/* For one who polls instead of waiting: the wakeup rings whenever the event is raised. */
+/* For one who polls instead of waiting: the wakeup is signalled whenever the event is raised. */
 struct event_listener {
 	struct list link;
 	const struct wakeup *wakeup;

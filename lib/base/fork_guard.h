@@ -1,11 +1,11 @@
-/* Tells the process that claimed something from its forks, cheaply enough for any call. */
+/* Tells the process that armed it from that process's forks, cheaply enough for any call. */
 #ifndef BASE_FORK_GUARD_H
 #define BASE_FORK_GUARD_H
 
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* A zeroed one is unclaimed. */
+/* A zeroed one is not armed. */
 struct fork_guard {
 	_Atomic pid_t process;
 	bool *mark; /* true, in memory that a fork wipes; NULL where there is none such */

@@ -17,7 +17,7 @@ struct component path_next(const char **path)
 	while (*end && *end != '/')
 		end++;
 	*path = end;
-	return (struct component){name, (size_t)(end - name)};
+	return (struct component){.name = name, .length = (size_t)(end - name)};
 }
 
 bool path_is_spent(const char *path)

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 struct set {
-	struct set_member **slots;
+	struct set_member **buckets;
 	size_t count, capacity;
 	uint64_t seed;
 	struct arena arena;

@@ -11,7 +11,7 @@ int wakeup_open(struct wakeup *wakeup)
 
 	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
 		return error_result(errno);
-	*wakeup = (struct wakeup){ends[0], ends[1]};
+	*wakeup = (struct wakeup){.read_fd = ends[0], .write_fd = ends[1]};
 	return 0;
 }
 
@@ -26,15 +26,15 @@ void wakeup_close(struct wakeup *wakeup)
 
 void wakeup_signal(const struct wakeup *wakeup)
 {
-	/* Any other failure means a full pipe, which is already ringing. */
+	/* Any other failure means a full pipe, which is readable already. */
 	while (write(wakeup->write_fd, "", 1) < 0 && errno == EINTR)
 		continue;
 }
 
 void wakeup_clear(const struct wakeup *wakeup)
 {
-	char rings[256];
+	char bytes[256];
 
-	while (read(wakeup->read_fd, rings, sizeof rings) == (ssize_t)sizeof rings)
+	while (read(wakeup->read_fd, bytes, sizeof bytes) == (ssize_t)sizeof bytes)
 		continue;
 }

@@ -6,7 +6,7 @@ struct wakeup {
 	int read_fd, write_fd;
 };
 
-#define WAKEUP_CLOSED ((struct wakeup){-1, -1})
+#define WAKEUP_CLOSED ((struct wakeup){.read_fd = -1, .write_fd = -1})
 
 /* Returns 0 or a negative errno value. */
 int wakeup_open(struct wakeup *wakeup);

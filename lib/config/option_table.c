@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/number.h"
-#include "nfs3/call.h"
+#include "base/macros.h"
+#include "proto/transfer.h"
+#include "xdr/fields.h"
 
 #include <string.h>
 #include <strings.h>
@@ -140,7 +142,7 @@ static bool read_size(const char *value, void *field)
 	uint64_t size = 0;
 	bool valid = nfsc_parse_size(value, &size, NULL) == 0 && size > 0;
 
-	*(uint32_t *)field = (uint32_t)LESSER(size, NFS_TRANSFER_MAX);
+	*(uint32_t *)field = (uint32_t)LESSER(size, PROTO_TRANSFER_MAX);
 	return valid;
 }
 

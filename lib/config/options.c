@@ -128,7 +128,7 @@ int nfsc_options_set_log(nfsc_options *options, int level, nfsc_log_fn *log, voi
 {
 	if (!options || level < 0 || level > NFSC_LOG_TRACE)
 		return FAIL_MISUSE(error);
-	options->log = (struct log){level, log, context};
+	options->log = (struct log){.level = level, .write = log, .context = context};
 	return 0;
 }
 

@@ -16,15 +16,14 @@ bool rpc_caller_is_cancelled(const struct rpc_caller *caller)
 
 void rpc_caller_cancel(struct rpc_engine *engine, struct rpc_caller *caller)
 {
-	pthread_mutex_lock(&engine->lock);
-	caller->cancelled = true;
-	LIST_EACH (link, &engine->calls) {
-		struct rpc_call *call = call_on_engine(link);
+	struct rpc_call *call, *next;
 
+	engine_lock(engine);
+	caller->cancelled = true;
+	TAILQ_FOREACH_SAFE (call, &engine->calls, tracking.engine_link, next)
 		if (rpc_caller_is_cancelled(call->request.caller))
 			call_finish(call, fail_errno(&call->outcome.error, ECANCELED));
-	}
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 }
 
 void call_unlink(struct rpc_call *call)
@@ -32,15 +31,18 @@ void call_unlink(struct rpc_call *call)
 	struct rpc_tracking *tracking = &call->tracking;
 	struct transport *transport = tracking->transport;
 
+	assert(engine_is_held(engine_of(call)));
 	if (!transport)
 		return;
 	if (tracking->state == CALL_SENT) {
+		TAILQ_REMOVE(&transport->sent, call, tracking.transport_link);
 		transport->sent_count--;
-		if (mechanism_of(call))
-			mechanism_of(call)->forget(call->request.auth, call);
+		if (mechanism_of(call)->forget)
+			mechanism_of(call)->forget(call);
+	} else {
+		TAILQ_REMOVE(&transport->waiting, call, tracking.transport_link);
 	}
 	transport->load -= transport_load_of(call);
-	list_remove(&tracking->transport_link);
 	tracking->transport = NULL;
 }
 
@@ -80,11 +82,14 @@ static void announce(struct rpc_call *call)
 
 void call_unlock_and_announce(struct rpc_engine *engine)
 {
-	struct list *link;
+	struct rpc_call *call;
 
-	pthread_mutex_unlock(&engine->lock);
-	while ((link = list_take(&engine->ending)))
-		announce(call_on_engine(link));
+	assert(engine_is_io_thread(engine));
+	engine_unlock(engine);
+	while ((call = TAILQ_FIRST(&engine->ending))) {
+		TAILQ_REMOVE(&engine->ending, call, tracking.engine_link);
+		announce(call);
+	}
 }
 
 void call_finish(struct rpc_call *call, int result)
@@ -92,8 +97,9 @@ void call_finish(struct rpc_call *call, int result)
 	struct rpc_tracking *tracking = &call->tracking;
 	struct rpc_engine *engine = engine_of(call);
 
+	assert(tracking->state < CALL_ENDING);
 	call_unlink(call);
-	list_remove(&tracking->engine_link);
+	TAILQ_REMOVE(&engine->calls, call, tracking.engine_link);
 	call->outcome.result = result;
 	trace(call, result);
 	if (tracking->detached) {
@@ -102,9 +108,8 @@ void call_finish(struct rpc_call *call, int result)
 		return;
 	}
 	tracking->state = CALL_ENDING;
-	if (fork_guard_is_armed(&engine->fork_guard) &&
-	    pthread_equal(pthread_self(), engine->thread))
-		list_append(&engine->ending, &tracking->engine_link);
+	if (engine_is_io_thread(engine))
+		TAILQ_INSERT_TAIL(&engine->ending, call, tracking.engine_link);
 	else
 		announce(call);
 }
@@ -132,24 +137,24 @@ static void launch(struct rpc_call *call, int result)
 	nfsc_error *error = &call->outcome.error;
 	int64_t now = clock_now();
 
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	call->tracking.state = CALL_WAITING;
 	call->tracking.has_been_awaited = false;
 	call->tracking.progress_at = now;
-	call->tracking.patience = retry_patience(call->request.caller->timeout);
-	list_append(&engine->calls, &call->tracking.engine_link);
+	call->tracking.retransmit_timeout = retry_first_timeout(call->request.caller->timeout);
+	TAILQ_INSERT_TAIL(&engine->calls, call, tracking.engine_link);
 	if (result == 0 && rpc_caller_is_cancelled(call->request.caller))
 		result = fail_errno(error, ECANCELED);
 	if (result == 0)
 		result = engine_start(engine, error);
 	if (result == 0) {
 		engine->counters.calls++;
-		engine_mind_clock(engine, now);
+		engine_resume_ticks(engine, now);
 		call_dispatch(call, now);
 	} else {
 		call_finish(call, result);
 	}
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 }
 
 static int prepare(struct rpc_call *call, const struct rpc_request *request, xdrproc_t encode,
@@ -221,12 +226,12 @@ static bool withdraw(struct rpc_call *call)
 	struct rpc_engine *engine = engine_of(call);
 	bool is_pending;
 
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	if ((is_pending = call->tracking.state < CALL_ENDING)) {
 		call_unlink(call);
-		list_remove(&call->tracking.engine_link);
+		TAILQ_REMOVE(&engine->calls, call, tracking.engine_link);
 	}
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 	return is_pending;
 }
 

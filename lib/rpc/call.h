@@ -1,13 +1,12 @@
 /*
- * ONC RPC over TCP, with many calls in flight and each one retried until it is answered. This is
- * all that higher layers see: start a call, wait for it, release it.
+ * ONC RPC over TCP (RFC 5531), with many calls in flight and each one retried until it is answered.
+ * This is all that higher layers see: start a call, wait for it, release it.
  */
 #ifndef RPC_CALL_H
 #define RPC_CALL_H
 
 #include "base/buffer.h"
 #include "base/event.h"
-#include "base/list.h"
 #include "base/log.h"
 #include "rpc/credential.h"
 #include "rpc/settings.h"
@@ -80,23 +79,23 @@ enum rpc_call_state { CALL_WAITING, CALL_SENT, CALL_DELAYED, CALL_ENDING, CALL_D
 /* The engine's own record of a call. */
 struct rpc_tracking {
 	_Atomic enum rpc_call_state state;
-	struct list engine_link, transport_link;
+	TAILQ_ENTRY(rpc_call) engine_link, transport_link;
 	struct transport *transport;
 	struct slice arguments;
-	sem_t done; /* posted as the last that the engine does with the call */
+	sem_t done; /* posted once the engine no longer touches the call */
 	bool has_been_awaited;
 	uint32_t xid;
 	bool detached;
 	bool unanswered_try;
 	bool is_slow;        /* this try is overdue on a connection that is alive */
 	bool is_repeated;    /* the reply to an earlier try may still come, and will do */
-	int64_t progress_at; /* the last of its own, or of a call that it queues behind */
+	int64_t progress_at; /* when it, or a call ahead of it, last moved */
 	int64_t sent_at, active_at, busy_since, resume_at;
-	int64_t patience;
+	int64_t retransmit_timeout; /* how long a try may go unanswered */
 	unsigned busy_count;
 	uint64_t wire_start, wire_size;
 	uint64_t most_acknowledged, most_received; /* over all tries, so that each counts once */
-	struct auth_ticket ticket;
+	struct auth_try auth_try;
 };
 
 struct rpc_call {

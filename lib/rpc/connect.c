@@ -9,14 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What one attempt goes by, copied under the lock. */
+/* The settings of one attempt, copied under the lock. */
 struct attempt {
 	struct rpc_service *service;
 	struct transport *transport; /* NULL for a diagnosis */
 	struct address_list addresses;
 	struct rpc_caller caller;
 	struct socket_plan plan;
-	int64_t patience;
+	int64_t retransmit_timeout;
 	unsigned failures;
 	bool is_reconnect;
 	const char *port_source;
@@ -27,9 +27,9 @@ static void enter_phase(const struct attempt *attempt, const char *phase)
 {
 	if (!attempt->transport)
 		return;
-	pthread_mutex_lock(&attempt->service->engine->lock);
+	engine_lock(attempt->service->engine);
 	attempt->transport->phase = phase;
-	pthread_mutex_unlock(&attempt->service->engine->lock);
+	engine_unlock(attempt->service->engine);
 }
 
 /* The name is looked up again while connecting keeps failing, in case it has moved. */
@@ -45,9 +45,9 @@ static int find_addresses(struct attempt *attempt, nfsc_error *error)
 	result = address_resolve(engine->settings->host, &found, error);
 	if (result < 0)
 		return attempt->addresses.count > 0 ? 0 : result;
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	attempt->addresses = engine->addresses = found;
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 	return 0;
 }
 
@@ -111,10 +111,10 @@ static unsigned first_address(const struct transport *transport)
 	struct rpc_engine *engine = transport->service->engine;
 	unsigned first;
 
-	pthread_mutex_lock(&engine->lock);
-	first = engine->settings->spread ? transport->index + transport->detour
+	engine_lock(engine);
+	first = engine->settings->spread ? transport->index + transport->address_offset
 	                                 : engine->preferred_address;
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 	return first;
 }
 
@@ -151,7 +151,7 @@ static int connect_stream(struct attempt *attempt, struct stream *stream, unsign
 		drop_guess(attempt);
 	attempt->plan.first = first;
 	attempt->plan.deadline.at =
-		clock_now() + (attempt->patience << LESSER(attempt->failures, 1));
+		clock_now() + (attempt->retransmit_timeout << LESSER(attempt->failures, 1));
 	result = socket_connect(&attempt->plan, winner, error);
 	if (result < 0)
 		return explain_failure(attempt, error);
@@ -171,13 +171,14 @@ static void plan_attempt(struct attempt *attempt, struct transport *transport)
 	struct rpc_service *service = transport->service;
 	struct rpc_engine *engine = service->engine;
 
-	pthread_mutex_lock(&engine->lock);
-	*attempt = (struct attempt){.service = service,
-	                            .transport = transport,
-	                            .addresses = engine->addresses,
-	                            .caller = {transport->timeout, false, &engine->own_caller},
-	                            .failures = transport->failures,
-	                            .is_reconnect = service->has_connected};
+	engine_lock(engine);
+	*attempt = (struct attempt){
+		.service = service,
+		.transport = transport,
+		.addresses = engine->addresses,
+		.caller = {.timeout = transport->timeout, .parent = &engine->own_caller},
+		.failures = transport->failures,
+		.is_reconnect = service->has_connected};
 	attempt->plan = (struct socket_plan){.settings = engine->settings,
 	                                     .addresses = &attempt->addresses,
 	                                     .port = service->port,
@@ -185,14 +186,14 @@ static void plan_attempt(struct attempt *attempt, struct transport *transport)
 	                                     .source_port = transport->source_port,
 	                                     .deadline.stop_fd = engine->stop.read_fd,
 	                                     .early_fd = -1};
-	attempt->patience = retry_patience(transport->timeout);
+	attempt->retransmit_timeout = retry_first_timeout(transport->timeout);
 	/* With a port to fall back on, a silent rpcbind must not use up all the time. */
 	if (attempt->is_reconnect)
-		attempt->caller.timeout = attempt->patience;
-	pthread_mutex_unlock(&engine->lock);
+		attempt->caller.timeout = attempt->retransmit_timeout;
+	engine_unlock(engine);
 }
 
-static void adopt(const struct attempt *attempt, unsigned winner)
+static void remember_route(const struct attempt *attempt, unsigned winner)
 {
 	struct rpc_engine *engine = attempt->service->engine;
 
@@ -204,9 +205,9 @@ static void adopt(const struct attempt *attempt, unsigned winner)
 	engine->preferred_address = winner;
 }
 
-void dial_run(struct job *job)
+void connect_run(struct job *job)
 {
-	struct transport *transport = CONTAINER_OF(job, struct transport, dial);
+	struct transport *transport = CONTAINER_OF(job, struct transport, connect_job);
 	struct rpc_engine *engine = transport->service->engine;
 	struct stream stream = {.fd = -1};
 	struct attempt attempt;
@@ -222,16 +223,16 @@ void dial_run(struct job *job)
 		else
 			drop_guess(&attempt);
 	}
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	transport->phase = NULL;
 	if (result == 0) {
-		adopt(&attempt, winner);
+		remember_route(&attempt, winner);
 		transport_connected(transport, stream, clock_now());
 	} else if (!engine->stopping) {
 		transport->source_port = result == -EADDRNOTAVAIL ? 0 : transport->source_port;
 		transport_failed(transport, &error, clock_now());
 	}
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 }
 
 int rpc_probe_addresses(struct rpc_engine *engine, char *text, size_t size, nfsc_error *error)
@@ -254,7 +255,7 @@ int rpc_probe_port(struct rpc_service *service, const struct rpc_caller *caller,
                    const char **source, nfsc_error *error)
 {
 	struct attempt attempt = {.service = service,
-	                          .caller = {caller->timeout, false, caller},
+	                          .caller = {.timeout = caller->timeout, .parent = caller},
 	                          .plan.port = service->settings.port};
 	int result = find_port(&attempt, error);
 

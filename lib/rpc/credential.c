@@ -1,6 +1,7 @@
 #include "rpc/credential.h"
 
 #include "base/error.h"
+#include "rpc/call.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +22,8 @@ static void encode_identity(struct rpc_auth *auth, struct auth_identity identity
 	/* The longest name and the most groups fit in the body, so this cannot fail. */
 	xdrmem_create(&xdr, auth->body, sizeof auth->body, XDR_ENCODE);
 	xdr_authunix_parms(&xdr, &parameters);
-	auth->credential = (struct opaque_auth){AUTH_SYS, auth->body, xdr_getpos(&xdr)};
+	auth->credential = (struct opaque_auth){
+		.oa_flavor = AUTH_SYS, .oa_base = auth->body, .oa_length = xdr_getpos(&xdr)};
 	snprintf(auth->description, sizeof auth->description, "uid %u and gid %u", identity.uid,
 	         identity.gid);
 	auth->is_root = identity.uid == 0;
@@ -42,11 +44,10 @@ struct rpc_auth *rpc_auth_new(const struct auth_identity *identity)
 	return auth;
 }
 
-static int refuse_unproven(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
+static int refuse_unproven(struct rpc_call *call, nfsc_error *error)
 {
-	(void)call;
 	error_format(error, EACCES, "cannot act as the user %s without Kerberos",
-	             auth->description);
+	             call->request.auth->description);
 	error_hint(error,
 	           "without Kerberos, NFS knows users only by number: give uid= and gid= in "
 	           "place of the name. With it, the export and the option sec must allow krb5");

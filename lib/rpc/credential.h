@@ -1,15 +1,16 @@
-/* Credentials. AUTH_NONE and AUTH_SYS are fixed bytes; other flavours bring a mechanism. */
+/* Credentials. AUTH_NONE and AUTH_SYS (RFC 5531, section 10.1 and appendix A) are fixed bytes;
+ * other flavours bring a mechanism. */
 #ifndef RPC_CREDENTIAL_H
 #define RPC_CREDENTIAL_H
 
 #include "base/buffer.h"
-#include "base/list.h"
+#include "base/queue.h"
 
 #include <nfsclient.h>
 #include <rpc/rpc.h>
 #include <stdbool.h>
 
-/* As MOUNT numbers them: RFC 2623 gives the three for Kerberos. */
+/* As MOUNT numbers them: RFC 2623, section 4.2, gives the three for Kerberos. */
 enum {
 	FLAVOR_NONE = 0,
 	FLAVOR_SYS = 1,
@@ -26,8 +27,8 @@ struct auth_identity {
 };
 
 /* What a mechanism remembers about one try of one call. */
-struct auth_ticket {
-	struct list link;
+struct auth_try {
+	TAILQ_ENTRY(auth_try) link;
 	struct gss_context *context;
 	uint32_t sequence;
 	bool has_arrived;  /* the server has answered what was sent after it */
@@ -38,19 +39,20 @@ struct rpc_auth;
 struct rpc_call;
 struct outgoing;
 
-/* All but `destroy` run under the engine's lock. */
+enum admission { ADMIT_LATER, ADMIT_NOW };
+
+/* Each may be NULL, for what AUTH_SYS does. All but `destroy` run under the engine's lock. */
 struct auth_mechanism {
-	/* Returns 1 if the call may be sent now, 0 if it must wait, or a failure. */
-	int (*admit)(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error);
-	int (*seal)(struct rpc_auth *auth, struct rpc_call *call, struct outgoing *message,
-	            nfsc_error *error);
+	/* Returns an admission, or a failure. */
+	int (*admit)(struct rpc_call *call, nfsc_error *error);
+	int (*seal)(struct rpc_call *call, struct outgoing *message, nfsc_error *error);
 	/* Checks an accepted reply. `results` is NULL if it has none; else it becomes plain. */
-	int (*open)(struct rpc_auth *auth, struct rpc_call *call,
-	            const struct opaque_auth *verifier, struct slice *results, nfsc_error *error);
+	int (*open)(struct rpc_call *call, const struct opaque_auth *verifier,
+	            struct slice *results, nfsc_error *error);
 	/* Whether a call that was denied for this reason should be sent again. */
-	bool (*recover)(struct rpc_auth *auth, struct rpc_call *call, uint32_t why);
+	bool (*recover)(struct rpc_call *call, uint32_t why);
 	/* This try of the call is over. */
-	void (*forget)(struct rpc_auth *auth, struct rpc_call *call);
+	void (*forget)(struct rpc_call *call);
 	void (*destroy)(struct rpc_auth *auth);
 };
 

@@ -25,11 +25,12 @@ struct watch {
 
 static void gather(struct rpc_engine *engine, struct watch *watch)
 {
+	struct transport *transport;
+
 	watch->polls[0] = (struct pollfd){.fd = engine->wake.read_fd, .events = POLLIN};
 	watch->count = 1;
 	watch->ready = false;
-	LIST_EACH (link, &engine->transports) {
-		struct transport *transport = CONTAINER_OF(link, struct transport, link);
+	TAILQ_FOREACH (transport, &engine->transports, link) {
 		struct connection *connection = &transport->connection;
 		bool writing = outgoing_size(&connection->outgoing) > 0;
 
@@ -57,7 +58,7 @@ static void serve(struct transport *transport, short events)
 }
 
 /* Ticks if it is time, and returns how long poll may wait. */
-static int keep_time(struct rpc_engine *engine)
+static int tick_if_due(struct rpc_engine *engine)
 {
 	int64_t now = clock_now();
 
@@ -65,7 +66,7 @@ static int keep_time(struct rpc_engine *engine)
 		retry_tick(engine, now);
 		engine->next_tick = now + TICK;
 	}
-	if (!list_is_empty(&engine->calls))
+	if (!TAILQ_EMPTY(&engine->calls))
 		engine->busy_at = now;
 	engine->asleep = now - engine->busy_at > AWAKE_FOR;
 	if (!engine->asleep)
@@ -79,9 +80,9 @@ static void *run(void *argument)
 	struct rpc_engine *engine = argument;
 	struct watch watch;
 
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	while (!engine->stopping) {
-		int timeout = keep_time(engine);
+		int timeout = tick_if_due(engine);
 
 		gather(engine, &watch);
 		call_unlock_and_announce(engine);
@@ -89,7 +90,7 @@ static void *run(void *argument)
 		poll(watch.polls, watch.count, watch.ready ? 0 : timeout);
 		if (watch.polls[0].revents)
 			wakeup_clear(&engine->wake);
-		pthread_mutex_lock(&engine->lock);
+		engine_lock(engine);
 		for (nfds_t i = 1; i < watch.count; i++)
 			serve(watch.transports[i], watch.polls[i].revents);
 	}
@@ -101,6 +102,7 @@ int engine_start(struct rpc_engine *engine, nfsc_error *error)
 {
 	int result;
 
+	assert(engine_is_held(engine));
 	if (engine->stopping)
 		return fail_errno(error, ECANCELED);
 	if (fork_guard_is_armed(&engine->fork_guard))
@@ -118,8 +120,9 @@ int engine_start(struct rpc_engine *engine, nfsc_error *error)
 	return 0;
 }
 
-void engine_mind_clock(struct rpc_engine *engine, int64_t now)
+void engine_resume_ticks(struct rpc_engine *engine, int64_t now)
 {
+	assert(engine_is_held(engine));
 	engine->busy_at = now;
 	if (engine->asleep)
 		wakeup_signal(&engine->wake);
@@ -128,7 +131,8 @@ void engine_mind_clock(struct rpc_engine *engine, int64_t now)
 
 struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 {
-	struct rpc_service_settings rpcbind = {&rpcbind_program, .port = settings->rpcbind_port};
+	struct rpc_service_settings rpcbind = {.program = &rpcbind_program,
+	                                       .port = settings->rpcbind_port};
 	struct rpc_engine *engine = malloc(sizeof *engine);
 
 	if (!engine)
@@ -138,11 +142,11 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 	                              .wake = WAKEUP_CLOSED,
 	                              .stop = WAKEUP_CLOSED};
 	buffer_pool_init(&engine->buffers);
-	list_init(&engine->transports);
-	list_init(&engine->calls);
-	list_init(&engine->ending);
-	/* Dialling a service waits for rpcbind's to be dialled, so none of them may queue. */
-	pool_init(&engine->dialers, 4 * TRANSPORTS_MAX, STACK_SIZE, 0);
+	TAILQ_INIT(&engine->transports);
+	TAILQ_INIT(&engine->calls);
+	TAILQ_INIT(&engine->ending);
+	/* Connecting to a service waits for the connection to rpcbind, so no job may queue. */
+	pool_init(&engine->connect_pool, 4 * TRANSPORTS_MAX, STACK_SIZE, 0);
 	engine->rpcbind = rpc_service_new(engine, &rpcbind);
 	if (settings->tls.mode != XPRTSEC_NONE)
 		engine->tls = tls_client_new(&settings->tls, settings->host);
@@ -154,9 +158,9 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 
 static void stop(struct rpc_engine *engine)
 {
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	engine->stopping = true;
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 	rpc_caller_cancel(engine, &engine->own_caller);
 	wakeup_signal(&engine->stop);
 	wakeup_signal(&engine->wake);
@@ -165,19 +169,21 @@ static void stop(struct rpc_engine *engine)
 
 void rpc_engine_free(struct rpc_engine *engine)
 {
+	struct transport *transport, *next;
+
 	if (fork_guard_is_armed(&engine->fork_guard))
 		stop(engine);
-	pool_destroy(&engine->dialers);
-	LIST_EACH (link, &engine->transports) {
-		struct transport *transport = CONTAINER_OF(link, struct transport, link);
-
-		/* Only an unawaited last call is worth delivering; abandoned data is not. */
+	pool_destroy(&engine->connect_pool);
+	engine_lock(engine);
+	TAILQ_FOREACH_SAFE (transport, &engine->transports, link, next) {
+		/* A detached call such as UMNT is delivered; a cancelled write is discarded. */
 		if (transport->state == TRANSPORT_OPEN)
 			transport_close(transport,
 			                transport->service->settings.carries_data &&
 			                        transport->connection.outgoing.head.buffer);
 		free(transport);
 	}
+	engine_unlock(engine);
 	for (unsigned i = 0; i < engine->service_count; i++)
 		free(engine->services[i]);
 	tls_client_free(engine->tls);
@@ -201,10 +207,10 @@ struct buffer_pool *rpc_engine_buffers(struct rpc_engine *engine)
 
 void rpc_engine_count(struct rpc_engine *engine, nfsc_counters *counters)
 {
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	*counters = engine->counters;
 	counters->rtt_mean_ns = engine->latency_sum / GREATER(engine->latency_count, 1);
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 }
 
 static void describe(const struct transport *transport, nfsc_connection *out)
@@ -220,15 +226,13 @@ static void describe(const struct transport *transport, nfsc_connection *out)
 
 size_t rpc_engine_describe(struct rpc_engine *engine, nfsc_connection *connections, size_t capacity)
 {
+	const struct transport *transport;
 	size_t count = 0;
 
-	pthread_mutex_lock(&engine->lock);
-	LIST_EACH (link, &engine->transports) {
-		struct transport *transport = CONTAINER_OF(link, struct transport, link);
-
+	engine_lock(engine);
+	TAILQ_FOREACH (transport, &engine->transports, link)
 		if (transport->state == TRANSPORT_OPEN && count++ < capacity)
 			describe(transport, &connections[count - 1]);
-	}
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 	return count;
 }

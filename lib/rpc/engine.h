@@ -2,8 +2,8 @@
  * The inside of rpc/. One lock guards all of it; the I/O thread lets go of it while it moves bytes.
  *
  * A service has transports. A transport is a place for one connection, and keeps its calls while
- * one connection replaces another. Connections are opened by dialling threads, which may block, and
- * closed only by the I/O thread.
+ * one connection replaces another. Connections are opened by threads of a pool, which may block,
+ * and closed only by the I/O thread.
  */
 #ifndef RPC_ENGINE_H
 #define RPC_ENGINE_H
@@ -18,10 +18,14 @@
 #include "rpc/record.h"
 #include "rpc/stream.h"
 
+#include <assert.h>
+
 enum { CALLS_PER_CONNECTION = 128, SERVICES_MAX = 4 };
 enum { TRANSPORTS_PER_SERVICE = 2 * RPC_CONNECTIONS_MAX };
 
-/* A NULL call that asks whether the server still answers on a connection. Any record says yes. */
+TAILQ_HEAD(call_queue, rpc_call);
+
+/* A NULL call that asks whether the server still answers on a connection. Any record will do. */
 struct liveness_probe {
 	bool is_queued, is_unanswered;
 	uint64_t wire_start;
@@ -39,29 +43,34 @@ struct connection {
 	struct liveness_probe probe;
 	int64_t newest_answer_to; /* when the latest call to be answered was sent */
 	bool has_answered;
-	bool doomed; /* a reply showed that it must be replaced */
+	bool must_replace; /* the program is no longer on its port */
 };
 
-enum transport_state { TRANSPORT_CLOSED, TRANSPORT_DIALLING, TRANSPORT_OPEN, TRANSPORT_RESTING };
+enum transport_state {
+	TRANSPORT_CLOSED,
+	TRANSPORT_CONNECTING,
+	TRANSPORT_OPEN,
+	TRANSPORT_BACKING_OFF
+};
 
 struct transport {
-	struct list link;
+	TAILQ_ENTRY(transport) link;
 	struct rpc_service *service;
 	unsigned index;
 	bool reserved;
 	enum transport_state state;
 	struct connection connection;
-	struct list waiting, sent;
+	struct call_queue waiting, sent;
 	unsigned sent_count;
 	size_t load;       /* the bytes that its calls will move */
-	int64_t timeout;   /* of the latest caller, for dialling */
+	int64_t timeout;   /* of the latest caller, for connecting */
 	unsigned failures; /* since the last answer */
 	int64_t resume_at, used_at;
-	unsigned detour; /* with `spread`: how far from its own address it has had to go */
+	unsigned address_offset; /* with `spread`: how many addresses have failed it */
 	uint16_t source_port;
-	struct job dial;
-	const char *phase;  /* what dialling is waiting for */
-	nfsc_error trouble; /* the latest, until an answer comes */
+	struct job connect_job;
+	const char *phase;       /* what connecting is waiting for */
+	nfsc_error last_failure; /* the latest, until an answer comes */
 };
 
 struct rpc_service {
@@ -78,23 +87,25 @@ struct rpc_service {
 
 struct rpc_engine {
 	pthread_mutex_t lock;
+	pthread_t holder; /* of the lock, while `is_locked`; for assertions */
+	bool is_locked;
 	const struct rpc_settings *settings;
 	struct buffer_pool buffers;
 	struct rpc_service *services[SERVICES_MAX], *rpcbind;
 	unsigned service_count;
-	struct list transports;
-	struct list calls;  /* the oldest first */
-	struct list ending; /* finished by the I/O thread, which has yet to say so */
+	TAILQ_HEAD(, transport) transports;
+	struct call_queue calls;  /* the oldest first */
+	struct call_queue ending; /* finished by the I/O thread, but their waiters not yet woken */
 	struct address_list addresses;
 	unsigned preferred_address;
 	struct tls_client *tls;
 
-	struct fork_guard fork_guard; /* claimed when the thread starts */
+	struct fork_guard fork_guard; /* armed when the thread starts */
 	pthread_t thread;
 	struct wakeup wake, stop;
 	bool stopping, asleep;
 	int64_t next_tick, busy_at;
-	struct pool dialers;
+	struct pool connect_pool;
 	struct rpc_caller own_caller; /* cancelled when the engine stops */
 
 	uint32_t next_xid;
@@ -102,18 +113,44 @@ struct rpc_engine {
 	uint64_t latency_sum, latency_count;
 };
 
+static inline void engine_lock(struct rpc_engine *engine)
+{
+	pthread_mutex_lock(&engine->lock);
+	engine->holder = pthread_self();
+	engine->is_locked = true;
+}
+
+static inline bool engine_is_held(const struct rpc_engine *engine)
+{
+	return engine->is_locked && pthread_equal(engine->holder, pthread_self());
+}
+
+static inline void engine_unlock(struct rpc_engine *engine)
+{
+	assert(engine_is_held(engine));
+	engine->is_locked = false;
+	pthread_mutex_unlock(&engine->lock);
+}
+
+static inline bool engine_is_io_thread(const struct rpc_engine *engine)
+{
+	return fork_guard_is_armed(&engine->fork_guard) &&
+	       pthread_equal(pthread_self(), engine->thread);
+}
+
 /* Unless noted, these need the lock. */
 
 /* engine.c */
 int engine_start(struct rpc_engine *engine, nfsc_error *error);
-/* Makes sure that the I/O thread is keeping time. */
-void engine_mind_clock(struct rpc_engine *engine, int64_t now);
+/* Wakes the I/O thread if it has stopped checking for timeouts. */
+void engine_resume_ticks(struct rpc_engine *engine, int64_t now);
 
 /* call.c */
 /* Takes the call off its transport, if it is on one. */
 void call_unlink(struct rpc_call *call);
 void call_finish(struct rpc_call *call, int result);
-/* For the I/O thread: unlocks before it wakes the waiters, or they would run into the lock. */
+/* For the I/O thread: unlocks before it wakes the waiters, so that they do not block on the lock.
+ */
 void call_unlock_and_announce(struct rpc_engine *engine);
 void call_fail(struct rpc_call *call, const nfsc_error *error);
 /* Puts the call on a transport as a new try, with a new XID. */
@@ -131,7 +168,7 @@ size_t transport_load_of(const struct rpc_call *call);
 void transport_add(struct transport *transport, struct rpc_call *call, int64_t now);
 /* Takes back a call that was sent, to go out again before those that wait. */
 void transport_requeue(struct transport *transport, struct rpc_call *call);
-void transport_dial(struct transport *transport);
+void transport_connect(struct transport *transport);
 void transport_connected(struct transport *transport, struct stream stream, int64_t now);
 /* The connection, or the attempt to make it, has failed. */
 void transport_failed(struct transport *transport, const nfsc_error *why, int64_t now);
@@ -147,13 +184,13 @@ int transfer_serve_input(struct transport *transport, uint8_t *spill, size_t spi
                          nfsc_error *error);
 
 /* retry.c */
-int64_t retry_patience(int64_t timeout);
+int64_t retry_first_timeout(int64_t timeout);
 /* The next of a series of jittered waits, of which `count` have passed. */
 int64_t retry_back_off(unsigned count);
 void retry_tick(struct rpc_engine *engine, int64_t now);
 
-/* dial.c. The job takes the lock itself. */
-void dial_run(struct job *job);
+/* connect.c. The job takes the lock itself. */
+void connect_run(struct job *job);
 
 /* rpcbind.c, without the lock. Returns the port, or 0 if the program is not registered. */
 extern const struct rpc_program rpcbind_program;
@@ -165,19 +202,12 @@ static inline struct rpc_engine *engine_of(const struct rpc_call *call)
 	return call->request.service->engine;
 }
 
-static inline struct rpc_call *call_on_transport(struct list *link)
-{
-	return CONTAINER_OF(link, struct rpc_call, tracking.transport_link);
-}
-
-static inline struct rpc_call *call_on_engine(struct list *link)
-{
-	return CONTAINER_OF(link, struct rpc_call, tracking.engine_link);
-}
-
 static inline const struct auth_mechanism *mechanism_of(const struct rpc_call *call)
 {
-	return call->request.auth ? call->request.auth->mechanism : NULL;
+	static const struct auth_mechanism plain;
+	const struct rpc_auth *auth = call->request.auth;
+
+	return auth && auth->mechanism ? auth->mechanism : &plain;
 }
 
 static inline const char *transport_name(const struct transport *transport)

@@ -28,41 +28,41 @@ struct rpc_service *rpc_service_new(struct rpc_engine *engine,
 /* For the service's present kind of source port. NULL without memory. */
 static struct transport *transport_at(struct rpc_service *service, unsigned index)
 {
-	struct transport **slot =
+	struct transport **place =
 		&service->transports[service->reserved * RPC_CONNECTIONS_MAX + index];
-	struct transport *transport = *slot;
+	struct transport *transport = *place;
 
 	if (transport || !(transport = calloc(1, sizeof *transport)))
 		return transport;
 	transport->service = service;
 	transport->index = index;
 	transport->reserved = service->reserved;
-	transport->dial.run = dial_run;
-	list_init(&transport->waiting);
-	list_init(&transport->sent);
-	list_append(&service->engine->transports, &transport->link);
-	return *slot = transport;
+	transport->connect_job.run = connect_run;
+	TAILQ_INIT(&transport->waiting);
+	TAILQ_INIT(&transport->sent);
+	TAILQ_INSERT_TAIL(&service->engine->transports, transport, link);
+	return *place = transport;
 }
 
-static void warm(struct transport *transport, const struct rpc_caller *caller, int64_t now)
+static void preconnect(struct transport *transport, const struct rpc_caller *caller, int64_t now)
 {
 	if (transport->state != TRANSPORT_CLOSED)
 		return;
 	transport->timeout = caller->timeout;
 	transport->used_at = now;
-	transport_dial(transport);
+	transport_connect(transport);
 }
 
 void rpc_service_warm(struct rpc_service *service, const struct rpc_caller *caller)
 {
 	struct rpc_engine *engine = service->engine;
 	struct transport *transport;
-	nfsc_error ignored; /* the first call meets the same trouble, and reports it */
+	nfsc_error ignored; /* the first call meets the same failure, and reports it */
 
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	if (engine_start(engine, &ignored) == 0 && (transport = transport_at(service, 0)))
-		warm(transport, caller, clock_now());
-	pthread_mutex_unlock(&engine->lock);
+		preconnect(transport, caller, clock_now());
+	engine_unlock(engine);
 }
 
 bool rpc_service_reserve(struct rpc_service *service)
@@ -71,12 +71,12 @@ bool rpc_service_reserve(struct rpc_service *service)
 
 	if (engine->settings->resvport == RESVPORT_NO || !socket_may_reserve())
 		return false;
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	if (!service->reserved)
 		log_line(&engine->settings->log, NFSC_LOG_INFO,
 		         "%s: moving to a reserved source port", service->settings.program->name);
 	service->reserved = true;
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 	return true;
 }
 
@@ -123,7 +123,7 @@ static struct transport *choose_by_load(struct rpc_call *call, int64_t now)
 		struct transport *next = transport_at(service, i);
 
 		if (next && service->has_served)
-			warm(next, call->request.caller, now);
+			preconnect(next, call->request.caller, now);
 		if (!next || next->state != TRANSPORT_OPEN)
 			break;
 		if (next->load < best->load)
@@ -137,6 +137,7 @@ struct transport *manager_choose(struct rpc_call *call, int64_t now)
 	struct rpc_service *service = call->request.service;
 	unsigned addresses = service->engine->addresses.count;
 
+	assert(engine_is_held(service->engine));
 	if (service->engine->settings->spread && addresses > 1)
 		return transport_at(service, call->request.affinity %
 		                                     LESSER(addresses, connection_limit(service)));

@@ -74,7 +74,7 @@ void message_end_plain(struct outgoing *message, XDR *xdr, const struct rpc_call
 int message_build(struct outgoing *message, struct buffer_pool *pool, const struct rpc_call *call)
 {
 	const struct rpc_auth *auth = call->request.auth;
-	const struct opaque_auth none = {AUTH_NONE, NULL, 0};
+	const struct opaque_auth none = {.oa_flavor = AUTH_NONE};
 	XDR xdr;
 	int result = message_begin(message, &xdr, pool, call, auth ? auth->credential : none,
 	                           call->tracking.arguments.size);

@@ -85,8 +85,8 @@ struct slice record_room(const struct record_reader *reader)
 {
 	if (!reader->record.buffer)
 		return (struct slice){0};
-	return (struct slice){NULL, reader->record.bytes + reader->record.size,
-	                      reader->fragment_left};
+	return (struct slice){.bytes = reader->record.bytes + reader->record.size,
+	                      .size = reader->fragment_left};
 }
 
 void record_filled(struct record_reader *reader, size_t size)

@@ -1,18 +1,19 @@
-/* Matches replies to calls, and decides which of them end a call and which lead to another try. */
+/* Matches replies to calls by XID (RFC 5531, section 9), and decides which need another try. */
 #include "rpc/engine.h"
 
 #include "base/error.h"
 
 static struct rpc_call *find_call(struct transport *transport, struct slice record)
 {
+	struct rpc_call *call;
 	uint32_t xid;
 
 	if (record.size < sizeof xid)
 		return NULL;
 	xid = message_first_word(record);
-	LIST_EACH (link, &transport->sent)
-		if (call_on_transport(link)->tracking.xid == xid)
-			return call_on_transport(link);
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link)
+		if (call->tracking.xid == xid)
+			return call;
 	return NULL;
 }
 
@@ -53,7 +54,7 @@ static void note_answer(struct transport *transport, struct rpc_call *call, int6
 	connection->newest_answer_to =
 		GREATER(connection->newest_answer_to, call->tracking.sent_at);
 	transport->failures = 0;
-	transport->trouble.code = 0;
+	transport->last_failure.code = 0;
 	transport->used_at = now;
 	call->tracking.unanswered_try = false;
 	call->outcome.peer = address_identity(&connection->remote);
@@ -103,8 +104,8 @@ static int open_reply(struct rpc_call *call, struct slice *record, nfsc_error *e
 	if (result < 0)
 		return result;
 	slice_skip(record, header.size);
-	if (mechanism && header.message.rm_reply.rp_stat == MSG_ACCEPTED)
-		result = mechanism->open(call->request.auth, call, &accepted->ar_verf,
+	if (mechanism->open && header.message.rm_reply.rp_stat == MSG_ACCEPTED)
+		result = mechanism->open(call, &accepted->ar_verf,
 		                         accepted->ar_stat == SUCCESS ? record : NULL, error);
 	if (result == 0)
 		result = message_check_reply(&header, &call->request, error);
@@ -116,8 +117,8 @@ static int open_reply(struct rpc_call *call, struct slice *record, nfsc_error *e
 
 static bool credential_recovers(struct rpc_call *call, const nfsc_error *error)
 {
-	return error->protocol == NFSC_PROTOCOL_AUTH && mechanism_of(call) &&
-	       mechanism_of(call)->recover(call->request.auth, call, error->status);
+	return error->protocol == NFSC_PROTOCOL_AUTH && mechanism_of(call)->recover &&
+	       mechanism_of(call)->recover(call, error->status);
 }
 
 void reply_deliver(struct transport *transport, struct slice record, int64_t now)
@@ -127,13 +128,14 @@ void reply_deliver(struct transport *transport, struct slice record, int64_t now
 	nfsc_error *error = call ? &call->outcome.error : NULL;
 	int result = call ? open_reply(call, &record, error) : 0;
 
+	assert(engine_is_held(service->engine));
 	transport->connection.heard_at = now;
 	transport->connection.probe.is_unanswered = false;
 	if (!call) {
 		/* A duplicate, or the reply to a probe or to a call that was given up. */
 	} else if (result < 0 && program_has_gone(call, error)) {
 		call->tracking.unanswered_try = false;
-		transport->connection.doomed = true;
+		transport->connection.must_replace = true;
 	} else if (result < 0 && credential_recovers(call, error)) {
 		note_answer(transport, call, now);
 		try_later(call, "the security context is gone", now);

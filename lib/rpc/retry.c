@@ -5,16 +5,16 @@
 #include "base/hash.h"
 #include "rpc/socket.h"
 
-#define PATIENCE_FIRST_MAX (20 * SECOND)
-#define PATIENCE_MAX (3600 * SECOND)
+#define FIRST_TIMEOUT_MAX (20 * SECOND)
+#define RETRANSMIT_TIMEOUT_MAX (3600 * SECOND)
 #define BACK_OFF_FIRST (100 * MILLISECOND)
 #define BACK_OFF_MAX (900 * MILLISECOND)
 /* How long a connection that is only for setting up stays open unused. */
 #define IDLE_MAX (1 * SECOND)
 
-int64_t retry_patience(int64_t timeout)
+int64_t retry_first_timeout(int64_t timeout)
 {
-	return timeout == 0 ? PATIENCE_FIRST_MAX : LESSER(timeout / 3, PATIENCE_FIRST_MAX);
+	return timeout == 0 ? FIRST_TIMEOUT_MAX : LESSER(timeout / 3, FIRST_TIMEOUT_MAX);
 }
 
 int64_t retry_back_off(unsigned count)
@@ -30,6 +30,7 @@ static void note_acknowledged(struct transport *transport, int64_t now)
 	struct connection *connection = &transport->connection;
 	uint64_t before = connection->acknowledged;
 	uint64_t unacknowledged;
+	struct rpc_call *call;
 
 	if (before == connection->written)
 		return;
@@ -39,8 +40,8 @@ static void note_acknowledged(struct transport *transport, int64_t now)
 	connection->acknowledged = connection->written - unacknowledged;
 	if (before < connection->probe.wire_start)
 		connection->probe.active_at = now;
-	LIST_EACH (link, &transport->sent) {
-		struct rpc_tracking *tracking = &call_on_transport(link)->tracking;
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link) {
+		struct rpc_tracking *tracking = &call->tracking;
 		uint64_t own = LESSER(GREATER(connection->acknowledged, tracking->wire_start) -
 		                              tracking->wire_start,
 		                      tracking->wire_size);
@@ -63,9 +64,10 @@ static bool is_overdue(const struct rpc_tracking *call, int64_t limit, int64_t n
 	       connection->newest_answer_to - call->active_at > limit;
 }
 
-static void double_patience(struct rpc_tracking *tracking)
+static void double_timeout(struct rpc_tracking *tracking)
 {
-	tracking->patience = LESSER(2 * tracking->patience, PATIENCE_MAX);
+	tracking->retransmit_timeout =
+		LESSER(2 * tracking->retransmit_timeout, RETRANSMIT_TIMEOUT_MAX);
 }
 
 static void explain_overdue(const struct rpc_call *call, nfsc_error *error)
@@ -75,35 +77,36 @@ static void explain_overdue(const struct rpc_call *call, nfsc_error *error)
 
 static void replace(struct transport *transport, const struct rpc_call *overdue, int64_t now)
 {
+	struct rpc_call *call;
 	nfsc_error why;
 
 	explain_overdue(overdue, &why);
 	/* For all of them, or a run of slow calls would cut each other short in turn. */
-	LIST_EACH (link, &transport->sent)
-		double_patience(&call_on_transport(link)->tracking);
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link)
+		double_timeout(&call->tracking);
 	transport_failed(transport, &why, now);
 }
 
 static void replace_if_overdue(struct transport *transport, int64_t now)
 {
-	LIST_EACH (link, &transport->sent) {
-		const struct rpc_call *call = call_on_transport(link);
+	const struct rpc_call *call;
 
-		if (is_overdue(&call->tracking, call->tracking.patience, now)) {
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link) {
+		if (is_overdue(&call->tracking, call->tracking.retransmit_timeout, now)) {
 			replace(transport, call, now);
 			return;
 		}
 	}
 }
 
-/* The server may still be working on the first copy, which no second one can call back. */
+/* The server may still be working on the first copy, and would apply it after later work. */
 static void await_change(struct rpc_call *call)
 {
 	if (call->tracking.is_slow)
 		return;
 	log_line(&engine_of(call)->settings->log, NFSC_LOG_INFO,
 	         "%s: the server is slow, but alive; waiting", call->request.name);
-	call->tracking.is_slow = call->tracking.ticket.has_arrived = true;
+	call->tracking.is_slow = call->tracking.auth_try.has_arrived = true;
 }
 
 static void repeat(struct transport *transport, struct rpc_call *call)
@@ -118,10 +121,10 @@ static void repeat(struct transport *transport, struct rpc_call *call)
 		call_fail(call, &why);
 		return;
 	}
-	double_patience(&call->tracking);
+	double_timeout(&call->tracking);
 	transport_requeue(transport, call);
 	/* A mechanism can check only the reply to the latest try (RFC 2203, section 5.3.3.1). */
-	if (mechanism_of(call))
+	if (mechanism_of(call)->open)
 		call->tracking.xid = engine->next_xid++;
 	else
 		call->tracking.is_repeated = true;
@@ -136,18 +139,18 @@ static int64_t silence_for(const struct rpc_tracking *call, int64_t now)
 	       GREATER(call->active_at, GREATER(connection->received_at, connection->heard_at));
 }
 
-/* The call whose patience the silence has used up by half or more, and most nearly; or NULL. */
-static const struct rpc_call *find_least_patient(struct transport *transport, int64_t now)
+/* The call nearest to its retransmission timeout, if over half of that was silent; or NULL. */
+static const struct rpc_call *find_nearest_timeout(struct transport *transport, int64_t now)
 {
-	const struct rpc_call *found = NULL;
+	const struct rpc_call *call, *found = NULL;
 	int64_t least = INT64_MAX;
 
-	LIST_EACH (link, &transport->sent) {
-		const struct rpc_tracking *tracking = &call_on_transport(link)->tracking;
-		int64_t left = tracking->patience - silence_for(tracking, now);
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link) {
+		const struct rpc_tracking *tracking = &call->tracking;
+		int64_t left = tracking->retransmit_timeout - silence_for(tracking, now);
 
-		if (left < tracking->patience / 2 && left < least) {
-			found = call_on_transport(link);
+		if (left < tracking->retransmit_timeout / 2 && left < least) {
+			found = call;
 			least = left;
 		}
 	}
@@ -158,28 +161,28 @@ static const struct rpc_call *find_least_patient(struct transport *transport, in
 static void replace_if_dead(struct transport *transport, int64_t now)
 {
 	const struct liveness_probe *probe = &transport->connection.probe;
-	const struct rpc_call *call = find_least_patient(transport, now);
+	const struct rpc_call *call = find_nearest_timeout(transport, now);
 
 	if (!call)
 		return;
 	if (!probe->is_unanswered)
 		transfer_probe(transport, now);
-	else if (silence_for(&call->tracking, now) > call->tracking.patience &&
-	         now - probe->active_at > call->tracking.patience / 2)
+	else if (silence_for(&call->tracking, now) > call->tracking.retransmit_timeout &&
+	         now - probe->active_at > call->tracking.retransmit_timeout / 2)
 		replace(transport, call, now);
 }
 
 /* Deals with the calls that are overdue although the server answers on their connection. */
 static void attend_to_slow_calls(struct transport *transport, int64_t now)
 {
+	struct rpc_call *call, *next;
 	bool has_found = false;
 
-	LIST_EACH (link, &transport->sent) {
-		struct rpc_call *call = call_on_transport(link);
+	TAILQ_FOREACH_SAFE (call, &transport->sent, tracking.transport_link, next) {
 		const struct rpc_tracking *tracking = &call->tracking;
 
-		if (!is_overdue(tracking, tracking->patience, now) ||
-		    silence_for(tracking, now) > tracking->patience)
+		if (!is_overdue(tracking, tracking->retransmit_timeout, now) ||
+		    silence_for(tracking, now) > tracking->retransmit_timeout)
 			continue;
 		has_found = true;
 		if (call->request.is_change)
@@ -197,8 +200,10 @@ static void attend_to_slow_calls(struct transport *transport, int64_t now)
  */
 static bool is_kept_while_alive(struct transport *transport)
 {
-	LIST_EACH (link, &transport->sent)
-		if (call_on_transport(link)->request.is_change)
+	const struct rpc_call *call;
+
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link)
+		if (call->request.is_change)
 			return true;
 	return transport->service->settings.carries_data &&
 	       transport->service->engine->addresses.count == 1;
@@ -225,10 +230,10 @@ static bool is_unwanted(const struct transport *transport, int64_t now)
 
 static void tick_transport(struct transport *transport, int64_t now)
 {
-	if (transport->state == TRANSPORT_RESTING && now >= transport->resume_at) {
+	if (transport->state == TRANSPORT_BACKING_OFF && now >= transport->resume_at) {
 		transport->state = TRANSPORT_CLOSED;
 		if (!transport_is_idle(transport))
-			transport_dial(transport);
+			transport_connect(transport);
 	} else if (transport->state == TRANSPORT_OPEN && is_unwanted(transport, now)) {
 		transport_close(transport, false);
 		transport->source_port = 0;
@@ -258,13 +263,13 @@ static int explain_silence(const struct rpc_call *call, nfsc_error *error)
 	const struct transport *transport = call->tracking.transport;
 	const char *host = engine_of(call)->settings->host;
 	double seconds = clock_seconds(call->request.caller->timeout);
-	bool is_dialling = transport->state == TRANSPORT_DIALLING && transport->phase;
+	bool is_connecting = transport->state == TRANSPORT_CONNECTING && transport->phase;
 
 	error_format(error, ETIMEDOUT, "no answer from %s on %s for %g s%s%s",
-	             transport_name(transport), host, seconds, is_dialling ? ", while " : "",
-	             is_dialling ? transport->phase : "");
-	if (transport->trouble.code != 0 && transport->trouble.code != ETIMEDOUT)
-		error_hint(error, "the last attempt ended so: %s", transport->trouble.message);
+	             transport_name(transport), host, seconds, is_connecting ? ", while " : "",
+	             is_connecting ? transport->phase : "");
+	if (transport->last_failure.code != 0 && transport->last_failure.code != ETIMEDOUT)
+		error_hint(error, "the last attempt ended so: %s", transport->last_failure.message);
 	else if (transport->service->has_served)
 		error_hint(error,
 		           "the server or the network stalled; a longer timeout waits it out");
@@ -294,8 +299,8 @@ static int check_deadline(struct rpc_call *call, int64_t now, nfsc_error *error)
 		error->status = call->request.busy_status;
 		return -ETIMEDOUT;
 	}
-	/* A call that was told to wait has its answer; it gets the time for one more. */
-	if (tracking->busy_since != 0 && now - tracking->resume_at < retry_patience(timeout))
+	/* After a "busy" reply, the next try gets a whole retransmission timeout. */
+	if (tracking->busy_since != 0 && now - tracking->resume_at < retry_first_timeout(timeout))
 		return 0;
 	/* It is not sent again, so the progress of calls that pass it must not keep it waiting. */
 	if (is_slow_change(call) && is_overdue(tracking, timeout, now))
@@ -309,27 +314,26 @@ static int check_deadline(struct rpc_call *call, int64_t now, nfsc_error *error)
 /* Dispatching can end any call, so the list is not walked meanwhile. */
 static void resume_delayed(struct rpc_engine *engine, int64_t now)
 {
-	struct list due, *next;
+	struct call_queue due = TAILQ_HEAD_INITIALIZER(due);
+	struct rpc_call *call, *next;
 
-	list_init(&due);
-	LIST_EACH (link, &engine->calls) {
-		struct rpc_tracking *tracking = &call_on_engine(link)->tracking;
-
-		if (tracking->state == CALL_DELAYED && now >= tracking->resume_at)
-			list_append(&due, &tracking->transport_link);
-	}
-	while ((next = list_take(&due)))
-		call_dispatch(call_on_transport(next), now);
+	TAILQ_FOREACH (call, &engine->calls, tracking.engine_link)
+		if (call->tracking.state == CALL_DELAYED && now >= call->tracking.resume_at)
+			TAILQ_INSERT_TAIL(&due, call, tracking.transport_link);
+	TAILQ_FOREACH_SAFE (call, &due, tracking.transport_link, next)
+		call_dispatch(call, now);
 }
 
 void retry_tick(struct rpc_engine *engine, int64_t now)
 {
+	struct transport *transport;
+	struct rpc_call *call, *next;
 	int64_t progress_ahead = 0;
 
-	LIST_EACH (link, &engine->transports)
-		tick_transport(CONTAINER_OF(link, struct transport, link), now);
-	LIST_EACH (link, &engine->calls) {
-		struct rpc_call *call = call_on_engine(link);
+	assert(engine_is_held(engine) && engine_is_io_thread(engine));
+	TAILQ_FOREACH (transport, &engine->transports, link)
+		tick_transport(transport, now);
+	TAILQ_FOREACH_SAFE (call, &engine->calls, tracking.engine_link, next) {
 		struct rpc_tracking *tracking = &call->tracking;
 		int result;
 

@@ -11,9 +11,12 @@
 
 enum { UNIVERSAL_ADDRESS_MAX = 128 };
 
-const struct rpc_program rpcbind_program = {"rpcbind", RPCBPROG, RPCBVERS4};
-static const struct rpc_program version_3 = {"rpcbind", RPCBPROG, RPCBVERS};
-static const struct rpc_program version_2 = {"rpcbind", PMAPPROG, PMAPVERS};
+const struct rpc_program rpcbind_program = {
+	.name = "rpcbind", .number = RPCBPROG, .version = RPCBVERS4};
+static const struct rpc_program version_3 = {
+	.name = "rpcbind", .number = RPCBPROG, .version = RPCBVERS};
+static const struct rpc_program version_2 = {
+	.name = "rpcbind", .number = PMAPPROG, .version = PMAPVERS};
 
 static bool read_octet(const char *text, uint64_t *octet)
 {
@@ -52,8 +55,13 @@ static int ask(struct rpc_request *request, const struct rpc_program *wanted, nf
 {
 	/* rpcbind goes by the transport that the question came on, whatever the netid says. */
 	char netid[] = "tcp", empty[] = "";
-	struct rpcb question = {wanted->number, wanted->version, netid, empty, empty};
-	struct pmap old_question = {wanted->number, wanted->version, IPPROTO_TCP, 0};
+	struct rpcb question = {.r_prog = wanted->number,
+	                        .r_vers = wanted->version,
+	                        .r_netid = netid,
+	                        .r_addr = empty,
+	                        .r_owner = empty};
+	struct pmap old_question = {
+		.pm_prog = wanted->number, .pm_vers = wanted->version, .pm_prot = IPPROTO_TCP};
 	bool is_old = request->program == &version_2;
 	struct rpc_call call;
 	XDR xdr;

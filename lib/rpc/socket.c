@@ -14,7 +14,8 @@
 
 /* Well-known services crowd the ports below these. */
 enum { RESERVED_FIRST = 665, RESERVED_COUNT = 1024 - RESERVED_FIRST };
-#define HEAD_START (100 * MILLISECOND)
+/* Before the next address is tried too (RFC 8305, section 5). */
+#define ATTEMPT_DELAY (100 * MILLISECOND)
 
 struct race {
 	const struct socket_plan *plan;
@@ -47,7 +48,7 @@ bool socket_may_reserve(void)
 	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), result;
 
 	if (fd < 0)
-		return true; /* the connection that follows reports the real trouble */
+		return true; /* the connection that follows reports the real failure */
 	result = bind_reserved(fd, (union address){.v4.sin_family = AF_INET});
 	close(fd);
 	return result != -EACCES && result != -EPERM;
@@ -165,7 +166,7 @@ static void start_attempt(struct race *race)
 	                                                         : open_socket(race, &failure);
 
 	race->polls[++race->started] = (struct pollfd){.fd = GREATER(fd, -1), .events = POLLOUT};
-	race->next_start = clock_now() + HEAD_START;
+	race->next_start = clock_now() + ATTEMPT_DELAY;
 	if (fd < 0)
 		note_failure(race, &failure);
 	else
@@ -173,7 +174,7 @@ static void start_attempt(struct race *race)
 }
 
 /* Returns the descriptor of an attempt that has succeeded, or -1. */
-static int settle_attempts(struct race *race, unsigned *winner)
+static int collect_attempts(struct race *race, unsigned *winner)
 {
 	for (unsigned attempt = 0; attempt < race->started; attempt++) {
 		struct pollfd *entry = &race->polls[attempt + 1];
@@ -230,7 +231,7 @@ static int run_race(struct race *race, unsigned *winner, nfsc_error *error)
 		                  more ? race->next_start : INT64_MAX, race->plan->deadline, error);
 		if (result < 0)
 			return result;
-		fd = settle_attempts(race, winner);
+		fd = collect_attempts(race, winner);
 	}
 	return fd;
 }

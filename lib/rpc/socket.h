@@ -9,19 +9,18 @@
 /* Bounds a thread's blocking waits. */
 struct deadline {
 	int64_t at;
-	int stop_fd; /* readable once the wait is in vain */
+	int stop_fd; /* readable once the engine stops */
 };
 
 struct socket_plan {
 	const struct rpc_settings *settings;
 	const struct address_list *addresses;
-	unsigned first; /* the address that gets a head start */
+	unsigned first; /* the address to try first */
 	uint16_t port;
 	bool reserved;
 	uint16_t source_port; /* to use again if it is free; 0: any */
 	struct deadline deadline;
-	int early_fd; /* from socket_begin, for the first address; -1: none. Connecting takes it
-	                 over */
+	int early_fd; /* from socket_begin, or -1; socket_connect uses or closes it */
 };
 
 /* Starts to connect to the first address, and returns the descriptor or -1. */

@@ -11,7 +11,7 @@ int stream_fail_closed(nfsc_error *error)
 	return FAIL(error, ECONNRESET, "the server closed the connection");
 }
 
-static ssize_t settle(ssize_t moved, nfsc_error *error)
+static ssize_t check_transfer(ssize_t moved, nfsc_error *error)
 {
 	if (moved > 0)
 		return moved;
@@ -26,7 +26,7 @@ ssize_t stream_read(struct stream *stream, const struct iovec *parts, int count,
 
 	if (stream->tls)
 		return tls_read(stream->tls, parts, count, error);
-	return settle(recvmsg(stream->fd, &message, 0), error);
+	return check_transfer(recvmsg(stream->fd, &message, 0), error);
 }
 
 ssize_t stream_write(struct stream *stream, const struct iovec *parts, int count, nfsc_error *error)
@@ -35,7 +35,7 @@ ssize_t stream_write(struct stream *stream, const struct iovec *parts, int count
 
 	if (stream->tls)
 		return tls_write(stream->tls, parts, count, error);
-	return settle(sendmsg(stream->fd, &message, MSG_NOSIGNAL), error);
+	return check_transfer(sendmsg(stream->fd, &message, MSG_NOSIGNAL), error);
 }
 
 bool stream_has_buffered(const struct stream *stream)

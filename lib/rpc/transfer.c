@@ -8,19 +8,19 @@
 /* Reads or writes on one connection before the others, and the clock, get their turn. */
 enum { TURN = 8 };
 
+/* Builds the message, if the call's credential admits it. Returns an admission, or a failure. */
 static int seal(struct rpc_call *call, struct outgoing *message, nfsc_error *error)
 {
 	const struct auth_mechanism *mechanism = mechanism_of(call);
-	int result;
+	int result = mechanism->admit ? mechanism->admit(call, error) : ADMIT_NOW;
 
-	if (!mechanism)
-		return message_build(message, &engine_of(call)->buffers, call) < 0
-		               ? fail_memory(error)
-		               : 1;
-	result = mechanism->admit(call->request.auth, call, error);
-	if (result > 0 && (result = mechanism->seal(call->request.auth, call, message, error)) == 0)
-		return 1;
-	return result;
+	if (result != ADMIT_NOW)
+		return result;
+	if (mechanism->seal)
+		result = mechanism->seal(call, message, error);
+	else if (message_build(message, &engine_of(call)->buffers, call) < 0)
+		result = fail_memory(error);
+	return result < 0 ? result : ADMIT_NOW;
 }
 
 static void mark_sent(struct transport *transport, struct rpc_call *call, int64_t now)
@@ -28,8 +28,8 @@ static void mark_sent(struct transport *transport, struct rpc_call *call, int64_
 	struct rpc_engine *engine = transport->service->engine;
 	struct rpc_tracking *tracking = &call->tracking;
 
-	list_remove(&tracking->transport_link);
-	list_append(&transport->sent, &tracking->transport_link);
+	TAILQ_REMOVE(&transport->waiting, call, tracking.transport_link);
+	TAILQ_INSERT_TAIL(&transport->sent, call, tracking.transport_link);
 	transport->sent_count++;
 	tracking->state = CALL_SENT;
 	/* A reply to the earlier try must not pass for a very short round trip. */
@@ -72,6 +72,7 @@ static bool load_probe(struct transport *transport)
 static bool load_next(struct transport *transport, int64_t now)
 {
 	struct outgoing *outgoing = &transport->connection.outgoing;
+	struct rpc_call *call, *next;
 
 	if (outgoing->head.buffer)
 		return true;
@@ -79,11 +80,10 @@ static bool load_next(struct transport *transport, int64_t now)
 		return true;
 	if (transport->sent_count >= CALLS_PER_CONNECTION)
 		return false;
-	LIST_EACH (link, &transport->waiting) {
-		struct rpc_call *call = call_on_transport(link);
+	TAILQ_FOREACH_SAFE (call, &transport->waiting, tracking.transport_link, next) {
 		int result = seal(call, outgoing, &call->outcome.error);
 
-		if (result > 0) {
+		if (result == ADMIT_NOW) {
 			mark_sent(transport, call, now);
 			return true;
 		}
@@ -123,6 +123,7 @@ void transfer_start(struct transport *transport, int64_t now)
 	struct connection *connection = &transport->connection;
 	nfsc_error ignored; /* the I/O thread meets a failure again, and deals with it */
 
+	assert(engine_is_held(transport->service->engine) && transport->state == TRANSPORT_OPEN);
 	if (connection->outgoing.head.buffer)
 		return;
 	while (load_next(transport, now)) {
@@ -158,7 +159,7 @@ int transfer_serve_output(struct transport *transport, nfsc_error *error)
 
 		call_unlock_and_announce(engine);
 		size = write_some(&transport->connection, error);
-		pthread_mutex_lock(&engine->lock);
+		engine_lock(engine);
 		if (size <= 0 || !note_written(transport, (size_t)size))
 			return (int)LESSER(size, 0);
 	}
@@ -174,8 +175,8 @@ static void deliver_whole(struct transport *transport, int64_t now)
 }
 
 /* The first `in_place` bytes went straight into the record, and the rest to `spill`. */
-static int digest(struct transport *transport, size_t in_place, const uint8_t *spill,
-                  size_t spilled, nfsc_error *error)
+static int take_input(struct transport *transport, size_t in_place, const uint8_t *spill,
+                      size_t spilled, nfsc_error *error)
 {
 	struct record_reader *reader = &transport->connection.reader;
 	int64_t now = clock_now();
@@ -194,7 +195,7 @@ static int digest(struct transport *transport, size_t in_place, const uint8_t *s
 		spilled -= (size_t)used;
 	}
 	reply_note_partial(transport, now);
-	if (transport->connection.doomed)
+	if (transport->connection.must_replace)
 		return FAIL(error, ECONNRESET, "the program is no longer on that port");
 	return 0;
 }
@@ -214,12 +215,12 @@ int transfer_serve_input(struct transport *transport, uint8_t *spill, size_t spi
 
 		call_unlock_and_announce(engine);
 		result = stream_read(&transport->connection.stream, parts, COUNT_OF(parts), error);
-		pthread_mutex_lock(&engine->lock);
+		engine_lock(engine);
 		if (result <= 0)
 			return (int)result;
 		size = (size_t)result;
 		in_place = LESSER(size, room.size);
-		result = digest(transport, in_place, spill, size - in_place, error);
+		result = take_input(transport, in_place, spill, size - in_place, error);
 		if (result < 0 || size < room.size + parts[1].iov_len)
 			return (int)result;
 	}

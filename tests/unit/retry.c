@@ -7,9 +7,9 @@
 
 START_TEST(a_call_may_go_unanswered_for_a_third_of_the_timeout)
 {
-	ck_assert_int_eq(retry_patience(9 * SECOND), 3 * SECOND);
-	ck_assert_int_eq(retry_patience(600 * SECOND), 20 * SECOND);
-	ck_assert_int_eq(retry_patience(0), 20 * SECOND);
+	ck_assert_int_eq(retry_first_timeout(9 * SECOND), 3 * SECOND);
+	ck_assert_int_eq(retry_first_timeout(600 * SECOND), 20 * SECOND);
+	ck_assert_int_eq(retry_first_timeout(0), 20 * SECOND);
 }
 
 START_TEST(the_back_off_starts_short_is_jittered_and_stays_under_a_second)

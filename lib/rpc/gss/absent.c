@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-static int refuse(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
+static int refuse(struct rpc_call *call, nfsc_error *error)
 {
 	(void)auth, (void)call;
 	error_format(error, EACCES, "this build of libnfsclient has no Kerberos");

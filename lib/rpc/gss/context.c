@@ -1,5 +1,6 @@
 #include "rpc/gss/context.h"
 
+#include "base/macros.h"
 #include "rpc/gss/error.h"
 
 #include <arpa/inet.h>
@@ -15,7 +16,7 @@ struct gss_context *context_new(enum gss_service service)
 	if (!context)
 		return NULL;
 	*context = (struct gss_context){.service = service, .next_sequence = 1};
-	list_init(&context->tickets);
+	TAILQ_INIT(&context->tries);
 	return context;
 }
 
@@ -23,7 +24,7 @@ static void free_if_unused(struct gss_context *context)
 {
 	OM_uint32 minor;
 
-	if (!context->retired || !list_is_empty(&context->tickets))
+	if (!context->retired || !TAILQ_EMPTY(&context->tries))
 		return;
 	if (context->keys != GSS_C_NO_CONTEXT)
 		gss_delete_sec_context(&minor, &context->keys, GSS_C_NO_BUFFER);
@@ -46,29 +47,28 @@ bool context_is_used_up(const struct gss_context *context)
 /* A server silently drops a number that has fallen out, and its threads take calls out of order. */
 bool context_has_room(const struct gss_context *context)
 {
-	LIST_EACH (link, &context->tickets) {
-		const struct auth_ticket *oldest = CONTAINER_OF(link, struct auth_ticket, link);
+	const struct auth_try *oldest;
 
+	TAILQ_FOREACH (oldest, &context->tries, link)
 		if (!oldest->has_arrived)
 			return context->next_sequence - oldest->sequence <
 			       context->window - context->window / 4;
-	}
 	return true;
 }
 
-void context_issue_ticket(struct gss_context *context, struct auth_ticket *ticket)
+void context_begin_try(struct gss_context *context, struct auth_try *auth_try)
 {
-	ticket->context = context;
-	ticket->has_arrived = false;
-	ticket->sequence = context->next_sequence++;
-	list_append(&context->tickets, &ticket->link);
+	auth_try->context = context;
+	auth_try->has_arrived = false;
+	auth_try->sequence = context->next_sequence++;
+	TAILQ_INSERT_TAIL(&context->tries, auth_try, link);
 }
 
-void context_return_ticket(struct auth_ticket *ticket)
+void context_end_try(struct auth_try *auth_try)
 {
-	list_remove(&ticket->link);
-	free_if_unused(ticket->context);
-	ticket->context = NULL;
+	TAILQ_REMOVE(&auth_try->context->tries, auth_try, link);
+	free_if_unused(auth_try->context);
+	auth_try->context = NULL;
 }
 
 struct opaque_auth context_credential(struct gss_context *context, enum gss_procedure procedure,
@@ -82,7 +82,8 @@ struct opaque_auth context_credential(struct gss_context *context, enum gss_proc
 	for (size_t i = 0; i < COUNT_OF(words); i++)
 		xdr_u_int(&xdr, &words[i]);
 	xdr_opaque(&xdr, context->handle, context->handle_size);
-	return (struct opaque_auth){RPCSEC_GSS, body, xdr_getpos(&xdr)};
+	return (struct opaque_auth){
+		.oa_flavor = RPCSEC_GSS, .oa_base = body, .oa_length = xdr_getpos(&xdr)};
 }
 
 int context_check_verifier(const struct gss_context *context, const struct opaque_auth *verifier,

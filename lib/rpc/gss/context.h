@@ -20,20 +20,20 @@ struct gss_context {
 	u_int handle_size;
 	uint32_t window; /* the server's */
 	uint32_t next_sequence;
-	struct list tickets; /* of the tries that await a reply, the oldest first */
+	TAILQ_HEAD(, auth_try) tries; /* of the tries that await a reply, the oldest first */
 	bool retired;
 };
 
 /* NULL without memory. */
 struct gss_context *context_new(enum gss_service service);
-/* Gives it up. It lasts until its last ticket is back. Takes NULL. */
+/* Gives it up. It lasts until its last try has ended. Takes NULL. */
 void context_retire(struct gss_context *context);
 
 bool context_is_used_up(const struct gss_context *context);
-/* Whether the next number would leave every outstanding one well inside the server's window. */
+/* Whether the next number keeps all others well inside the window (RFC 2203, 5.3.3.1). */
 bool context_has_room(const struct gss_context *context);
-void context_issue_ticket(struct gss_context *context, struct auth_ticket *ticket);
-void context_return_ticket(struct auth_ticket *ticket);
+void context_begin_try(struct gss_context *context, struct auth_try *auth_try);
+void context_end_try(struct auth_try *auth_try);
 
 /* The credential for a call. It points into `body`. */
 struct opaque_auth context_credential(struct gss_context *context, enum gss_procedure procedure,

@@ -16,7 +16,7 @@
 enum { RENEWALS_MAX = 4 };
 
 /* Serves the transports of one index. */
-struct lane {
+struct context_state {
 	struct kerberos *kerberos;
 	struct gss_context *context;
 	struct job build;
@@ -31,7 +31,7 @@ struct kerberos {
 	enum gss_service protection;
 	const char *wanted;
 	char *principal; /* once known it stays, so that a kinit cannot change who we are */
-	struct lane lanes[RPC_CONNECTIONS_MAX];
+	struct context_state states[RPC_CONNECTIONS_MAX];
 };
 
 static struct kerberos *kerberos_of(struct rpc_auth *auth)
@@ -39,29 +39,29 @@ static struct kerberos *kerberos_of(struct rpc_auth *auth)
 	return CONTAINER_OF(auth, struct kerberos, auth);
 }
 
-static struct lane *lane_of(const struct rpc_call *call)
+static struct context_state *state_of(const struct rpc_call *call)
 {
-	return &kerberos_of(call->request.auth)->lanes[call->tracking.transport->index];
+	return &kerberos_of(call->request.auth)->states[call->tracking.transport->index];
 }
 
-static void give_up_context(struct lane *lane)
+static void give_up_context(struct context_state *state)
 {
-	context_retire(lane->context);
-	lane->context = NULL;
+	context_retire(state->context);
+	state->context = NULL;
 }
 
-static void fail_waiting(const struct lane *lane, const nfsc_error *why)
+static void fail_waiting(const struct context_state *state, const nfsc_error *why)
 {
-	LIST_EACH (link, &lane->kerberos->service->engine->calls) {
-		struct rpc_call *call = call_on_engine(link);
+	struct rpc_call *call, *next;
 
-		if (call->request.auth == &lane->kerberos->auth &&
-		    call->tracking.state == CALL_WAITING && lane_of(call) == lane)
+	TAILQ_FOREACH_SAFE (call, &state->kerberos->service->engine->calls, tracking.engine_link,
+	                    next)
+		if (call->request.auth == &state->kerberos->auth &&
+		    call->tracking.state == CALL_WAITING && state_of(call) == state)
 			call_fail(call, why);
-	}
 }
 
-/* Takes over the name. */
+/* Keeps or frees `principal`. */
 static void note_principal(struct kerberos *kerberos, char *principal)
 {
 	log_line(&kerberos->service->engine->settings->log, NFSC_LOG_INFO,
@@ -78,109 +78,109 @@ static void note_principal(struct kerberos *kerberos, char *principal)
 
 static void build(struct job *job)
 {
-	struct lane *lane = CONTAINER_OF(job, struct lane, build);
-	struct kerberos *kerberos = lane->kerberos;
+	struct context_state *state = CONTAINER_OF(job, struct context_state, build);
+	struct kerberos *kerberos = state->kerberos;
 	struct rpc_engine *engine = kerberos->service->engine;
-	struct gss_setup setup = {.service = kerberos->service,
-	                          .caller = {lane->timeout, false, &engine->own_caller},
-	                          .affinity = (uint32_t)(lane - kerberos->lanes),
-	                          .protection = kerberos->protection};
+	struct gss_setup setup = {
+		.service = kerberos->service,
+		.caller = {.timeout = state->timeout, .parent = &engine->own_caller},
+		.affinity = (uint32_t)(state - kerberos->states),
+		.protection = kerberos->protection};
 	struct gss_context *context = NULL;
 	char *principal = NULL;
 	nfsc_error error;
 	int result;
 
-	pthread_mutex_lock(&engine->lock);
+	engine_lock(engine);
 	setup.principal = kerberos->principal ? kerberos->principal : kerberos->wanted;
-	pthread_mutex_unlock(&engine->lock);
+	engine_unlock(engine);
 	result = kerberos_set_up(&setup, &context, &principal, &error);
-	pthread_mutex_lock(&engine->lock);
-	lane->context = context;
-	lane->building = false;
+	engine_lock(engine);
+	state->context = context;
+	state->building = false;
 	if (result == 0)
 		note_principal(kerberos, principal);
 	else if (result != -ETIMEDOUT) /* each call has a timeout of its own, and asks again */
-		fail_waiting(lane, &error);
-	pthread_mutex_unlock(&engine->lock);
+		fail_waiting(state, &error);
+	engine_unlock(engine);
 	wakeup_signal(&engine->wake);
 }
 
-static int admit(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
+static int admit(struct rpc_call *call, nfsc_error *error)
 {
-	struct lane *lane = lane_of(call);
+	struct context_state *state = state_of(call);
 	int result;
 
-	(void)auth;
-	if (lane->context && context_is_used_up(lane->context))
-		give_up_context(lane);
-	if (lane->context) {
-		lane->holds_calls = !context_has_room(lane->context);
-		return !lane->holds_calls;
+	if (state->context && context_is_used_up(state->context))
+		give_up_context(state);
+	if (state->context) {
+		state->holds_calls = !context_has_room(state->context);
+		return state->holds_calls ? ADMIT_LATER : ADMIT_NOW;
 	}
-	if (lane->building)
-		return 0;
-	lane->timeout = call->request.caller->timeout;
-	if ((result = pool_submit(&engine_of(call)->dialers, &lane->build)) < 0)
+	if (state->building)
+		return ADMIT_LATER;
+	state->timeout = call->request.caller->timeout;
+	if ((result = pool_submit(&engine_of(call)->connect_pool, &state->build)) < 0)
 		return nfsc_error_set(error, -result, "cannot start a thread for Kerberos");
-	lane->building = true;
-	return 0;
+	state->building = true;
+	return ADMIT_LATER;
 }
 
-static int seal(struct rpc_auth *auth, struct rpc_call *call, struct outgoing *message,
-                nfsc_error *error)
+static int seal(struct rpc_call *call, struct outgoing *message, nfsc_error *error)
 {
 	int result;
 
-	(void)auth;
-	context_issue_ticket(lane_of(call)->context, &call->tracking.ticket);
+	context_begin_try(state_of(call)->context, &call->tracking.auth_try);
 	if ((result = kerberos_seal(call, &engine_of(call)->buffers, message, error)) < 0)
-		context_return_ticket(&call->tracking.ticket);
+		context_end_try(&call->tracking.auth_try);
 	return result;
 }
 
-static int open_reply(struct rpc_auth *auth, struct rpc_call *call,
-                      const struct opaque_auth *verifier, struct slice *results, nfsc_error *error)
+static int open_reply(struct rpc_call *call, const struct opaque_auth *verifier,
+                      struct slice *results, nfsc_error *error)
 {
-	(void)auth;
-	return kerberos_open(&call->tracking.ticket, verifier, results, error);
+	return kerberos_open(&call->tracking.auth_try, verifier, results, error);
 }
 
-static bool recover(struct rpc_auth *auth, struct rpc_call *call, uint32_t why)
+/* RFC 2203, section 5.3.3.3. */
+static bool recover(struct rpc_call *call, uint32_t why)
 {
-	struct auth_ticket *ticket = &call->tracking.ticket;
+	struct auth_try *auth_try = &call->tracking.auth_try;
 
-	(void)auth;
 	if (why != RPCSEC_GSS_CREDPROBLEM && why != RPCSEC_GSS_CTXPROBLEM)
 		return false;
-	if (ticket->context == lane_of(call)->context)
-		give_up_context(lane_of(call));
-	return ticket->renewals++ < RENEWALS_MAX;
+	if (auth_try->context == state_of(call)->context)
+		give_up_context(state_of(call));
+	return auth_try->renewals++ < RENEWALS_MAX;
 }
 
-static void forget(struct rpc_auth *auth, struct rpc_call *call)
+static void forget(struct rpc_call *call)
 {
-	struct lane *lane = lane_of(call);
+	struct context_state *state = state_of(call);
 
-	(void)auth;
-	context_return_ticket(&call->tracking.ticket);
-	if (lane->holds_calls)
+	context_end_try(&call->tracking.auth_try);
+	if (state->holds_calls)
 		wakeup_signal(&engine_of(call)->wake);
-	lane->holds_calls = false;
+	state->holds_calls = false;
 }
 
 static void destroy(struct rpc_auth *auth)
 {
 	struct kerberos *kerberos = kerberos_of(auth);
 
-	for (size_t i = 0; i < COUNT_OF(kerberos->lanes); i++)
-		give_up_context(&kerberos->lanes[i]);
+	for (size_t i = 0; i < COUNT_OF(kerberos->states); i++)
+		give_up_context(&kerberos->states[i]);
 	free(kerberos->principal);
 }
 
 struct rpc_auth *rpc_gss_new(struct rpc_service *service, const char *principal, uint32_t flavor)
 {
-	static const struct auth_mechanism mechanism = {admit,   seal,   open_reply,
-	                                                recover, forget, destroy};
+	static const struct auth_mechanism mechanism = {.admit = admit,
+	                                                .seal = seal,
+	                                                .open = open_reply,
+	                                                .recover = recover,
+	                                                .forget = forget,
+	                                                .destroy = destroy};
 	struct kerberos *kerberos = malloc(sizeof *kerberos);
 
 	if (!kerberos)
@@ -189,7 +189,8 @@ struct rpc_auth *rpc_gss_new(struct rpc_service *service, const char *principal,
 	                              .service = service,
 	                              .protection = SERVICE_NONE + (flavor - FLAVOR_KRB5),
 	                              .wanted = principal};
-	for (size_t i = 0; i < COUNT_OF(kerberos->lanes); i++)
-		kerberos->lanes[i] = (struct lane){.kerberos = kerberos, .build.run = build};
+	for (size_t i = 0; i < COUNT_OF(kerberos->states); i++)
+		kerberos->states[i] =
+			(struct context_state){.kerberos = kerberos, .build.run = build};
 	return &kerberos->auth;
 }

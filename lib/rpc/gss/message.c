@@ -43,11 +43,11 @@ static int put_encrypted(XDR *xdr, gss_ctx_id_t keys, gss_buffer_desc bytes, nfs
 	status.major =
 		gss_wrap(&status.minor, keys, true, GSS_C_QOP_DEFAULT, &bytes, &encrypted, &token);
 	if (status.major == GSS_S_COMPLETE && !encrypted)
-		status = (struct gss_status){GSS_S_UNAVAILABLE, 0};
+		status = (struct gss_status){.major = GSS_S_UNAVAILABLE};
 	return put_token(xdr, status, &token, error);
 }
 
-/* It covers the header, from the XID to the end of the credential. */
+/* It covers the header, from the XID to the end of the credential (RFC 2203, section 5.3.1). */
 static int put_verifier(XDR *xdr, gss_ctx_id_t keys, uint8_t *head, nfsc_error *error)
 {
 	gss_buffer_desc header = {xdr_getpos(xdr) - RECORD_MARK_SIZE, head + RECORD_MARK_SIZE};
@@ -62,12 +62,12 @@ static void put_slice(XDR *xdr, struct slice slice)
 	xdr_opaque(xdr, (char *)slice.bytes, (u_int)slice.size);
 }
 
-/* The sequence number, the arguments and the payload, with their checksum or encrypted. */
+/* The sequence number, the arguments and the payload, signed or encrypted (RFC 2203, 5.3.2). */
 static int put_protected_body(XDR *xdr, const struct rpc_call *call, uint8_t *head,
                               nfsc_error *error)
 {
-	const struct gss_context *context = call->tracking.ticket.context;
-	u_int start = xdr_getpos(xdr), sequence = call->tracking.ticket.sequence;
+	const struct gss_context *context = call->tracking.auth_try.context;
+	u_int start = xdr_getpos(xdr), sequence = call->tracking.auth_try.sequence;
 	u_int size = (u_int)(sizeof sequence + call->tracking.arguments.size +
 	                     RNDUP(call->request.payload.size));
 	gss_buffer_desc body = {size, head + start + sizeof size};
@@ -85,20 +85,20 @@ static int put_protected_body(XDR *xdr, const struct rpc_call *call, uint8_t *he
 int kerberos_seal(const struct rpc_call *call, struct buffer_pool *pool, struct outgoing *message,
                   nfsc_error *error)
 {
-	const struct auth_ticket *ticket = &call->tracking.ticket;
-	bool is_plain = ticket->context->service == SERVICE_NONE;
+	const struct auth_try *auth_try = &call->tracking.auth_try;
+	bool is_plain = auth_try->context->service == SERVICE_NONE;
 	struct slice payload = call->request.payload;
 	size_t body_size =
 		call->tracking.arguments.size + (is_plain ? 0 : payload.size + PROTECTION_ROOM);
 	char body[MAX_AUTH_BYTES];
 	struct opaque_auth credential =
-		context_credential(ticket->context, PROCEDURE_DATA, ticket->sequence, body);
+		context_credential(auth_try->context, PROCEDURE_DATA, auth_try->sequence, body);
 	XDR xdr;
 	int result;
 
 	if (message_begin(message, &xdr, pool, call, credential, body_size) < 0)
 		return fail_memory(error);
-	result = put_verifier(&xdr, ticket->context->keys, message->head.bytes, error);
+	result = put_verifier(&xdr, auth_try->context->keys, message->head.bytes, error);
 	if (result == 0 && is_plain)
 		put_slice(&xdr, call->tracking.arguments);
 	else if (result == 0)
@@ -160,11 +160,11 @@ static int decrypt_body(gss_ctx_id_t keys, struct slice *results, nfsc_error *er
 	return result;
 }
 
-int kerberos_open(const struct auth_ticket *ticket, const struct opaque_auth *verifier,
+int kerberos_open(const struct auth_try *auth_try, const struct opaque_auth *verifier,
                   struct slice *results, nfsc_error *error)
 {
-	const struct gss_context *context = ticket->context;
-	int result = context_check_verifier(context, verifier, ticket->sequence, error);
+	const struct gss_context *context = auth_try->context;
+	int result = context_check_verifier(context, verifier, auth_try->sequence, error);
 
 	if (result < 0 || !results || context->service == SERVICE_NONE)
 		return result;
@@ -173,9 +173,9 @@ int kerberos_open(const struct auth_ticket *ticket, const struct opaque_auth *ve
 	                 : decrypt_body(context->keys, results, error);
 	if (result < 0)
 		return result;
-	if (results->size < sizeof ticket->sequence ||
-	    message_first_word(*results) != ticket->sequence)
+	if (results->size < sizeof auth_try->sequence ||
+	    message_first_word(*results) != auth_try->sequence)
 		return kerberos_fail_reply("sequence number", GSS_S_UNSEQ_TOKEN, error);
-	slice_skip(results, sizeof ticket->sequence);
+	slice_skip(results, sizeof auth_try->sequence);
 	return 0;
 }

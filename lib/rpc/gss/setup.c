@@ -55,7 +55,7 @@ static int acquire(const char *principal, gss_cred_id_t *credentials, nfsc_error
 	status.major = gss_acquire_cred(&status.minor, name, GSS_C_INDEFINITE, &kerberos,
 	                                GSS_C_INITIATE, credentials, NULL, &seconds_left);
 	if (status.major == GSS_S_COMPLETE && seconds_left == 0)
-		status = (struct gss_status){GSS_S_CREDENTIALS_EXPIRED, 0};
+		status = (struct gss_status){.major = GSS_S_CREDENTIALS_EXPIRED};
 	if (status.major != GSS_S_COMPLETE)
 		result = kerberos_fail(status, error);
 	gss_release_name(&status.minor, &name);
@@ -73,47 +73,20 @@ bool rpc_gss_has_credentials(const char *principal)
 	return result == 0;
 }
 
-/* A mechanism that sends the credential as it is, and keeps the verifier to check it later. */
-
-static int admit_at_once(struct rpc_auth *auth, struct rpc_call *call, nfsc_error *error)
+/* The verifier can be checked only once the context is complete (RFC 2203, section 5.2.3.1). */
+static int keep_verifier(struct rpc_call *call, const struct opaque_auth *verifier,
+                         struct slice *results, nfsc_error *error)
 {
-	(void)auth, (void)call, (void)error;
-	return 1;
-}
+	struct handshake *handshake = CONTAINER_OF(call->request.auth, struct handshake, auth);
 
-static int seal_plainly(struct rpc_auth *auth, struct rpc_call *call, struct outgoing *message,
-                        nfsc_error *error)
-{
-	(void)auth;
-	return message_build(message, &engine_of(call)->buffers, call) < 0 ? fail_memory(error) : 0;
-}
-
-static int keep_verifier(struct rpc_auth *auth, struct rpc_call *call,
-                         const struct opaque_auth *verifier, struct slice *results,
-                         nfsc_error *error)
-{
-	struct handshake *handshake = CONTAINER_OF(auth, struct handshake, auth);
-
-	(void)call, (void)results, (void)error;
+	(void)results, (void)error;
 	handshake->verifier = *verifier;
 	handshake->verifier.oa_base =
 		memcpy(handshake->verifier_body, verifier->oa_base, verifier->oa_length);
 	return 0;
 }
 
-static bool never_recover(struct rpc_auth *auth, struct rpc_call *call, uint32_t why)
-{
-	(void)auth, (void)call, (void)why;
-	return false;
-}
-
-static void forget_nothing(struct rpc_auth *auth, struct rpc_call *call)
-{
-	(void)auth, (void)call;
-}
-
-static const struct auth_mechanism plain = {admit_at_once, seal_plainly,   keep_verifier,
-                                            never_recover, forget_nothing, NULL};
+static const struct auth_mechanism plain = {.open = keep_verifier};
 
 /* Gives Kerberos the server's token, if there is one yet, and takes the next to send. */
 static int advance(struct handshake *handshake, gss_buffer_t received, nfsc_error *error)
@@ -127,7 +100,7 @@ static int advance(struct handshake *handshake, gss_buffer_t received, nfsc_erro
 		&handshake->token, &flags, NULL);
 	handshake->we_are_done = status.major == GSS_S_COMPLETE;
 	if (handshake->we_are_done && (flags & WANTED_FLAGS) != WANTED_FLAGS)
-		status = (struct gss_status){GSS_S_UNAVAILABLE, 0};
+		status = (struct gss_status){.major = GSS_S_UNAVAILABLE};
 	return GSS_ERROR(status.major) ? kerberos_fail(status, error) : 0;
 }
 

@@ -160,17 +160,17 @@ static bool expect_name(SSL *ssl, const char *name)
 	       (SSL_set1_host(ssl, name) && SSL_set_tlsext_host_name(ssl, name));
 }
 
-static int shake_hands(struct tls_session *server, int fd, struct deadline deadline,
+static int shake_hands(struct tls_session *session, int fd, struct deadline deadline,
                        nfsc_error *error)
 {
 	int result = 0, outcome;
 
 	ERR_clear_error();
-	while (result == 0 && (outcome = SSL_connect(server->ssl)) != 1) {
-		int status = SSL_get_error(server->ssl, outcome);
+	while (result == 0 && (outcome = SSL_connect(session->ssl)) != 1) {
+		int status = SSL_get_error(session->ssl, outcome);
 
 		if (status != SSL_ERROR_WANT_READ && status != SSL_ERROR_WANT_WRITE)
-			return tls_fail(server->ssl, status, server->name, error);
+			return tls_fail(session->ssl, status, session->name, error);
 		result = socket_wait(fd, status == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT, deadline,
 		                     error);
 	}
@@ -180,18 +180,18 @@ static int shake_hands(struct tls_session *server, int fd, struct deadline deadl
 static int protect(struct tls_client *client, struct stream *stream, struct deadline deadline,
                    nfsc_error *error)
 {
-	struct tls_session *server = calloc(1, sizeof *server);
+	struct tls_session *session = calloc(1, sizeof *session);
 
-	if (!server)
+	if (!session)
 		return fail_memory(error);
-	stream->tls = server;
-	server->name = client->name;
-	server->has_buffered = true;
-	server->ssl = SSL_new(client->context);
-	if (!server->ssl || !SSL_set_fd(server->ssl, stream->fd) ||
-	    !expect_name(server->ssl, client->name))
+	stream->tls = session;
+	session->name = client->name;
+	session->has_buffered = true;
+	session->ssl = SSL_new(client->context);
+	if (!session->ssl || !SSL_set_fd(session->ssl, stream->fd) ||
+	    !expect_name(session->ssl, client->name))
 		return fail_memory(error);
-	return shake_hands(server, stream->fd, deadline, error);
+	return shake_hands(session, stream->fd, deadline, error);
 }
 
 int tls_start(struct tls_client *client, struct stream *stream, const struct rpc_program *program,
@@ -208,77 +208,77 @@ int tls_start(struct tls_client *client, struct stream *stream, const struct rpc
 }
 
 /* No close_notify: records mark their own ends, and this thread may not have SIGPIPE blocked. */
-void tls_session_free(struct tls_session *server)
+void tls_session_free(struct tls_session *session)
 {
-	if (server)
-		SSL_free(server->ssl);
-	free(server);
+	if (session)
+		SSL_free(session->ssl);
+	free(session);
 }
 
 /* A server that refuses our certificate says so and closes, which a write may notice first. */
-static void look_for_alert(struct tls_session *server)
+static void look_for_alert(struct tls_session *session)
 {
 	nfsc_error found;
 	size_t size;
 	char byte;
 
-	if (SSL_peek_ex(server->ssl, &byte, 1, &size))
+	if (SSL_peek_ex(session->ssl, &byte, 1, &size))
 		return;
-	tls_fail(server->ssl, SSL_get_error(server->ssl, 0), server->name, &found);
+	tls_fail(session->ssl, SSL_get_error(session->ssl, 0), session->name, &found);
 	if (found.kind == NFSC_KIND_DENIED)
-		server->failure = found;
+		session->failure = found;
 }
 
 /* Whether all of `part` was moved. */
-static bool move_part(struct tls_session *server, struct iovec part, bool writing, size_t *total)
+static bool move_part(struct tls_session *session, struct iovec part, bool writing, size_t *total)
 {
 	for (size_t done = 0, size; done < part.iov_len; done += size, *total += size) {
 		char *bytes = (char *)part.iov_base + done;
 		int status;
 
 		errno = 0;
-		if (writing ? SSL_write_ex(server->ssl, bytes, part.iov_len - done, &size)
-		            : SSL_read_ex(server->ssl, bytes, part.iov_len - done, &size))
+		if (writing ? SSL_write_ex(session->ssl, bytes, part.iov_len - done, &size)
+		            : SSL_read_ex(session->ssl, bytes, part.iov_len - done, &size))
 			continue;
-		status = SSL_get_error(server->ssl, 0);
+		status = SSL_get_error(session->ssl, 0);
 		if (status != SSL_ERROR_WANT_READ && status != SSL_ERROR_WANT_WRITE)
-			tls_fail(server->ssl, status, server->name, &server->failure);
+			tls_fail(session->ssl, status, session->name, &session->failure);
 		if (writing && status == SSL_ERROR_SYSCALL)
-			look_for_alert(server);
+			look_for_alert(session);
 		return false;
 	}
 	return true;
 }
 
-static ssize_t move(struct tls_session *server, const struct iovec *parts, int count, bool writing,
+static ssize_t move(struct tls_session *session, const struct iovec *parts, int count, bool writing,
                     nfsc_error *error)
 {
-	bool whole = server->failure.code == 0;
+	bool whole = session->failure.code == 0;
 	size_t total = 0;
 
 	ERR_clear_error();
 	for (int i = 0; i < count && whole; i++)
-		whole = move_part(server, parts[i], writing, &total);
-	if (!writing || server->failure.code != 0)
-		server->has_buffered = whole || server->failure.code != 0;
-	if (total == 0 && server->failure.code != 0)
-		return fail_again(error, &server->failure);
+		whole = move_part(session, parts[i], writing, &total);
+	if (!writing || session->failure.code != 0)
+		session->has_buffered = whole || session->failure.code != 0;
+	if (total == 0 && session->failure.code != 0)
+		return fail_again(error, &session->failure);
 	return (ssize_t)total;
 }
 
-ssize_t tls_read(struct tls_session *server, const struct iovec *parts, int count,
+ssize_t tls_read(struct tls_session *session, const struct iovec *parts, int count,
                  nfsc_error *error)
 {
-	return move(server, parts, count, false, error);
+	return move(session, parts, count, false, error);
 }
 
-ssize_t tls_write(struct tls_session *server, const struct iovec *parts, int count,
+ssize_t tls_write(struct tls_session *session, const struct iovec *parts, int count,
                   nfsc_error *error)
 {
-	return move(server, parts, count, true, error);
+	return move(session, parts, count, true, error);
 }
 
-bool tls_has_buffered(const struct tls_session *server)
+bool tls_has_buffered(const struct tls_session *session)
 {
-	return server->has_buffered;
+	return session->has_buffered;
 }

@@ -16,13 +16,13 @@ void tls_client_free(struct tls_client *client);
 /* Probes and shakes hands, blocking. Either the stream is then protected, or this fails. */
 int tls_start(struct tls_client *client, struct stream *stream, const struct rpc_program *program,
               struct deadline deadline, nfsc_error *error);
-void tls_session_free(struct tls_session *server);
+void tls_session_free(struct tls_session *session);
 
 /* As stream_read and stream_write, for threads that have SIGPIPE blocked. */
-ssize_t tls_read(struct tls_session *server, const struct iovec *parts, int count,
+ssize_t tls_read(struct tls_session *session, const struct iovec *parts, int count,
                  nfsc_error *error);
-ssize_t tls_write(struct tls_session *server, const struct iovec *parts, int count,
+ssize_t tls_write(struct tls_session *session, const struct iovec *parts, int count,
                   nfsc_error *error);
-bool tls_has_buffered(const struct tls_session *server);
+bool tls_has_buffered(const struct tls_session *session);
 
 #endif
