@@ -3,7 +3,6 @@
 #include "jobs.h"
 #include "memory.h"
 #include "ordered.h"
-#include "remote.h"
 #include "servers.h"
 
 #include <stdlib.h>
@@ -61,4 +60,13 @@ void ahead_run(const struct ahead *ahead, const struct remotes *remotes)
 		ordered_add(ordered, fetch, turn);
 	}
 	ordered_free(ordered);
+}
+
+void ahead_run_operands(const struct ahead *ahead, int argc, char **argv, enum wildcards wildcards)
+{
+	struct remotes operands = remote_parse_operands(argc, argv, wildcards);
+
+	remote_expand_all(&operands);
+	ahead_run(ahead, &operands);
+	free(operands.items);
 }

@@ -18,5 +18,7 @@ struct ahead {
 };
 
 void ahead_run(const struct ahead *ahead, const struct remotes *remotes);
+/* The same for all that remote_parse_operands finds, with globs expanded. */
+void ahead_run_operands(const struct ahead *ahead, int argc, char **argv, enum wildcards wildcards);
 
 #endif

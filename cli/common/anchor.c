@@ -1,9 +1,9 @@
 #include "anchor.h"
 
+#include "base/percent.h"
 #include "memory.h"
 #include "path.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,22 +18,15 @@ struct readings {
 /* Turns each %XX of a URL into that byte, which is never a wildcard. */
 static void decode_percents(char *text)
 {
-	char *to = text;
+	for (const char *next = text; *next;) {
+		bool was_encoded;
+		char byte = percent_next(&next, &was_encoded);
 
-	for (; *text; text++) {
-		if (*text != '%' || !isxdigit((unsigned char)text[1]) ||
-		    !isxdigit((unsigned char)text[2])) {
-			*to++ = *text;
-			continue;
-		}
-		char byte = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-
-		if (strchr("*?[\\", byte))
-			*to++ = '\\';
-		*to++ = byte;
-		text += 2;
+		if (was_encoded && strchr("*?[\\", byte))
+			*text++ = '\\';
+		*text++ = byte;
 	}
-	*to = '\0';
+	*text = '\0';
 }
 
 /* As a tidy path, without the host if it is a location. */

@@ -54,7 +54,8 @@ static void remember(struct cached_name *cached, uint32_t id, const char *name)
 
 	snprintf(number, sizeof number, "%" PRIu32, id);
 	free(cached->name);
-	*cached = (struct cached_name){id, must(strndup(name ? name : number, OWNER_NAME_MAX))};
+	*cached = (struct cached_name){.id = id,
+	                               .name = must(strndup(name ? name : number, OWNER_NAME_MAX))};
 }
 
 const char *user_name(uint32_t uid)

@@ -167,7 +167,7 @@ static struct option *all_flags(const struct syntax *syntax)
 	struct option *flags = NULL;
 	size_t count = 0;
 
-	for (size_t i = 0; i < sizeof tables / sizeof(const struct option *); i++) {
+	for (size_t i = 0; i < COUNT_OF(tables); i++) {
 		for (const struct option *flag = tables[i]; flag && flag->name; flag++) {
 			flags = must_grow(flags, count, sizeof *flags);
 			flags[count++] = *flag;

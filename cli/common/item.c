@@ -4,12 +4,20 @@
 #include "json.h"
 #include "memory.h"
 #include "path.h"
-#include "remote.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct item item_of_operand(const struct remote *remote, const struct found *found)
+{
+	return (struct item){.origin = remote,
+	                     .path = remote->tidy,
+	                     .below = "",
+	                     .target = found->target,
+	                     .attrs = found->attrs};
+}
 
 struct item *item_copy(const struct item *item)
 {

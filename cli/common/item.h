@@ -2,7 +2,7 @@
 #ifndef CLI_COMMON_ITEM_H
 #define CLI_COMMON_ITEM_H
 
-#include "remote.h"
+#include "found.h"
 
 struct item {
 	const struct remote *origin;
@@ -13,6 +13,8 @@ struct item {
 	const char *acl; /* as text, if it was read and says more than the mode; else NULL */
 };
 
+/* An operand itself. It borrows from both. */
+struct item item_of_operand(const struct remote *remote, const struct found *found);
 /* A copy with its own texts, in one allocation, for free(). */
 struct item *item_copy(const struct item *item);
 /* One line of nfsls --json. Returns output_ok(). */

@@ -1,11 +1,11 @@
 #include "json.h"
 
+#include "base/utf8.h"
 #include "output.h"
 #include "times.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 static _Thread_local bool first_field;
 
@@ -31,60 +31,21 @@ static void print_key(const char *key)
 	first_field = false;
 }
 
-/* Returns the length of the character at `text`, or 0 if it is not well-formed UTF-8. */
-static size_t decode(const unsigned char *text, uint32_t *character)
-{
-	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-	size_t length = 0;
-
-	*character = *text;
-	if (*text < 0x80)
-		return 1;
-	while (length < 5 && (*text & (0x80U >> length)))
-		length++;
-	if (length < 2 || length > 4)
-		return 0;
-	*character &= 0x7fU >> length;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		*character = *character << 6 | (text[i] & 0x3fU);
-	}
-	bool surrogate = *character >= 0xd800 && *character <= 0xdfff;
-
-	return *character < smallest[length] || *character > 0x10ffff || surrogate ? 0 : length;
-}
-
-/* What is not safe on a terminal; that includes the marks at which some readers split lines. */
-static bool needs_escape(const unsigned char *character, size_t length)
-{
-	char alone[4] = "";
-
-	/* No control lies past U+FFFF, where one \u would not do. */
-	if ((*character >= ' ' && *character <= '~') || length >= sizeof alone)
-		return false;
-	memcpy(alone, character, length);
-	return nfsc_escape(NULL, 0, alone) != length;
-}
-
 static void print_string(const char *text)
 {
-	const unsigned char *next = (const unsigned char *)text;
-
 	putchar_unlocked('"');
-	while (*next) {
-		uint32_t character;
-		size_t length = decode(next, &character);
+	while (*text) {
+		struct character next = utf8_decode(text, SIZE_MAX);
 
-		if (length == 0 || needs_escape(next, length)) {
-			printf("\\u%04" PRIx32, length ? character : 0xfffd);
-			next += length ? length : 1;
+		if (!utf8_is_printable(next.point)) {
+			printf("\\u%04" PRIx32, next.point < UTF8_INVALID ? next.point : 0xfffd);
+			text += next.length;
 			continue;
 		}
-		if (character == '"' || character == '\\')
+		if (*text == '"' || *text == '\\')
 			putchar_unlocked('\\');
-		while (length-- > 0)
-			putchar_unlocked(*next++);
+		while (next.length-- > 0)
+			putchar_unlocked(*text++);
 	}
 	putchar_unlocked('"');
 }

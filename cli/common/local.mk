@@ -6,7 +6,7 @@ cli_common_libcommon_la_SOURCES = \
 	cli/common/ahead.c cli/common/ahead.h \
 	cli/common/anchor.c cli/common/anchor.h \
 	cli/common/attrs.c cli/common/attrs.h \
-	cli/common/failure.c cli/common/failure.h \
+	cli/common/failure.h \
 	cli/common/flags.c cli/common/flags.h \
 	cli/common/found.c cli/common/found.h \
 	cli/common/futile.c cli/common/futile.h \

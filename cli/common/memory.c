@@ -1,9 +1,9 @@
 #include "memory.h"
 
+#include "base/vector.h"
 #include "report.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 void *must(void *allocation)
 {
@@ -15,10 +15,7 @@ void *must(void *allocation)
 	report_fatal(NULL, &error);
 }
 
-/* The capacity is the count rounded up to a power of two, so it need not be stored. */
 void *must_grow(void *items, size_t count, size_t item_size)
 {
-	if (count & (count - 1))
-		return items;
-	return must(reallocarray(items, count ? 2 * count : 1, item_size));
+	return must(array_grow(items, count, item_size));
 }

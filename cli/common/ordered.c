@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-struct slot {
+struct entry {
 	nfsc_job_fn *job;
 	void *item;
 	bool done;
@@ -20,12 +20,12 @@ struct ordered {
 	size_t added;
 	size_t reported;
 	size_t window;
-	struct slot slots[];
+	struct entry entries[];
 };
 
 struct ordered *ordered_new(ordered_fn *report, uint32_t at_once, size_t window)
 {
-	struct ordered *ordered = must(calloc(1, sizeof *ordered + window * sizeof(struct slot)));
+	struct ordered *ordered = must(calloc(1, sizeof *ordered + window * sizeof(struct entry)));
 
 	ordered->jobs = at_once > 0 ? jobs_new(at_once) : NULL;
 	ordered->report = report;
@@ -35,38 +35,38 @@ struct ordered *ordered_new(ordered_fn *report, uint32_t at_once, size_t window)
 
 static int64_t run(void *context, nfsc_error *error)
 {
-	const struct slot *slot = context;
+	const struct entry *entry = context;
 
-	return slot->job(slot->item, error);
+	return entry->job(entry->item, error);
 }
 
 static void done(void *context, int64_t result, const nfsc_error *error)
 {
-	struct slot *slot = context;
+	struct entry *entry = context;
 
-	slot->done = true;
-	slot->result = result;
+	entry->done = true;
+	entry->result = result;
 	if (error)
-		*(slot->error = must(malloc(sizeof *error))) = *error;
+		*(entry->error = must(malloc(sizeof *error))) = *error;
 }
 
-static void run_here(struct slot *slot)
+static void run_here(struct entry *entry)
 {
 	nfsc_error error;
-	int64_t result = run(slot, &error);
+	int64_t result = run(entry, &error);
 
-	done(slot, result, result < 0 ? &error : NULL);
+	done(entry, result, result < 0 ? &error : NULL);
 }
 
 /* Reports what is due, and waits until at most `left` items are unreported. */
 static void report_due(struct ordered *ordered, size_t left)
 {
 	while (ordered->reported < ordered->added) {
-		struct slot *slot = &ordered->slots[ordered->reported % ordered->window];
+		struct entry *entry = &ordered->entries[ordered->reported % ordered->window];
 
-		if (slot->done) {
-			ordered->report(slot->item, slot->result, slot->error);
-			free(slot->error);
+		if (entry->done) {
+			ordered->report(entry->item, entry->result, entry->error);
+			free(entry->error);
 			ordered->reported++;
 		} else if (ordered->added - ordered->reported > left) {
 			jobs_wait(ordered->jobs);
@@ -78,13 +78,13 @@ static void report_due(struct ordered *ordered, size_t left)
 
 void ordered_add(struct ordered *ordered, nfsc_job_fn *job, void *item)
 {
-	struct slot *slot = &ordered->slots[ordered->added++ % ordered->window];
+	struct entry *entry = &ordered->entries[ordered->added++ % ordered->window];
 
-	*slot = (struct slot){.job = job, .item = item, .done = !job};
+	*entry = (struct entry){.job = job, .item = item, .done = !job};
 	if (job && ordered->jobs)
-		jobs_start(ordered->jobs, run, done, slot);
+		jobs_start(ordered->jobs, run, done, entry);
 	else if (job)
-		run_here(slot);
+		run_here(entry);
 	report_due(ordered, ordered->window - 1);
 }
 

@@ -1,21 +1,18 @@
 #include "path.h"
 
+#include "base/path.h"
+#undef path_join
+
 #include <stdlib.h>
 #include <string.h>
 
 char *path_join(const char *folder, const char *name)
 {
-	size_t length = strlen(folder);
-	size_t name_size = strlen(name) + 1;
-	char *path = malloc(length + 1 + name_size);
+	struct component whole = {.name = name, .length = strlen(name)};
+	char *path = *name ? malloc(path_join_size(folder, whole.length)) : strdup(folder);
 
-	if (!path)
-		return NULL;
-	char *end = stpcpy(path, folder);
-
-	if (length > 0 && *name && end[-1] != '/')
-		*end++ = '/';
-	memcpy(end, name, name_size);
+	if (path && *name)
+		path_append(path, folder, whole);
 	return path;
 }
 
@@ -30,23 +27,15 @@ char *path_trim(const char *path)
 
 char *path_tidy(const char *path)
 {
-	char *tidy = malloc(strlen(path) + 2);
-	char *end = tidy;
+	char *tidy = malloc(path_join_size("/", strlen(path)));
+	struct component name;
 
 	if (!tidy)
 		return NULL;
-	while (*(path += strspn(path, "/"))) {
-		size_t length = strcspn(path, "/");
-
-		if (length != 1 || *path != '.') {
-			*end++ = '/';
-			end = stpncpy(end, path, length);
-		}
-		path += length;
-	}
-	if (end == tidy)
-		*end++ = '/';
-	*end = '\0';
+	memcpy(tidy, "/", sizeof "/");
+	while ((name = path_next(&path)).length > 0)
+		if (!component_is(name, "."))
+			path_append(tidy, tidy, name);
 	return tidy;
 }
 

@@ -18,8 +18,7 @@
 struct holder {
 	struct remote remote;
 	struct holder *next;
-	char *text;
-	char *path;
+	char *text, *path, *tidy;
 	nfsc_location *location;
 	nfsc_matches *matches;
 };
@@ -44,6 +43,7 @@ void remote_free_all(void)
 		holders = holder->next;
 		nfsc_matches_free(holder->matches);
 		nfsc_location_free(holder->location);
+		free(holder->tidy);
 		free(holder->path);
 		free(holder->text);
 		free(holder);
@@ -71,11 +71,13 @@ const struct remote *remote_parse(const char *text, enum wildcards wildcards)
 		report_fatal(text, &error);
 	const char *path = nfsc_location_path(location);
 
+	holder->tidy = must(path_tidy(path));
 	holder->remote = (struct remote){
 		.text = holder->text,
 		.location = location,
 		.client = servers_client(text, location),
 		.path = *path ? path : "/",
+		.tidy = holder->tidy,
 		.pattern = wildcards == WILDCARDS_EXPAND ? nfsc_location_pattern(location) : NULL,
 	};
 	return &holder->remote;
@@ -107,11 +109,13 @@ static struct remote *new_beside(const struct remote *remote, const char *path)
 	struct holder *holder = new_holder(must(nfsc_location_url(remote->location, path, NULL)));
 
 	holder->path = must(strdup(path));
+	holder->tidy = must(path_tidy(path));
 	holder->remote = (struct remote){
 		.text = holder->text,
 		.location = remote->location,
 		.client = remote->client,
 		.path = holder->path,
+		.tidy = holder->tidy,
 	};
 	return &holder->remote;
 }
@@ -119,6 +123,15 @@ static struct remote *new_beside(const struct remote *remote, const char *path)
 const struct remote *remote_beside(const struct remote *remote, const char *path)
 {
 	return new_beside(remote, path);
+}
+
+const struct remote *remote_parent(const struct remote *remote)
+{
+	char *path = must(path_folder(remote->tidy));
+	const struct remote *parent = new_beside(remote, path);
+
+	free(path);
+	return parent;
 }
 
 static const struct remote *new_match(const struct remote *glob, const nfsc_entry *match)

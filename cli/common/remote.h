@@ -14,6 +14,7 @@ struct remote {
 	const nfsc_location *location;
 	nfsc *client;
 	const char *path;        /* absolute; "/" for nfs://HOST */
+	const char *tidy;        /* `path`, as path_tidy has it */
 	const char *pattern;     /* if it is a glob; else NULL */
 	const nfsc_entry *match; /* of a wildcard, with no symlink followed; else NULL */
 };
@@ -36,6 +37,8 @@ struct remotes remote_parse_operands(int argc, char **argv, enum wildcards wildc
 
 /* Another absolute path on the same server, with the same options. It is literal. */
 const struct remote *remote_beside(const struct remote *remote, const char *path);
+/* The directory that holds it, by its path as text. */
+const struct remote *remote_parent(const struct remote *remote);
 /* Whether it is nfs://HOST, with no path at all. */
 bool remote_is_host(const struct remote *remote);
 void remotes_append(struct remotes *remotes, const struct remote *remote);

@@ -47,7 +47,7 @@ void report_set_hook(void (*clear)(void *context), void *context)
 }
 
 /* Those that running again may cure come last. */
-static int gravity(int status)
+static int severity(int status)
 {
 	static const int ranks[] = {
 		[NFSC_KIND_USAGE] = 8,       [NFSC_KIND_MISMATCH] = 7, [NFSC_KIND_NO_SPACE] = 6,
@@ -63,7 +63,7 @@ void report_status(int status)
 	if (status < 0 || status > NFSC_KIND_NO_SPACE)
 		status = NFSC_KIND_FAILED;
 	report_lock();
-	if (gravity(status) > gravity(exit_status))
+	if (severity(status) > severity(exit_status))
 		exit_status = status;
 	report_unlock();
 }
@@ -92,8 +92,8 @@ static void print(const char *location, const char *text, const char *hint)
 	report_unlock();
 }
 
-__attribute__((format(printf, 2, 0))) static void
-print_formatted(const char *location, const char *format, va_list arguments)
+PRINTF_LIKE(2, 0)
+static void print_formatted(const char *location, const char *format, va_list arguments)
 {
 	char text[PART_MAX];
 

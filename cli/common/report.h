@@ -27,7 +27,7 @@ _Noreturn void report_see_help(void);
 
 /* Counts a status that needs no message. */
 void report_status(int status);
-/* The gravest status so far. */
+/* The most severe status so far. */
 int report_exit_status(void);
 
 /*

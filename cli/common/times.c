@@ -1,5 +1,7 @@
 #include "times.h"
 
+#include "base/clock.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
@@ -9,22 +11,20 @@ nfsc_time time_now(void)
 	struct timespec now;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	return (nfsc_time){now.tv_sec, now.tv_nsec};
+	return (nfsc_time){.seconds = now.tv_sec, .nanoseconds = now.tv_nsec};
 }
 
 double stopwatch(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS;
+	return clock_seconds(clock_now());
 }
 
 nfsc_time time_round_down(nfsc_time time, int64_t step)
 {
 	if (step < NANOSECONDS)
-		return (nfsc_time){time.seconds, time.nanoseconds - time.nanoseconds % step};
-	return (nfsc_time){time.seconds - time.seconds % (step / NANOSECONDS), 0};
+		return (nfsc_time){.seconds = time.seconds,
+		                   .nanoseconds = time.nanoseconds - time.nanoseconds % step};
+	return (nfsc_time){.seconds = time.seconds - time.seconds % (step / NANOSECONDS)};
 }
 
 const char *time_text(char text[TIME_TEXT_SIZE], nfsc_time time)

@@ -82,7 +82,7 @@ static int64_t take_unit(const char **text)
 		{365 * DAY, {"y", "year", "years"}},
 	};
 
-	for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+	for (size_t i = 0; i < COUNT_OF(units); i++)
 		for (const char *const *name = units[i].names; *name; name++)
 			if (take_word(text, *name))
 				return units[i].seconds;

@@ -19,7 +19,7 @@ struct follower {
 	nfsc_file *file; /* NULL until the name exists */
 	uint64_t offset;
 	bool caught_up; /* with the file as it was when opened */
-	int trouble;    /* the errno value that was last noted, or 0 */
+	int last_code;  /* the errno value that was last noted, or 0 */
 	/* The bytes before `offset`. They show a file that was rewritten between two looks. */
 	size_t tail_size;
 	char tail[TAIL_MAX];
@@ -28,9 +28,8 @@ struct follower {
 static int print_bytes(void *context, const void *bytes, size_t size)
 {
 	struct follower *follower = context;
-	size_t added = size < TAIL_MAX ? size : TAIL_MAX;
-	size_t kept =
-		follower->tail_size < TAIL_MAX - added ? follower->tail_size : TAIL_MAX - added;
+	size_t added = LESSER(size, TAIL_MAX);
+	size_t kept = LESSER(follower->tail_size, TAIL_MAX - added);
 
 	if (!output_write(bytes, size))
 		return -EIO;
@@ -58,21 +57,24 @@ static void start_again(struct follower *follower, const char *why)
 	follower->tail_size = 0;
 }
 
-/* Returns 1 if `file` still holds what was last printed, where it was. */
-static int continues(const struct follower *follower, nfsc_file *file, nfsc_error *error)
+enum { TAIL_DIFFERS, TAIL_MATCHES };
+
+/* Whether `file` still holds what was last printed, where it was; or a failure. */
+static int compare_tail(const struct follower *follower, nfsc_file *file, nfsc_error *error)
 {
 	size_t size = follower->tail_size;
 	char tail[TAIL_MAX];
 
 	if (nfsc_file_attrs(file)->size < follower->offset)
-		return 0;
+		return TAIL_DIFFERS;
 	if (size == 0)
-		return 1;
+		return TAIL_MATCHES;
 	int64_t got = nfsc_pread(file, tail, size, follower->offset - size, error);
 
 	if (got < 0)
 		return (int)got;
-	return (size_t)got == size && memcmp(tail, follower->tail, size) == 0;
+	return (size_t)got == size && memcmp(tail, follower->tail, size) == 0 ? TAIL_MATCHES
+	                                                                      : TAIL_DIFFERS;
 }
 
 /* Prints the last of a file that has lost its name. That it is gone altogether is no failure. */
@@ -102,9 +104,9 @@ static int find_place(struct follower *follower, nfsc_file *fresh, nfsc_error *e
 		return 0;
 	follower->caught_up = false;
 
-	int result = same_id ? continues(follower, fresh, error) : 0;
+	int result = same_id ? compare_tail(follower, fresh, error) : TAIL_DIFFERS;
 
-	if (result != 0)
+	if (result != TAIL_DIFFERS)
 		return result;
 	if (same_handle && same_id)
 		start_again(follower, "the file was truncated");
@@ -138,15 +140,15 @@ static int look(struct follower *follower, nfsc_error *error)
 /* `error` is NULL when all is well. Only a change is worth a message. */
 static void note_state(struct follower *follower, const nfsc_error *error)
 {
-	int trouble = error ? error->code : 0;
+	int last_code = error ? error->code : 0;
 
-	if (trouble == follower->trouble || !output_ok())
+	if (last_code == follower->last_code || !output_ok())
 		return;
 	if (error)
 		report_note(follower->remote->text, "%s; still trying", error->message);
-	else if (follower->trouble != ENOENT)
+	else if (follower->last_code != ENOENT)
 		report_note(follower->remote->text, "the file can be read again");
-	follower->trouble = trouble;
+	follower->last_code = last_code;
 }
 
 /* Also notices a reader that has left while there is nothing to write to it. */
@@ -183,7 +185,7 @@ static bool begin(struct follower *follower, const struct range *range)
 {
 	const struct remote *remote = follower->remote;
 	nfsc_error error;
-	bool passing;
+	bool is_transient;
 
 	follower->file = nfsc_open(remote->client, NULL, remote->path, NFSC_READ, 0, &error);
 	if (follower->file) {
@@ -191,16 +193,16 @@ static bool begin(struct follower *follower, const struct range *range)
 
 		if (placed && print_rest(follower, &error) == 0)
 			return true;
-		passing = error.kind == NFSC_KIND_CHANGED ||
-		          (placed && error.kind == NFSC_KIND_UNREACHABLE);
+		is_transient = error.kind == NFSC_KIND_CHANGED ||
+		               (placed && error.kind == NFSC_KIND_UNREACHABLE);
 	} else {
-		passing = error.code == ENOENT && error.protocol == NFSC_PROTOCOL_NFS3;
+		is_transient = error.code == ENOENT && error.protocol == NFSC_PROTOCOL_NFS3;
 	}
-	if (passing)
+	if (is_transient)
 		note_state(follower, &error);
 	else if (output_ok())
 		remote_report(remote, "", &error);
-	return passing;
+	return is_transient;
 }
 
 void follow(const struct remote *remote, const struct range *range)

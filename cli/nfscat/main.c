@@ -118,8 +118,11 @@ int main(int argc, char **argv)
 
 	struct settings settings = parse_flags(argc, argv);
 	struct remotes files = remote_parse_operands(argc, argv, WILDCARDS_EXPAND);
-	const struct ahead printing = {open_file, print_file, close_file,
-	                               sizeof(struct tree_file *), &settings.range};
+	const struct ahead printing = {.fetch = open_file,
+	                               .use = print_file,
+	                               .release = close_file,
+	                               .result_size = sizeof(struct tree_file *),
+	                               .context = &settings.range};
 
 	if (settings.follow)
 		require_one(&files);

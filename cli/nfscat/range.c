@@ -15,10 +15,10 @@ enum { FIRST_BLOCK = 64 << 10, LARGEST_BLOCK = 4 << 20 };
 
 static int shrank(nfsc_file *file, uint64_t end, nfsc_error *error)
 {
-	return failure_set(error, NFSC_KIND_CHANGED, ESTALE,
-	                   "the file shrank while it was read: it had %" PRIu64
-	                   " bytes, and has none at %" PRIu64,
-	                   nfsc_file_attrs(file)->size, end);
+	return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,
+	               "the file shrank while it was read: it had %" PRIu64
+	               " bytes, and has none at %" PRIu64,
+	               nfsc_file_attrs(file)->size, end);
 }
 
 /* Counts newlines off `wanted`, from the end. Returns the byte after the last one, or NULL. */

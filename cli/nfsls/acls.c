@@ -4,8 +4,8 @@
 #include "../common/jobs.h"
 #include "../common/memory.h"
 #include "../common/ordered.h"
+#include "printer.h"
 #include "settings.h"
-#include "sheet.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -39,7 +39,7 @@ static void pass_on(void *context, int64_t result, nfsc_error *error)
 	struct request *request = context;
 
 	request->item->acl = request->text;
-	if (!sheet_full()) {
+	if (!printer_is_done()) {
 		if (result < 0)
 			remote_report(request->item->origin, request->item->below, error);
 		request->take(request->item);

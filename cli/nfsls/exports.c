@@ -6,8 +6,8 @@
 #include "../common/output.h"
 #include "../common/path.h"
 #include "../common/remote.h"
+#include "printer.h"
 #include "settings.h"
-#include "sheet.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -41,7 +41,7 @@ static void print_export(const struct remote *host, const nfsc_export *export, s
 {
 	char *url = must(nfsc_location_url(host->location, export->path, NULL));
 
-	sheet_count_line();
+	printer_count_line();
 	if (settings->format == FORMAT_JSON) {
 		print_json(export, url);
 	} else {
@@ -64,7 +64,7 @@ void exports_print(const struct remote *host)
 	for (; (result = nfsc_get_export(host->client, count, &export, &error)) > 0; count++)
 		if (strlen(export->path) > width)
 			width = strlen(export->path);
-	for (size_t i = 0; i < count && result >= 0 && !sheet_full(); i++) {
+	for (size_t i = 0; i < count && result >= 0 && !printer_is_done(); i++) {
 		size_t index = settings->reverse ? count - 1 - i : i;
 
 		if ((result = nfsc_get_export(host->client, index, &export, &error)) > 0)

@@ -8,4 +8,4 @@ nfsls_SOURCES = \
 	cli/nfsls/name.c cli/nfsls/name.h \
 	cli/nfsls/order.c cli/nfsls/order.h \
 	cli/nfsls/settings.c cli/nfsls/settings.h \
-	cli/nfsls/sheet.c cli/nfsls/sheet.h
+	cli/nfsls/printer.c cli/nfsls/printer.h

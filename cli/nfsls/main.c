@@ -11,15 +11,14 @@
 #include "acls.h"
 #include "exports.h"
 #include "order.h"
+#include "printer.h"
 #include "settings.h"
-#include "sheet.h"
 
 #include <stdlib.h>
 
 /* An operand whose contents are to be listed. */
 struct folder {
 	struct item item;
-	char *path;
 	nfsc_node *node; /* NULL for a server's exports */
 	size_t position;
 };
@@ -73,27 +72,21 @@ static bool take_operand(void *context, const struct remote *remote, void *resul
 {
 	struct listing *listing = context;
 	struct found *found = result;
-	char *path = must(path_tidy(remote->path));
-	const struct item item = {.origin = remote,
-	                          .path = path,
-	                          .below = "",
-	                          .target = found->target,
-	                          .attrs = found->attrs};
+	const struct item item = item_of_operand(remote, found);
 	bool entered = found->attrs.type == NFSC_TYPE_DIRECTORY && !settings->folders_themselves &&
 	               (settings->recursive || !remote->match);
 
 	if (entered || means_exports(remote)) {
 		listing->folders =
 			must_grow(listing->folders, listing->count, sizeof *listing->folders);
-		listing->folders[listing->count] =
-			(struct folder){item, path, found->node, listing->count};
+		listing->folders[listing->count] = (struct folder){
+			.item = item, .node = found->node, .position = listing->count};
 		listing->count++;
 		found->node = NULL;
 		return true;
 	}
-	if (rules_choose_operand(path, &item.attrs))
-		acls_add(&item, found->node, sheet_keep);
-	free(path);
+	if (rules_choose_operand(item.path, &item.attrs))
+		acls_add(&item, found->node, printer_keep);
 	return true;
 }
 
@@ -107,7 +100,7 @@ static nfsc_walk *new_walk(const struct remote *remote)
 		flags |= NFSC_WALK_RECURSIVE;
 	if (settings->follow_links)
 		flags |= NFSC_WALK_FOLLOW;
-	if (settings->order == ORDER_NAME && sheet_streams())
+	if (settings->order == ORDER_NAME && printer_streams())
 		flags |= NFSC_WALK_SORTED;
 	if (settings_show_targets())
 		flags |= NFSC_WALK_TARGETS;
@@ -121,7 +114,7 @@ static nfsc_walk *new_walk(const struct remote *remote)
 static void take_entry(const struct folder *folder, const nfsc_entry *entry)
 {
 	const struct remote *remote = folder->item.origin;
-	char *full_path = remote->match ? must(path_join(folder->path, entry->path)) : NULL;
+	char *full_path = remote->match ? must(path_join(folder->item.path, entry->path)) : NULL;
 	struct item item = {.origin = remote,
 	                    .path = full_path ? full_path : entry->path,
 	                    .below = entry->path,
@@ -129,7 +122,7 @@ static void take_entry(const struct folder *folder, const nfsc_entry *entry)
 
 	if (entry->attrs)
 		item.attrs = *entry->attrs;
-	acls_add(&item, entry->node, sheet_add);
+	acls_add(&item, entry->node, printer_add);
 	free(full_path);
 }
 
@@ -143,7 +136,7 @@ static bool read_folder(const struct folder *folder)
 	nfsc_dir *dir = nfsc_opendir(remote->client, folder->node, "", 0, walk, &error);
 	int result = dir ? 1 : -1;
 
-	while (dir && !sheet_full() && (result = nfsc_readdir(dir, &entry, &error)) > 0) {
+	while (dir && !printer_is_done() && (result = nfsc_readdir(dir, &entry, &error)) > 0) {
 		if (*entry->name == '.' && !settings->dot_files)
 			continue;
 		if (entry->event == NFSC_ENTRY_ERROR)
@@ -177,41 +170,42 @@ static void list_folders(struct listing *listing, bool several)
 	if (listing->count > 1 && settings->order != ORDER_NONE)
 		qsort(listing->folders, listing->count, sizeof *listing->folders, compare_folders);
 	if (!sorted_as_one)
-		sheet_flush(false);
-	for (size_t i = 0; i < listing->count && !sheet_full(); i++) {
+		printer_flush(false);
+	for (size_t i = 0; i < listing->count && !printer_is_done(); i++) {
 		const struct folder *folder = &listing->folders[i];
 		const struct remote *remote = folder->item.origin;
 		bool whole = false;
 
 		if (sections && several)
-			sheet_heading(remote->text);
-		if (remote->match && rules_choose_operand(folder->path, &folder->item.attrs))
-			acls_add(&folder->item, folder->node, sheet_add);
+			printer_heading(remote->text);
+		if (remote->match && rules_choose_operand(folder->item.path, &folder->item.attrs))
+			acls_add(&folder->item, folder->node, printer_add);
 		if (folder->node)
 			whole = read_folder(folder);
 		else
 			exports_print(remote);
 		if (!sorted_as_one)
-			sheet_flush(sections && whole);
+			printer_flush(sections && whole);
 	}
-	sheet_flush(false);
+	printer_flush(false);
 }
 
 static void list(struct remotes *operands)
 {
 	struct listing listing = {0};
-	const struct ahead finding = {find_operand, take_operand, found_release,
-	                              sizeof(struct found), &listing};
+	const struct ahead finding = {.fetch = find_operand,
+	                              .use = take_operand,
+	                              .release = found_release,
+	                              .result_size = sizeof(struct found),
+	                              .context = &listing};
 	bool several = operands->count > 1;
 
 	remote_expand_all(operands);
 	ahead_run(&finding, operands);
 	acls_finish();
 	list_folders(&listing, several);
-	for (size_t i = 0; i < listing.count; i++) {
+	for (size_t i = 0; i < listing.count; i++)
 		nfsc_node_unref(listing.folders[i].node);
-		free(listing.folders[i].path);
-	}
 	free(listing.folders);
 }
 
@@ -229,7 +223,7 @@ int main(int argc, char **argv)
 			             operands.items[i]->text);
 	list(&operands);
 	/* After a failure, nobody knows whether there is nothing. */
-	if (settings->limit != NO_LIMIT && sheet_blank() && report_exit_status() == 0)
+	if (settings->limit != NO_LIMIT && printer_is_unused() && report_exit_status() == 0)
 		report_failure(NFSC_KIND_NOT_FOUND, only, "not found: no entry is left to list");
 	free(operands.items);
 	return tool_finish();

@@ -82,7 +82,7 @@ static bool sort_by_byte(const struct keyed *from, struct keyed *to, size_t coun
 	return true;
 }
 
-/* A radix sort: nothing is printed until it is done. Takes over the array, and returns one. */
+/* A radix sort: nothing is printed until it is done. Frees or returns `keyed`. */
 static struct keyed *sort_by_key(struct keyed *keyed, size_t count)
 {
 	struct keyed *spare = must(calloc(count, sizeof *spare));
@@ -118,7 +118,7 @@ void order_sort(struct item **items, size_t count)
 	size_t common = common_start(items, count);
 
 	for (size_t i = 0; i < count; i++)
-		keyed[i] = (struct keyed){key_of(items[i], common), items[i]};
+		keyed[i] = (struct keyed){.key = key_of(items[i], common), .item = items[i]};
 	keyed = sort_by_key(keyed, count);
 	for (size_t start = 0, end = 0; start < count; start = end) {
 		for (; end < count && keyed[end].key == keyed[start].key; end++)

@@ -97,7 +97,7 @@ static void grant(nfsc_acl *acl, nfsc_ace entry, bool is_directory)
 /* A default ACL takes the base entries that it lacks from the access ACL. */
 static int complete_base(nfsc_acl *acl, uint32_t part, nfsc_error *error)
 {
-	for (size_t i = 0; i < sizeof base_entries / sizeof *base_entries; i++) {
+	for (size_t i = 0; i < COUNT_OF(base_entries); i++) {
 		const nfsc_ace *model = find(acl, 0, base_entries[i], 0);
 
 		if (!model)
@@ -110,7 +110,7 @@ static int complete_base(nfsc_acl *acl, uint32_t part, nfsc_error *error)
 	return 0;
 }
 
-static int settle_mask(const struct acl_edit *edit, nfsc_acl *acl, uint32_t part, bool was_given,
+static int update_mask(const struct acl_edit *edit, nfsc_acl *acl, uint32_t part, bool was_given,
                        nfsc_error *error)
 {
 	struct summary summary = summarize(acl, part);
@@ -154,7 +154,7 @@ static int edit_part(const struct acl_edit *edit, nfsc_acl *acl, uint32_t part, 
 		return failure_refuse(error, what, "only a directory can have a default ACL");
 	int result = complete_base(acl, part, error);
 
-	return result < 0 ? result : settle_mask(edit, acl, part, mask_given, error);
+	return result < 0 ? result : update_mask(edit, acl, part, mask_given, error);
 }
 
 int acl_edit_apply(const struct acl_edit *edit, const nfsc_acl *old, bool is_directory,

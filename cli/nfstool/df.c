@@ -4,7 +4,6 @@
 #include "../common/json.h"
 #include "../common/memory.h"
 #include "../common/output.h"
-#include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/sizes.h"
 #include "commands.h"
@@ -59,17 +58,17 @@ struct figures {
 
 static struct figures figures_of(uint64_t total, uint64_t unused, uint64_t available)
 {
-	return (struct figures){total, total > unused ? total - unused : 0, available};
+	return (struct figures){
+		.size = total, .used = total > unused ? total - unused : 0, .available = available};
 }
 
 static void print_json(const struct remote *remote, const char *export, struct figures bytes,
                        struct figures files)
 {
 	char *url = must(remote_url(remote, ""));
-	char *path = must(path_tidy(remote->path));
 
 	json_begin();
-	json_string("path", path);
+	json_string("path", remote->tidy);
 	json_string("url", url);
 	json_string("export", export);
 	json_number("size", bytes.size);
@@ -79,7 +78,6 @@ static void print_json(const struct remote *remote, const char *export, struct f
 	json_number("files_used", files.used);
 	json_number("files_available", files.available);
 	json_end();
-	free(path);
 	free(url);
 }
 
@@ -128,7 +126,6 @@ static void print_line(struct table *table, const struct remote *remote, const c
                        struct figures figures)
 {
 	const char *host = nfsc_location_host(remote->location);
-	char *path = must(path_tidy(remote->path));
 
 	if (table->width == 0)
 		print_heading(table);
@@ -141,9 +138,8 @@ static void print_line(struct table *table, const struct remote *remote, const c
 	print_figure(table, figures.used);
 	print_figure(table, figures.available);
 	print_share(figures);
-	output_text(path);
+	output_text(remote->tidy);
 	putchar('\n');
-	free(path);
 }
 
 static int fetch(void *context, const struct remote *remote, void *result, nfsc_error *error)
@@ -196,7 +192,11 @@ void command_df(int argc, char **argv)
 {
 	struct remotes rows = {0};
 	struct table table = {.rows = &rows};
-	const struct ahead showing = {fetch, print, release, sizeof(struct row), &table};
+	const struct ahead showing = {.fetch = fetch,
+	                              .use = print,
+	                              .release = release,
+	                              .result_size = sizeof(struct row),
+	                              .context = &table};
 	int flag;
 
 	while ((flag = flags_next(argc, argv, &syntax)) != -1) {

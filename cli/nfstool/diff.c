@@ -13,6 +13,7 @@
 #include "../tree/identity.h"
 #include "../tree/missing.h"
 #include "../tree/operand.h"
+#include "base/arena.h"
 #include "commands.h"
 #include "difference.h"
 
@@ -53,12 +54,6 @@ struct side {
 	struct file_set linked; /* each with the path of its first name */
 };
 
-/* The first path at which a file with several names was met. */
-struct first_link {
-	struct first_link *next;
-	char path[];
-};
-
 /* A path, and what each side has there; the node is NULL for nothing. */
 struct pair {
 	char *path;
@@ -69,7 +64,7 @@ struct pair {
 
 static struct side sides[2];
 static struct choice choice;
-static struct first_link *first_links;
+static struct arena first_names; /* of the files that have several */
 static struct ordered *pairs;
 static struct precision precisions[2];
 static bool by_content;
@@ -93,17 +88,9 @@ static const char *earlier_name(struct side *side, const struct tree_item *found
 		return NULL;
 
 	char *first = file_set_find(&side->linked, sighting_of(found), &identity);
+	char *name = first ? first : must(arena_copy(&first_names, path, strlen(path)));
 
-	if (!first) {
-		size_t size = strlen(path) + 1;
-		struct first_link *link = must(malloc(sizeof *link + size));
-
-		link->next = first_links;
-		first_links = link;
-		memcpy(link->path, path, size);
-	}
-	if (identity != IDENTITY_SAME &&
-	    !file_set_add(&side->linked, sighting_of(found), first ? first : first_links->path))
+	if (identity != IDENTITY_SAME && !file_set_add(&side->linked, sighting_of(found), name))
 		must(NULL);
 	return first;
 }
@@ -210,8 +197,9 @@ static void compare_entries(const char *path, const struct tree_entry *entries[2
 			return;
 		}
 		if (entries[i]) {
-			found[i] = (struct tree_item){sides[i].root.tree, entries[i]->node,
-			                              *entries[i]->attrs};
+			found[i] = (struct tree_item){.tree = sides[i].root.tree,
+			                              .node = entries[i]->node,
+			                              .attrs = *entries[i]->attrs};
 			precision_note(&precisions[i], entries[i]->attrs);
 			verdict |= choice_judge(&choice, path, entries[i]->attrs);
 		}
@@ -335,10 +323,7 @@ void command_diff(int argc, char **argv)
 		sides[i].operand.place.tree->unref(sides[i].root.node);
 		file_set_free(&sides[i].linked);
 	}
-	for (struct first_link *next; first_links; first_links = next) {
-		next = first_links->next;
-		free(first_links);
-	}
+	arena_free(&first_names);
 	free(skipped);
 	choice_free(&choice);
 	missing_forget();

@@ -96,8 +96,7 @@ static void add(struct amount *sum, struct amount amount)
 /* `below` is NULL for the grand total. */
 static void print(const struct du *du, const char *below, struct amount amount)
 {
-	char *top = below ? must(path_tidy(du->remote->path)) : NULL;
-	char *path = below ? must(path_join(top, below)) : must(strdup("total"));
+	char *path = below ? must(path_join(du->remote->tidy, below)) : must(strdup("total"));
 	char *url = below && du->json ? must(remote_url(du->remote, below)) : NULL;
 	uint64_t bytes = du->apparent ? amount.size : amount.used;
 	char text[HUMAN_SIZE_MAX];
@@ -121,13 +120,13 @@ static void print(const struct du *du, const char *below, struct amount amount)
 	}
 	free(url);
 	free(path);
-	free(top);
 }
 
 static void enter(struct du *du, const char *path, size_t length, struct amount amount)
 {
 	du->levels = must_grow(du->levels, du->depth, sizeof *du->levels);
-	du->levels[du->depth++] = (struct level){must(strndup(path, length)), amount};
+	du->levels[du->depth++] =
+		(struct level){.path = must(strndup(path, length)), .amount = amount};
 }
 
 static void leave(struct du *du, bool shown)
@@ -161,7 +160,7 @@ static bool counted_already(struct du *du, const nfsc_node *node, const nfsc_att
 
 static void count(struct du *du, const nfsc_entry *entry)
 {
-	struct amount amount = {entry->attrs->size, entry->attrs->used};
+	struct amount amount = {.size = entry->attrs->size, .used = entry->attrs->used};
 
 	move_to(du, entry->path);
 	if (entry->attrs->type == NFSC_TYPE_DIRECTORY) {
@@ -215,7 +214,9 @@ static void count_operand(struct du *du, const struct operand *operand)
 	du->remote = operand->remote;
 	if ((!chosen && !folder) || counted_already(du, operand->found.node, attrs))
 		return;
-	enter(du, "", 0, chosen ? (struct amount){attrs->size, attrs->used} : (struct amount){0});
+	enter(du, "", 0,
+	      chosen ? (struct amount){.size = attrs->size, .used = attrs->used}
+	             : (struct amount){0});
 
 	bool whole = !folder || count_tree(du, operand->found.node);
 
@@ -238,7 +239,7 @@ static bool keep(void *context, const struct remote *remote, void *result)
 
 	seen_expect(&du->seen, nfsc_location_host(remote->location), found->node, &found->attrs);
 	du->operands = must_grow(du->operands, du->operand_count, sizeof *du->operands);
-	du->operands[du->operand_count++] = (struct operand){remote, *found};
+	du->operands[du->operand_count++] = (struct operand){.remote = remote, .found = *found};
 	return true;
 }
 
@@ -273,14 +274,11 @@ static void parse_flags(struct du *du, int argc, char **argv)
 void command_du(int argc, char **argv)
 {
 	struct du du = {.max_depth = UINT64_MAX};
-	const struct ahead finding = {fetch, keep, NULL, sizeof(struct found), &du};
+	const struct ahead finding = {
+		.fetch = fetch, .use = keep, .result_size = sizeof(struct found), .context = &du};
 
 	parse_flags(&du, argc, argv);
-
-	struct remotes remotes = remote_parse_operands(argc, argv, WILDCARDS_EXPAND);
-
-	remote_expand_all(&remotes);
-	ahead_run(&finding, &remotes);
+	ahead_run_operands(&finding, argc, argv, WILDCARDS_EXPAND);
 	for (size_t i = 0; i < du.operand_count; i++) {
 		if (output_ok())
 			count_operand(&du, &du.operands[i]);
@@ -291,5 +289,4 @@ void command_du(int argc, char **argv)
 	seen_free(&du.seen);
 	free(du.levels);
 	free(du.operands);
-	free(remotes.items);
 }

@@ -89,8 +89,7 @@ static void print_id(uint32_t id, const char *(*name_of)(uint32_t id))
 
 static void print_header(const struct subject *subject)
 {
-	char *top = must(path_tidy(subject->remote->path));
-	char *path = must(path_join(top, subject->below));
+	char *path = must(path_join(subject->remote->tidy, subject->below));
 	uint32_t mode = subject->attrs.mode;
 
 	fputs("# file: ", stdout);
@@ -104,7 +103,6 @@ static void print_header(const struct subject *subject)
 		printf("# flags: %c%c%c\n", mode & S_ISUID ? 's' : '-', mode & S_ISGID ? 's' : '-',
 		       mode & S_ISVTX ? 't' : '-');
 	free(path);
-	free(top);
 }
 
 static void print_entries(const nfsc_acl *part, const char *prefix)
@@ -244,15 +242,12 @@ void command_getfacl(int argc, char **argv)
 {
 	read_flags(argc, argv);
 
-	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_EXPAND);
 	const struct ahead finding = {.fetch = find_operand,
 	                              .use = add_operand,
 	                              .release = found_release,
 	                              .result_size = sizeof(struct found),
 	                              .context = ordered_new(report_subject, JOBS_AT_ONCE, WINDOW)};
 
-	remote_expand_all(&operands);
-	ahead_run(&finding, &operands);
+	ahead_run_operands(&finding, argc, argv, WILDCARDS_EXPAND);
 	ordered_free(finding.context);
-	free(operands.items);
 }

@@ -93,14 +93,8 @@ static void link_to(const struct link *link, const struct remote *name, bool for
 	nfsc_error error;
 	int result = make(link, name->path, &error);
 
-	if (result == -EEXIST && force) {
-		char *path = must(path_tidy(name->path));
-		char *folder = must(path_folder(path));
-
-		result = replace_in(link, folder, path, &error);
-		free(folder);
-		free(path);
-	}
+	if (result == -EEXIST && force)
+		result = replace_in(link, remote_parent(name)->path, name->tidy, &error);
 	if (result < 0)
 		destination_report(name, link->target, &error);
 }
@@ -137,7 +131,9 @@ void command_ln(int argc, char **argv)
 		targets[i] = parse_target(&destination, argv[(size_t)optind + i], symbolic);
 	if (is_name || destination_examine(&destination, lookup_flags, count > 1)) {
 		for (size_t i = 0; i < count; i++) {
-			const struct link link = {destination.remote->client, targets[i], symbolic};
+			const struct link link = {.client = destination.remote->client,
+			                          .target = targets[i],
+			                          .symbolic = symbolic};
 
 			link_to(&link, destination_for(&destination, targets[i]), force);
 		}

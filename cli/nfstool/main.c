@@ -49,7 +49,7 @@ int main(int argc, char **argv)
 	flags_next(argc, argv, &syntax);
 	if (optind == argc)
 		report_usage("a command is needed");
-	for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
 		if (strcasecmp(argv[optind], commands[i].name) == 0) {
 			commands[i].run(argc - optind, argv + optind);
 			tree_free_all();

@@ -1,7 +1,5 @@
 /* nfstool mkdir: makes folders. */
 #include "../common/flags.h"
-#include "../common/memory.h"
-#include "../common/path.h"
 #include "../common/remote.h"
 #include "../tree/access.h"
 #include "commands.h"
@@ -31,15 +29,9 @@ static const struct syntax syntax = {
 
 static int make_parents(const struct remote *remote, uint32_t umask, nfsc_error *error)
 {
-	char *path = must(path_tidy(remote->path));
-	char *parent = must(path_folder(path));
 	/* Whatever the umask, the next folder must be able to go inside. */
-	uint32_t mode = (0777 & ~umask) | 0300;
-	int result = nfsc_mkdir(remote->client, NULL, parent, NFSC_PARENTS, mode, error);
-
-	free(parent);
-	free(path);
-	return result;
+	return nfsc_mkdir(remote->client, NULL, remote_parent(remote)->path, NFSC_PARENTS,
+	                  (0777 & ~umask) | 0300, error);
 }
 
 /* Servers drop the set-ID bits from a new folder's mode, and some apply a umask of their own. */

@@ -71,7 +71,9 @@ static bool still_exists(const struct remote *to, const struct found *source)
 	       !fileids_differ(&attrs, &source->attrs);
 }
 
-/* RENAME always replaces, and LINK never does. Returns 1 if the server would not link. */
+enum { LINK_DONE, LINK_REFUSED };
+
+/* RENAME always replaces, and LINK never does. Returns one of the above, or a failure. */
 static int move_by_link(const struct found *source, const struct remote *to, nfsc_error *error)
 {
 	int result = nfsc_link(to->client, source->node, "", NULL, to->path, 0, error);
@@ -79,21 +81,12 @@ static int move_by_link(const struct found *source, const struct remote *to, nfs
 	if (result < 0 && (error->outcome_unknown || error->kind == NFSC_KIND_UNREACHABLE))
 		return result;
 	if (result < 0)
-		return result == -EEXIST ? 0 : 1;
+		return result == -EEXIST ? LINK_DONE : LINK_REFUSED;
 	result = nfsc_unlink(to->client, source->node, "", 0, error);
 	/* Only after a clear refusal is the new name sure not to be the last one. */
 	if (result < 0 && error->kind == NFSC_KIND_DENIED && !error->outcome_unknown)
 		nfsc_unlink(to->client, NULL, to->path, 0, NULL);
 	return result;
-}
-
-static bool lies_inside(const struct remote *to, const nfsc_node *folder)
-{
-	char *path = must(path_tidy(to->path));
-	bool inside = path_is_below(path, nfsc_node_path(folder));
-
-	free(path);
-	return inside;
 }
 
 static int move_found(const struct found *source, const struct remote *to, bool keep,
@@ -113,13 +106,13 @@ static int move_found(const struct found *source, const struct remote *to, bool 
 		return result;
 	if (identity == IDENTITY_SAME)
 		return failure_refuse(error, what, same_file);
-	if (keep && !folder && (result = move_by_link(source, to, error)) <= 0)
+	if (keep && !folder && (result = move_by_link(source, to, error)) != LINK_REFUSED)
 		return result;
 	result = nfsc_rename(to->client, source->node, "", NULL, to->path, 0, error);
 	/* RENAME succeeds for two names of one file, and leaves both. */
 	if (result == 0 && identity == IDENTITY_UNKNOWN && still_exists(to, source))
 		return failure_refuse(error, what, same_file);
-	if (result == -EINVAL && folder && lies_inside(to, source->node))
+	if (result == -EINVAL && folder && path_is_below(to->tidy, nfsc_node_path(source->node)))
 		return failure_refuse(error, what, "a folder cannot go inside itself");
 	return result;
 }
@@ -167,8 +160,7 @@ static bool is_taken(const struct taken_name *name, void *const *taken)
 	return is_one;
 }
 
-/* `taken` is a search tree of the new names: of two sources with one, the first must not be lost.
- */
+/* `taken` is a search tree of the new names, so that no source replaces an earlier one. */
 static void move(const struct remote *from, const struct remote *to, bool keep, void **taken)
 {
 	struct taken_name *name = new_taken_name(to);

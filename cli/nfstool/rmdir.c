@@ -1,8 +1,6 @@
 /* nfstool rmdir: removes empty folders. */
 #include "../common/flags.h"
 #include "../common/found.h"
-#include "../common/memory.h"
-#include "../common/path.h"
 #include "../common/remote.h"
 #include "commands.h"
 #include "movable.h"
@@ -32,20 +30,9 @@ static const struct syntax syntax = {
 		    "  nfstool rmdir -p --ignore-fail-on-non-empty nfs://filer/logs/2025/12/31\n",
 };
 
-static const struct remote *parent_of(const struct remote *remote)
-{
-	char *path = must(path_tidy(remote->path));
-	char *parent_path = must(path_folder(path));
-	const struct remote *parent = remote_beside(remote, parent_path);
-
-	free(parent_path);
-	free(path);
-	return parent;
-}
-
 static void remove_folders(const struct remote *operand, bool parents, bool ignore_full)
 {
-	for (const struct remote *remote = operand;; remote = parent_of(remote)) {
+	for (const struct remote *remote = operand;; remote = remote_parent(remote)) {
 		struct found found = {0};
 		nfsc_error error;
 		int result = movable_find(&found, remote, "cannot remove", &error);

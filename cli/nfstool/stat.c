@@ -4,16 +4,13 @@
 #include "../common/flags.h"
 #include "../common/found.h"
 #include "../common/item.h"
-#include "../common/memory.h"
 #include "../common/output.h"
-#include "../common/path.h"
 #include "../common/remote.h"
 #include "../common/report.h"
 #include "commands.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -167,26 +164,23 @@ static int fetch(void *context, const struct remote *remote, void *found, nfsc_e
 static bool print(void *context, const struct remote *remote, void *result)
 {
 	const struct settings *settings = context;
-	const struct found *found = result;
-	char *path = must(path_tidy(remote->path));
-	const struct item item = {.origin = remote,
-	                          .path = path,
-	                          .below = "",
-	                          .target = found->target,
-	                          .attrs = found->attrs};
+	const struct item item = item_of_operand(remote, result);
 
 	if (settings->format)
 		print_formatted(settings->format, &item);
 	else
 		item_print_json(&item);
-	free(path);
 	return output_ok();
 }
 
 void command_stat(int argc, char **argv)
 {
-	struct settings settings = {default_format, NFSC_NOFOLLOW};
-	const struct ahead showing = {fetch, print, found_release, sizeof(struct found), &settings};
+	struct settings settings = {.format = default_format, .lookup_flags = NFSC_NOFOLLOW};
+	const struct ahead showing = {.fetch = fetch,
+	                              .use = print,
+	                              .release = found_release,
+	                              .result_size = sizeof(struct found),
+	                              .context = &settings};
 	int flag;
 
 	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
@@ -195,9 +189,5 @@ void command_stat(int argc, char **argv)
 		else
 			settings.format = flag == 'c' ? checked_format(optarg) : NULL;
 	}
-	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_EXPAND);
-
-	remote_expand_all(&operands);
-	ahead_run(&showing, &operands);
-	free(operands.items);
+	ahead_run_operands(&showing, argc, argv, WILDCARDS_EXPAND);
 }

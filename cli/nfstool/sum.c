@@ -115,7 +115,7 @@ static void print_item(const struct item *item, const char *name)
 	if (!matches) {
 		nfsc_error error;
 
-		failure_set(&error, NFSC_KIND_MISMATCH, EIO, "wrong digest: it is %s", item->hex);
+		FAIL_AS(&error, NFSC_KIND_MISMATCH, EIO, "wrong digest: it is %s", item->hex);
 		operand_report(&item->operand, item->below, &error);
 	} else if (item->expected && options.quiet) {
 		return;

@@ -88,9 +88,8 @@ static int check_symlink(const struct remote *remote, nfsc_error *error)
 	nfsc_node_unref(directory);
 	free(path);
 	if (result == 0)
-		return failure_set(
-			error, NFSC_KIND_FAILED, ENOTSUP,
-			"cannot set the times: this server does not keep a symlink's own");
+		return FAIL_AS(error, NFSC_KIND_FAILED, ENOTSUP,
+		               "cannot set the times: this server does not keep a symlink's own");
 	return result < 0 ? result : 0;
 }
 
@@ -167,8 +166,7 @@ static struct touch parse_flags(int argc, char **argv)
 void command_touch(int argc, char **argv)
 {
 	struct touch touch = parse_flags(argc, argv);
-	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 
-	ahead_run(&(struct ahead){.fetch = touch_one, .context = &touch}, &operands);
-	free(operands.items);
+	ahead_run_operands(&(struct ahead){.fetch = touch_one, .context = &touch}, argc, argv,
+	                   WILDCARDS_LITERAL);
 }

@@ -3,26 +3,8 @@
 
 #include <nfsclient.h>
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-
-/* C1 controls, and the marks that reorder or break a line, can disguise what follows them. */
-static bool is_printable(uint32_t point)
-{
-	if (point < 0xa0)
-		return point >= 0x20 && point < 0x7f;
-	return !(point >= 0x2028 && point <= 0x202e) && !(point >= 0x2066 && point <= 0x2069) &&
-	       point < UTF8_INVALID;
-}
-
-/* The length of the printable UTF-8 character at `text`, or 0. */
-static size_t printable_length(const char *text)
-{
-	struct character character = utf8_decode(text, SIZE_MAX);
-
-	return is_printable(character.point) ? character.length : 0;
-}
 
 size_t nfsc_escape(char *buffer, size_t size, const char *text)
 {
@@ -32,9 +14,10 @@ size_t nfsc_escape(char *buffer, size_t size, const char *text)
 	while (*next) {
 		char code[sizeof "\\xff"];
 		const void *piece = next;
-		size_t length = printable_length(next);
+		struct character character = utf8_decode(next, SIZE_MAX);
+		size_t length = character.length;
 
-		if (length > 0) {
+		if (utf8_is_printable(character.point)) {
 			next += length;
 		} else {
 			length = (size_t)snprintf(code, sizeof code, "\\x%02x",

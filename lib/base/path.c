@@ -44,7 +44,7 @@ size_t path_join_size(const char *directory, size_t name_length)
 	return strlen(directory) + name_length + 2;
 }
 
-void path_join(char *out, const char *directory, struct component name)
+void path_append(char *out, const char *directory, struct component name)
 {
 	size_t length = strlen(directory);
 
@@ -64,6 +64,6 @@ const char *path_extend(char *clean, const char *path)
 		if (component.length == 0 || component_is(component, ".."))
 			return before;
 		if (!component_is(component, "."))
-			path_join(clean, clean, component);
+			path_append(clean, clean, component);
 	}
 }

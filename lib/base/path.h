@@ -18,10 +18,11 @@ bool path_is_spent(const char *path);
 bool component_is(struct component component, const char *name);
 /* Whether `prefix` is `path` or a directory above it. Both are absolute and clean. */
 bool path_holds(const char *prefix, const char *path);
-/* The bytes that path_join writes, with the NUL. */
+/* The bytes that path_append writes, with the NUL. */
 size_t path_join_size(const char *directory, size_t name_length);
 /* `out` may be `directory`. An empty directory gives the bare name. */
-void path_join(char *out, const char *directory, struct component name);
+void path_append(char *out, const char *directory, struct component name);
+#define path_join path_append
 /* Appends components to a clean path, without ".", up to the first "..". Returns what is left. */
 const char *path_extend(char *clean, const char *path);
 

@@ -21,3 +21,12 @@ struct character utf8_decode(const char *text, size_t size)
 		return invalid;
 	return (struct character){.point = point, .length = length};
 }
+
+/* C1 controls, and the marks that reorder or break a line, can disguise what follows them. */
+bool utf8_is_printable(uint32_t point)
+{
+	if (point < 0xa0)
+		return point >= 0x20 && point < 0x7f;
+	return !(point >= 0x2028 && point <= 0x202e) && !(point >= 0x2066 && point <= 0x2069) &&
+	       point < UTF8_INVALID;
+}

@@ -2,6 +2,7 @@
 #ifndef BASE_UTF8_H
 #define BASE_UTF8_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,5 +16,7 @@ struct character {
 
 /* The character at `text`. It reads at most `size` bytes, at least one, and none past a NUL. */
 struct character utf8_decode(const char *text, size_t size);
+/* Whether it is safe on a terminal. All valid points past U+FFFF are. */
+bool utf8_is_printable(uint32_t point);
 
 #endif

@@ -1,8 +1,8 @@
 #include "config/option_table.h"
 
 #include "base/clock.h"
-#include "base/number.h"
 #include "base/macros.h"
+#include "base/number.h"
 #include "proto/transfer.h"
 #include "xdr/fields.h"
 

@@ -29,7 +29,7 @@ START_TEST(joining_puts_one_slash_between)
 	char out[8];
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		path_join(out, cases[i][0], (struct component){"bc", 1});
+		path_append(out, cases[i][0], (struct component){"bc", 1});
 		ck_assert_str_eq(out, cases[i][1]);
 		ck_assert_uint_lt(strlen(out), path_join_size(cases[i][0], 1));
 	}

@@ -1,24 +1,24 @@
 /* Takes items as they are found, and prints them: at once where it can, or else sorted later. */
-#ifndef CLI_NFSLS_SHEET_H
-#define CLI_NFSLS_SHEET_H
+#ifndef CLI_NFSLS_PRINTER_H
+#define CLI_NFSLS_PRINTER_H
 
 #include "../common/item.h"
 
 /* Whether a folder's items are printed as they come, so that they must come in order. */
-bool sheet_streams(void);
+bool printer_streams(void);
 /* Prints the item now, or keeps a copy. */
-void sheet_add(const struct item *item);
+void printer_add(const struct item *item);
 /* Keeps a copy, whatever the order. */
-void sheet_keep(const struct item *item);
+void printer_keep(const struct item *item);
 /* Sorts and prints what was kept, with the total that -l gives a folder if asked. */
-void sheet_flush(bool total);
+void printer_flush(bool total);
 /* Prints the title of a folder, after a blank line unless it comes first. */
-void sheet_heading(const char *title);
+void printer_heading(const char *title);
 
 /* Counts a line that is printed by other means. */
-void sheet_count_line(void);
+void printer_count_line(void);
 /* Whether there is no point in going on: --limit is reached, or the output has failed. */
-bool sheet_full(void);
-bool sheet_blank(void);
+bool printer_is_done(void);
+bool printer_is_unused(void);
 
 #endif

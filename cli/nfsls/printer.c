@@ -1,4 +1,4 @@
-#include "sheet.h"
+#include "printer.h"
 
 #include "../common/item.h"
 #include "../common/memory.h"
@@ -22,7 +22,7 @@ static size_t kept_count;
 static uint64_t kept_used; /* bytes on disk */
 static uint64_t printed;
 
-bool sheet_streams(void)
+bool printer_streams(void)
 {
 	if (settings->order == ORDER_NONE)
 		return true;
@@ -32,17 +32,17 @@ bool sheet_streams(void)
 	return settings->order == ORDER_NAME && !settings->reverse && !aligned;
 }
 
-void sheet_count_line(void)
+void printer_count_line(void)
 {
 	printed++;
 }
 
-bool sheet_full(void)
+bool printer_is_done(void)
 {
 	return !output_ok() || printed >= settings->limit;
 }
 
-bool sheet_blank(void)
+bool printer_is_unused(void)
 {
 	return printed == 0;
 }
@@ -64,7 +64,7 @@ static void keep_only_first(uint64_t count)
 		measure(i);
 }
 
-void sheet_keep(const struct item *item)
+void printer_keep(const struct item *item)
 {
 	kept = must_grow(kept, kept_count, sizeof(struct item *));
 	kept[kept_count] = item_copy(item);
@@ -89,12 +89,12 @@ static void print(const struct item *item)
 	output_unlock();
 }
 
-void sheet_add(const struct item *item)
+void printer_add(const struct item *item)
 {
-	if (sheet_streams())
+	if (printer_streams())
 		print(item);
 	else
-		sheet_keep(item);
+		printer_keep(item);
 }
 
 /* Sorted items lie all over memory, and printing would wait for each. */
@@ -129,11 +129,11 @@ static void print_kept(void)
 	free(sorted);
 }
 
-void sheet_flush(bool total)
+void printer_flush(bool total)
 {
 	if (kept_count > settings->limit - printed)
 		keep_only_first(settings->limit - printed);
-	if (settings->format == FORMAT_LONG && total && !sheet_streams())
+	if (settings->format == FORMAT_LONG && total && !printer_streams())
 		long_print_total(kept_count > 0 ? kept_used : 0);
 	if (kept_count > 0)
 		print_kept();
@@ -144,7 +144,7 @@ void sheet_flush(bool total)
 	kept_count = 0;
 }
 
-void sheet_heading(const char *title)
+void printer_heading(const char *title)
 {
 	if (printed++ > 0)
 		putchar('\n');
