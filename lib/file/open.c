@@ -300,9 +300,9 @@ nfsc_file *nfsc_open(nfsc *client, nfsc_node *at, const char *path, uint32_t fla
 		opening.verifier = hash_random() & UINT64_C(0x7f7f7f7f7f7f7f7f);
 	if (flags & MUST_BE_NEW) {
 		operation.what = "cannot create";
-		operation.origin.how |= RESOLVE_NAME;
+		operation.origin.how |= RESOLVE_NAME | RESOLVE_TO_MAKE;
 	} else if (flags & NFSC_CREATE) {
-		operation.origin.how |= RESOLVE_MAY_LACK;
+		operation.origin.how |= RESOLVE_MAY_LACK | RESOLVE_TO_MAKE;
 	}
 	operation_run(&operation, error);
 	return opening.file;

@@ -83,7 +83,7 @@ static int make(nfsc *client, struct origin origin, const char *what, const stru
 {
 	struct operation operation = {client, origin, what, act_make, .input = wish};
 
-	operation.origin.how = (origin.how & PATH_FLAGS) | RESOLVE_NAME;
+	operation.origin.how = (origin.how & PATH_FLAGS) | RESOLVE_NAME | RESOLVE_TO_MAKE;
 	return operation_run(&operation, error);
 }
 

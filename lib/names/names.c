@@ -149,7 +149,9 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 static int act_move(struct operation *operation, nfsc_error *error)
 {
 	const struct move *move = operation->input;
-	struct origin origin = {move->to.at, move->to.path, operation->origin.how};
+	struct origin origin = {.at = move->to.at,
+	                        .path = move->to.path,
+	                        .how = operation->origin.how | RESOLVE_TO_MAKE};
 	nfsc *client = operation->client;
 	struct place to;
 	int result = look_up_last(client, &operation->place, error);

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SYMLINKS_MAX = 40, SAFE_NAME_MAX = 64 };
+enum { SYMLINKS_MAX = 40 };
+/* Names up to these lengths are used, and made, without asking whether the server cuts them. */
+enum { SAFE_NAME_MAX = 64, SAFE_NEW_NAME_MAX = 30 };
 
 struct resolver {
 	nfsc *client;
@@ -213,8 +215,9 @@ static int end_at_name(struct resolver *resolver, struct component name)
 }
 
 /* A server may cut a long name short, and so act on another file. Short names cost no call. */
-static int check_length(const struct resolver *resolver, struct component name)
+static int check_length(const struct resolver *resolver, struct component name, bool is_last)
 {
+	bool is_new = is_last && (resolver->how & RESOLVE_TO_MAKE);
 	const nfsc_node *node = resolver->node;
 	atomic_uint *name_max = &node->mount->name_max;
 	PATHCONF3resok rules;
@@ -222,7 +225,7 @@ static int check_length(const struct resolver *resolver, struct component name)
 
 	if (name.length > XDR_NAME_MAX)
 		return fail_errno(resolver->error, ENAMETOOLONG);
-	if (*name_max == 0 && name.length > SAFE_NAME_MAX) {
+	if (*name_max == 0 && name.length > (is_new ? SAFE_NEW_NAME_MAX : SAFE_NAME_MAX)) {
 		result = node_run(resolver->client, node, NFS_PATHCONF, &node->handle, &rules, NULL,
 		                  resolver->error);
 		if (result == 0 && !rules.no_trunc && rules.name_max > 0)
@@ -247,7 +250,7 @@ static int go_down(struct resolver *resolver, struct component name)
 
 	if (leads_into_export(resolver, name, path))
 		return jump_to(resolver, path);
-	if ((result = check_length(resolver, name)) < 0)
+	if ((result = check_length(resolver, name, is_last)) < 0)
 		return result;
 	if (is_last && (resolver->how & RESOLVE_NAME))
 		return end_at_name(resolver, name);

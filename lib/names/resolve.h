@@ -12,8 +12,8 @@ enum {
 	RESOLVE_MAY_LACK = 1 << 25,    /* the last name need not exist */
 	RESOLVE_AFRESH = 1 << 26,      /* trust no handle from before: one was stale */
 	RESOLVE_NO_SYMLINKS = 1 << 27, /* fail on meeting one before the last place */
-	RESOLVE_AS_DIRECTORY =
-		1 << 28 /* more will be resolved from here, so the cache may answer */
+	RESOLVE_TO_MAKE = 1 << 28,     /* the last name is about to be made */
+	RESOLVE_AS_DIRECTORY = 1 << 29 /* more will follow, so the cache may answer */
 };
 
 struct origin {
