@@ -200,11 +200,21 @@ static bool shows_acceptance(const struct nfs_call *call)
 	       call->status == NFS3ERR_EXIST;
 }
 
-/* A squashed root's new files are nobody's. */
-static void note_owner(const struct nfs_call *call, const CREATE3resok *created)
+/* A squashed root's new files are nobody's, and it cannot read what only root may. */
+static void note_root(const struct nfs_call *call, const void *result)
 {
-	if (call->export && call->rpc.request.auth->is_root && created->attrs.present &&
-	    created->attrs.post_op_attr_u.attrs.uid == 0)
+	const uint32_t for_group_and_others = 077;
+	const post_op_attr *attrs;
+
+	if (call->procedure == NFS_READ)
+		attrs = &((const READ3resok *)result)->attrs;
+	else if (call->procedure >= NFS_CREATE && call->procedure <= NFS_MKNOD)
+		attrs = &((const CREATE3resok *)result)->attrs;
+	else
+		return;
+	if (attrs->present && attrs->post_op_attr_u.attrs.uid == 0 &&
+	    (call->procedure != NFS_READ ||
+	     !(attrs->post_op_attr_u.attrs.mode & for_group_and_others)))
 		call->export->trusts_root = true;
 }
 
@@ -265,9 +275,8 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 	}
 	if (shows_acceptance(call))
 		call->server->has_accepted = true;
-	if (call->status == NFS3_OK && call->procedure >= NFS_CREATE &&
-	    call->procedure <= NFS_MKNOD)
-		note_owner(call, result);
+	if (call->status == NFS3_OK && call->export && call->rpc.request.auth->is_root)
+		note_root(call, result);
 	if (call->status == NFS3_OK)
 		return 0;
 	outcome = nfs_fail_status(error, NFSC_PROTOCOL_NFS3, call->status);

@@ -18,7 +18,7 @@ struct proto_export {
 	struct proto_flavors flavors;
 	atomic_bool lacks_listed_attrs, lacks_exclusive_create;
 	atomic_bool is_directory; /* false until that has shown; an export may be one file */
-	atomic_bool trusts_root;  /* it has let root own a new file */
+	atomic_bool trusts_root;  /* it has shown that it does not squash root */
 	atomic_uint name_max;     /* beyond which the server cuts names short; 0 until asked */
 	atomic_bool has_limits;   /* set after the next two, in which 0 is no stated limit */
 	atomic_uint read_max, write_max;
