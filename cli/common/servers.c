@@ -133,7 +133,7 @@ void servers_report(nfsc *client, const char *location, const nfsc_error *error)
 	while (server && server->client != client)
 		server = server->next;
 	/* A server that says that one file is busy may still serve the others. */
-	bool silent = error->code == ETIMEDOUT && error->protocol != NFSC_PROTOCOL_NFS3;
+	bool silent = error->code == ETIMEDOUT && !nfsc_error_is_answer(error);
 	bool given_up = server && server->given_up;
 
 	if (given_up && (silent || error->code == ECANCELED) && !error->outcome_unknown) {

@@ -196,7 +196,7 @@ static bool begin(struct follower *follower, const struct range *range)
 		is_transient = error.kind == NFSC_KIND_CHANGED ||
 		               (placed && error.kind == NFSC_KIND_UNREACHABLE);
 	} else {
-		is_transient = error.code == ENOENT && error.protocol == NFSC_PROTOCOL_NFS3;
+		is_transient = error.code == ENOENT && nfsc_error_is_answer(&error);
 	}
 	if (is_transient)
 		note_state(follower, &error);

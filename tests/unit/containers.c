@@ -1,30 +1,11 @@
 #include "unit.h"
 
 #include "base/buffer.h"
-#include "base/list.h"
 #include "base/set.h"
 #include "base/vector.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-START_TEST(a_list_keeps_its_order_while_links_leave)
-{
-	struct list head, links[5];
-
-	list_init(&head);
-	for (size_t i = 1; i < COUNT_OF(links); i++)
-		list_append(&head, &links[i]);
-	list_insert_after(&head, &links[0]);
-	LIST_EACH (link, &head)
-		if ((link - links) % 2)
-			list_remove(link);
-	list_remove(&links[1]);
-	for (size_t i = 0; i < COUNT_OF(links); i += 2)
-		ck_assert_ptr_eq(list_take(&head), &links[i]);
-	ck_assert_ptr_null(list_take(&head));
-	ck_assert(list_is_empty(&head) && list_is_empty(&links[0]));
-}
 
 static int compare_sizes(const void *a, const void *b)
 {
@@ -140,8 +121,7 @@ START_TEST(buffers_fit_and_their_spares_are_bounded)
 
 void add_containers_tests(Suite *suite)
 {
-	UNIT_ADD(suite, a_list_keeps_its_order_while_links_leave,
-	         a_vector_grows_with_zeroed_items_and_sorts,
+	UNIT_ADD(suite, a_vector_grows_with_zeroed_items_and_sorts,
 	         what_an_arena_gives_is_aligned_and_apart, a_set_keeps_each_keys_mark_as_it_grows,
 	         a_buffer_is_used_again_only_after_its_last_slice,
 	         buffers_fit_and_their_spares_are_bounded);

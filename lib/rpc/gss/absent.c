@@ -5,7 +5,7 @@
 
 static int refuse(struct rpc_call *call, nfsc_error *error)
 {
-	(void)auth, (void)call;
+	(void)call;
 	error_format(error, EACCES, "this build of libnfsclient has no Kerberos");
 	error_hint(error, "use one that was configured with MIT's GSS-API library at hand");
 	error->protocol = NFSC_PROTOCOL_GSS;
