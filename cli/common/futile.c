@@ -1,9 +1,9 @@
 #include "futile.h"
 
+#include "base/attrs.h"
 #include "memory.h"
 #include "path.h"
 #include "report.h"
-#include "times.h"
 
 #include <stdio.h>
 #include <stdlib.h>

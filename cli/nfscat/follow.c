@@ -1,10 +1,9 @@
 #include "follow.h"
 
-#include "../common/attrs.h"
 #include "../common/found.h"
 #include "../common/output.h"
-#include "../common/remote.h"
 #include "../common/report.h"
+#include "base/attrs.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -5,7 +5,6 @@
 #include "../common/memory.h"
 #include "../common/output.h"
 #include "../common/path.h"
-#include "../common/remote.h"
 #include "printer.h"
 #include "settings.h"
 

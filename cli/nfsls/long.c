@@ -2,7 +2,6 @@
 #include "long.h"
 
 #include "../common/attrs.h"
-#include "../common/item.h"
 #include "../common/output.h"
 #include "../common/sizes.h"
 #include "../common/times.h"

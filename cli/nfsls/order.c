@@ -2,7 +2,7 @@
 
 #include "../common/memory.h"
 #include "../common/path.h"
-#include "../common/times.h"
+#include "base/attrs.h"
 #include "settings.h"
 
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 #include "printer.h"
 
-#include "../common/item.h"
 #include "../common/memory.h"
 #include "../common/output.h"
 #include "columns.h"

@@ -9,7 +9,6 @@
 #include "../common/jobs.h"
 #include "../common/memory.h"
 #include "../common/path.h"
-#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/rules.h"
 #include "../tree/operand.h"

@@ -1,7 +1,6 @@
 #include "checklist.h"
 
 #include "../common/output.h"
-#include "../tree/digest.h"
 
 #include <stdio.h>
 #include <string.h>

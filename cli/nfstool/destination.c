@@ -2,7 +2,6 @@
 
 #include "../common/memory.h"
 #include "../common/path.h"
-#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/servers.h"
 

@@ -1,7 +1,6 @@
 #include "movable.h"
 
 #include "../common/failure.h"
-#include "../common/found.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 

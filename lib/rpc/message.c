@@ -61,27 +61,20 @@ void message_end(struct outgoing *message, XDR *xdr, struct slice payload)
 	memcpy(message->head.bytes, &mark, sizeof mark);
 }
 
-void message_end_plain(struct outgoing *message, XDR *xdr, const struct rpc_call *call,
-                       struct opaque_auth verifier)
-{
-	struct slice arguments = call->tracking.arguments;
-
-	xdr_opaque_auth(xdr, &verifier);
-	xdr_opaque(xdr, (char *)arguments.bytes, (u_int)arguments.size);
-	message_end(message, xdr, call->request.payload);
-}
-
 int message_build(struct outgoing *message, struct buffer_pool *pool, const struct rpc_call *call)
 {
 	const struct rpc_auth *auth = call->request.auth;
-	const struct opaque_auth none = {.oa_flavor = AUTH_NONE};
+	struct opaque_auth none = {.oa_flavor = AUTH_NONE};
+	struct slice arguments = call->tracking.arguments;
 	XDR xdr;
-	int result = message_begin(message, &xdr, pool, call, auth ? auth->credential : none,
-	                           call->tracking.arguments.size);
 
-	if (result == 0)
-		message_end_plain(message, &xdr, call, none);
-	return result;
+	if (message_begin(message, &xdr, pool, call, auth ? auth->credential : none,
+	                  arguments.size) < 0)
+		return -ENOMEM;
+	xdr_opaque_auth(&xdr, &none);
+	xdr_opaque(&xdr, (char *)arguments.bytes, (u_int)arguments.size);
+	message_end(message, &xdr, call->request.payload);
+	return 0;
 }
 
 uint32_t message_first_word(struct slice bytes)

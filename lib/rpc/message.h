@@ -28,9 +28,6 @@ int message_begin(struct outgoing *message, XDR *xdr, struct buffer_pool *pool,
                   const struct rpc_call *call, struct opaque_auth credential, size_t body_size);
 /* Ends the head where `xdr` stands, attaches the payload, and writes the record mark. */
 void message_end(struct outgoing *message, XDR *xdr, struct slice payload);
-/* Adds the verifier and the call's arguments and payload as they are, and ends the message. */
-void message_end_plain(struct outgoing *message, XDR *xdr, const struct rpc_call *call,
-                       struct opaque_auth verifier);
 /* The whole message, for a call whose credential needs no mechanism. */
 int message_build(struct outgoing *message, struct buffer_pool *pool, const struct rpc_call *call);
 
