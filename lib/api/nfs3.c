@@ -1,7 +1,10 @@
 /* The public face of the 22 procedures: nfsclient/nfs3.h. */
 #include "base/error.h"
 #include "client/client.h"
+#include "nfs3/call.h"
 #include "nfs3/convert.h"
+#include "nfs3/ops.h"
+#include "proto/change.h"
 
 #include <string.h>
 
@@ -26,6 +29,8 @@ static void begin_sized(struct exchange *x, nfsc *client, uint32_t flags, void *
 	if (!client || !reply || flags > NFSC_NFS3_SINGLE_TRY)
 		x->result = FAIL_USAGE(&x->error,
 		                       "the client or the reply is null, or a flag is unknown");
+	else if (client->server->backend.ops != &nfs3_ops)
+		x->result = FAIL(&x->error, ENOTSUP, "this client does not use NFSv3");
 	else
 		x->result = client_check(client, &x->error);
 }
@@ -49,7 +54,7 @@ static nfsc_handle handle_of(struct exchange *x, const nfsc_handle *handle)
 static diropargs3 name_of(struct exchange *x, const nfsc_handle *dir, const char *name)
 {
 	require(x, name != NULL);
-	return (diropargs3){handle_of(x, dir), xdr_text_of(name ? name : "")};
+	return (diropargs3){.dir = handle_of(x, dir), .name = xdr_text_of(name ? name : "")};
 }
 
 static sattr3 change_of(struct exchange *x, const nfsc_change *change, sattrguard3 *guard)
@@ -64,13 +69,15 @@ static sattr3 change_of(struct exchange *x, const nfsc_change *change, sattrguar
 /* A bare handle names no export, so it gets the flavour of the one mounted last. */
 static bool start(struct exchange *x, struct nfs_request request)
 {
-	struct mounts *mounts;
+	struct proto_server *server;
+	struct mount *latest;
 	struct proto_route route;
 
 	if (x->result < 0)
 		return false;
-	mounts = &x->client->server->mounts;
-	route = client_route(x->client, mounts->latest ? mounts->latest : &mounts->unknown);
+	server = &x->client->server->backend;
+	latest = ((struct nfs_server *)server->state)->latest;
+	route = client_route(x->client, latest ? &latest->export : &server->unknown);
 	request.single_try = x->flags & NFSC_NFS3_SINGLE_TRY;
 	nfs_start(&x->call, &route, &request);
 	return x->has_started = true;
@@ -80,7 +87,7 @@ static bool start(struct exchange *x, struct nfs_request request)
 static bool run(struct exchange *x, enum nfs_procedure procedure, const void *arguments,
                 void *result)
 {
-	if (!start(x, (struct nfs_request){procedure, .arguments = arguments}))
+	if (!start(x, (struct nfs_request){.procedure = procedure, .arguments = arguments}))
 		return false;
 	x->result = nfs_finish(&x->call, result, &x->error);
 	return x->call.answered;
@@ -109,7 +116,7 @@ static void forget(struct exchange *x, diropargs3 name)
 {
 	if (x->has_started)
 		cache_forget(&x->client->server->cache, &name.dir,
-		             (struct component){name.name.bytes, name.name.size});
+		             (struct component){.name = name.name.bytes, .length = name.name.size});
 }
 
 int nfsc_nfs3_null(nfsc *client, uint32_t flags, nfsc_nfs3_head *reply, nfsc_error *error)
@@ -174,7 +181,8 @@ int nfsc_nfs3_access(nfsc *client, const nfsc_handle *file, uint32_t flags, uint
 
 	BEGIN(&x, client, flags, reply);
 	require(&x, rights < 2 * NFSC_MAY_EXECUTE);
-	if (run(&x, NFS_ACCESS, &(ACCESS3args){handle_of(&x, file), rights}, &wire)) {
+	if (run(&x, NFS_ACCESS, &(ACCESS3args){.object = handle_of(&x, file), .access = rights},
+	        &wire)) {
 		reply->attrs = attrs_from_optional(&wire.attrs);
 		reply->rights = wire.access;
 	}
@@ -204,10 +212,12 @@ int nfsc_nfs3_read(nfsc *client, const nfsc_handle *file, uint32_t flags, void *
 	READ3resok wire;
 
 	BEGIN(&x, client, flags, reply);
-	require(&x, buffer && count <= NFS_TRANSFER_MAX);
-	if (!start(&x,
-	           (struct nfs_request){NFS_READ, &(READ3args){handle_of(&x, file), offset, count},
-	                                .expected = count}))
+	require(&x, buffer && count <= PROTO_TRANSFER_MAX);
+	if (!start(&x, (struct nfs_request){.procedure = NFS_READ,
+	                                    .arguments = &(READ3args){.file = handle_of(&x, file),
+	                                                              .offset = offset,
+	                                                              .count = count},
+	                                    .expected = count}))
 		return end(&x, error);
 	x.result = nfs_finish_read(&x.call, count, &wire, &payload, &x.error);
 	reply->attrs = attrs_from_optional(&wire.attrs);
@@ -223,20 +233,23 @@ int nfsc_nfs3_write(nfsc *client, const nfsc_handle *file, uint32_t flags, const
                     uint32_t count, uint64_t offset, uint32_t stability,
                     nfsc_nfs3_write_reply *reply, nfsc_error *error)
 {
-	WRITE3args arguments = {.offset = offset, count, stability, count};
+	WRITE3args arguments = {
+		.offset = offset, .count = count, .stable = stability, .payload_size = count};
 	struct slice payload = {0};
 	struct exchange x;
 	WRITE3resok wire;
 
 	BEGIN(&x, client, flags, reply);
-	require(&x, buffer && count <= NFS_TRANSFER_MAX && stability <= NFSC_NFS3_FILE_SYNC);
+	require(&x, buffer && count <= PROTO_TRANSFER_MAX && stability <= NFSC_NFS3_FILE_SYNC);
 	arguments.file = handle_of(&x, file);
 	if (x.result == 0 &&
 	    slice_allocate(&payload, rpc_engine_buffers(client->server->backend.engine), count) < 0)
 		x.result = fail_memory(&x.error);
 	if (x.result == 0)
 		memcpy(payload.bytes, buffer, count);
-	if (start(&x, (struct nfs_request){NFS_WRITE, &arguments, .payload = payload})) {
+	if (start(&x, (struct nfs_request){.procedure = NFS_WRITE,
+	                                   .arguments = &arguments,
+	                                   .payload = payload})) {
 		x.result = nfs_finish(&x.call, &wire, &x.error);
 		reply->wcc = wcc_from_wire(&wire.wcc);
 		reply->count = wire.count;
@@ -253,9 +266,10 @@ static int end_creation(struct exchange *x, enum nfs_procedure procedure, const 
 	CREATE3resok wire;
 
 	if (run(x, procedure, arguments, &wire)) {
-		if (wire.object.present)
-			reply->handle = wire.object.post_op_fh3_u.handle;
-		reply->attrs = attrs_from_optional(&wire.attrs);
+		struct proto_file made = created_from_wire(&wire);
+
+		reply->handle = made.handle;
+		reply->attrs = made.attrs;
 		reply->dir_wcc = wcc_from_wire(&wire.dir_wcc);
 	}
 	return end(x, error);
@@ -285,7 +299,8 @@ int nfsc_nfs3_mkdir(nfsc *client, const nfsc_handle *dir, const char *name, uint
 
 	BEGIN(&x, client, flags, reply);
 	return end_creation(&x, NFS_MKDIR,
-	                    &(MKDIR3args){name_of(&x, dir, name), change_of(&x, initial, NULL)},
+	                    &(MKDIR3args){.where = name_of(&x, dir, name),
+	                                  .attrs = change_of(&x, initial, NULL)},
 	                    reply, error);
 }
 
@@ -315,8 +330,8 @@ int nfsc_nfs3_mknod(nfsc *client, const nfsc_handle *dir, const char *name, uint
 	arguments.where = name_of(&x, dir, name);
 	attrs = change_of(&x, initial, NULL);
 	if (x.result == 0)
-		x.result = device_to_wire(type, (specdata3){major, minor}, &attrs, &arguments.what,
-		                          &x.error);
+		x.result = special_type_check(type, &x.error);
+	arguments.what = device_to_wire(type, major, minor, &attrs);
 	return end_creation(&x, NFS_MKNOD, &arguments, reply, error);
 }
 
@@ -357,7 +372,8 @@ int nfsc_nfs3_rename(nfsc *client, const nfsc_handle *dir, const char *name,
 	RENAME3res wire;
 
 	BEGIN(&x, client, flags, reply);
-	arguments = (RENAME3args){name_of(&x, dir, name), name_of(&x, new_dir, new_name)};
+	arguments =
+		(RENAME3args){.from = name_of(&x, dir, name), .to = name_of(&x, new_dir, new_name)};
 	if (run(&x, NFS_RENAME, &arguments, &wire)) {
 		reply->dir_wcc = wcc_from_wire(&wire.from_wcc);
 		reply->new_dir_wcc = wcc_from_wire(&wire.to_wcc);
@@ -375,7 +391,8 @@ int nfsc_nfs3_link(nfsc *client, const nfsc_handle *file, const nfsc_handle *new
 	LINK3res wire;
 
 	BEGIN(&x, client, flags, reply);
-	if (run(&x, NFS_LINK, &(LINK3args){handle_of(&x, file), name_of(&x, new_dir, new_name)},
+	if (run(&x, NFS_LINK,
+	        &(LINK3args){.file = handle_of(&x, file), .link = name_of(&x, new_dir, new_name)},
 	        &wire)) {
 		reply->attrs = attrs_from_optional(&wire.attrs);
 		reply->dir_wcc = wcc_from_wire(&wire.dir_wcc);
@@ -387,11 +404,15 @@ static int lend_entry(const entryplus3 *wire, nfsc_nfs3_entry_fn *each, void *co
                       nfsc_error *error)
 {
 	char name[XDR_NAME_MAX + 1];
-	nfsc_nfs3_entry entry = {wire->entry.fileid, wire->entry.cookie, name,
+	nfsc_nfs3_entry entry = {.fileid = wire->entry.fileid,
+	                         .cookie = wire->entry.cookie,
+	                         .name = name,
 	                         .attrs = attrs_from_optional(&wire->attrs)};
 	int result;
 
-	path_join(name, "", (struct component){wire->entry.name.bytes, wire->entry.name.size});
+	path_join(name, "",
+	          (struct component){.name = wire->entry.name.bytes,
+	                             .length = wire->entry.name.size});
 	if (wire->object.present)
 		entry.handle = wire->object.post_op_fh3_u.handle;
 	result = each(context, &entry);
@@ -409,12 +430,17 @@ static int list(nfsc *client, enum nfs_procedure procedure, const nfsc_handle *d
 	bool eof = false;
 
 	BEGIN(&x, client, flags, reply);
-	if (!require(&x, each && page && page->maxcount <= NFS_TRANSFER_MAX) || !each || !page)
+	if (!require(&x, each && page && page->maxcount <= PROTO_TRANSFER_MAX) || !each || !page)
 		return end(&x, error);
-	arguments = (READDIRPLUS3args){{handle_of(&x, dir), page->cookie, page->verifier,
-	                                procedure == NFS_READDIR ? page->maxcount : page->dircount},
-	                               page->maxcount};
-	if (!start(&x, (struct nfs_request){procedure, &arguments, .expected = page->maxcount}))
+	arguments = (READDIRPLUS3args){
+		.page = {.dir = handle_of(&x, dir),
+	                 .cookie = page->cookie,
+	                 .verifier = page->verifier,
+	                 .count = procedure == NFS_READDIR ? page->maxcount : page->dircount},
+		.maxcount = page->maxcount};
+	if (!start(&x, (struct nfs_request){.procedure = procedure,
+	                                    .arguments = &arguments,
+	                                    .expected = page->maxcount}))
 		return end(&x, error);
 	x.result = nfs_finish(&x.call, &wire, &x.error);
 	reply->attrs = attrs_from_optional(&wire.attrs);
@@ -488,7 +514,9 @@ int nfsc_nfs3_commit(nfsc *client, const nfsc_handle *file, uint32_t flags, uint
 	COMMIT3resok wire;
 
 	BEGIN(&x, client, flags, reply);
-	if (run(&x, NFS_COMMIT, &(READ3args){handle_of(&x, file), offset, count}, &wire)) {
+	if (run(&x, NFS_COMMIT,
+	        &(READ3args){.file = handle_of(&x, file), .offset = offset, .count = count},
+	        &wire)) {
 		reply->wcc = wcc_from_wire(&wire.wcc);
 		reply->verifier = wire.verifier;
 	}

@@ -1,7 +1,7 @@
 #include "client/client.h"
 
 #include "base/error.h"
-#include "names/node.h"
+#include "client/node.h"
 
 #include <stdlib.h>
 
@@ -17,13 +17,14 @@ static nfsc *view_new(struct server *server, const struct view_settings *setting
 		free(view);
 		return NULL_AFTER(fail_memory(error));
 	}
-	*view = (nfsc){.references = 1,
-	               .server = server_ref(server),
-	               .settings = *settings,
-	               .caller.timeout = settings->timeout,
-	               .auth = auth,
-	               .base = nfsc_node_ref(base),
-	               .gate = MOUNT_GATE_OPEN};
+	*view = (nfsc){
+		.references = 1,
+		.server = server_ref(server),
+		.settings = *settings,
+		.caller.timeout = settings->timeout,
+		.auth = auth,
+		.base = nfsc_node_ref(base),
+		.gate = {.lock = PTHREAD_MUTEX_INITIALIZER, .opened = PTHREAD_COND_INITIALIZER}};
 	return view;
 }
 
@@ -93,7 +94,7 @@ void nfsc_cancel(nfsc *client)
 	if (!client || server_is_inherited(client->server))
 		return;
 	rpc_caller_cancel(client->server->backend.engine, &client->caller);
-	writers_wake(&client->server->writers);
+	writers_wake(client);
 }
 
 void nfsc_resume(nfsc *client)
@@ -114,7 +115,7 @@ enum proto_failure client_failure(const nfsc *client, const nfsc_error *error)
 	return client->server->backend.ops->classify(error);
 }
 
-struct proto_route client_route(nfsc *client, const struct mount *mount)
+struct proto_route client_route(nfsc *client, struct proto_export *mount)
 {
 	const struct view_settings *settings = &client->settings;
 	struct proto_route route = {.ops = client->server->backend.ops,
@@ -126,7 +127,7 @@ struct proto_route client_route(nfsc *client, const struct mount *mount)
 	                            .has_given_flavor = settings->flavor != FLAVOR_ANY,
 	                            .has_given_uid = settings->has_given_uid};
 
-	return proto_route_to(&route, (struct proto_export *)mount);
+	return proto_route_to(&route, mount);
 }
 
 int nfsc_get_counters(nfsc *client, nfsc_counters *counters, nfsc_error *error)

@@ -4,6 +4,15 @@
 
 #include "client/server.h"
 
+/* Threads that start on one view together discover once, and share the outcome. */
+struct gate {
+	pthread_mutex_t lock;
+	pthread_cond_t opened;
+	bool is_closed;
+	unsigned losses; /* of the server */
+	nfsc_error loss;
+};
+
 struct nfsc {
 	atomic_uint references;
 	struct server *server;
@@ -12,7 +21,7 @@ struct nfsc {
 	struct rpc_auth *auth; /* AUTH_SYS */
 	nfsc_node *base;       /* NULL: the location */
 	nfsc *parent;          /* of a scope */
-	struct mount_gate gate;
+	struct gate gate;
 };
 
 nfsc *client_ref(nfsc *client);
@@ -22,7 +31,7 @@ nfsc *client_scope(nfsc *client, nfsc_error *error);
 int client_check(const nfsc *client, nfsc_error *error);
 /* See proto_is_refusal too. */
 enum proto_failure client_failure(const nfsc *client, const nfsc_error *error);
-/* For NFS calls to an export; with NULL, for MOUNT's. */
-struct proto_route client_route(nfsc *client, const struct mount *mount);
+/* For calls to an export; with NULL, for those that concern none. */
+struct proto_route client_route(nfsc *client, struct proto_export *mount);
 
 #endif

@@ -1,7 +1,7 @@
 lib_libcore_la_SOURCES += \
-	lib/client/boundary.c lib/client/boundary.h \
+	lib/client/cache.c lib/client/cache.h \
 	lib/client/client.c lib/client/client.h \
-	lib/client/exports.c lib/client/exports.h \
-	lib/client/mounts.c lib/client/mounts.h \
+	lib/client/node.c lib/client/node.h \
+	lib/client/roots.c lib/client/roots.h \
 	lib/client/server.c lib/client/server.h \
-	lib/client/sizes.c lib/client/sizes.h
+	lib/client/writers.c lib/client/writers.h

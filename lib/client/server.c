@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "config/location.h"
+#include "nfs3/ops.h"
 
 #include <stdlib.h>
 
@@ -37,7 +38,6 @@ void server_unref(struct server *server)
 	pool_destroy(&server->pool);
 	proto_server_close(&server->backend);
 	cache_destroy(&server->cache);
-	mounts_destroy(&server->mounts);
 	nfsc_options_free(server->options);
 	nfsc_location_free(server->location);
 	free(server);
@@ -75,10 +75,14 @@ struct server *server_new(const char *location, const nfsc_options *options, nfs
 	cache_init(&server->cache);
 	flow_init(&server->reading, READ_AHEAD_BUDGET);
 	flow_init(&server->writing, WRITE_BEHIND_BUDGET);
-	mounts_init(&server->mounts);
 	writers_init(&server->writers);
 	if (configure(server, location, options, error) == 0)
 		return server;
 	server_unref(server);
 	return NULL;
+}
+
+bool server_is_root(const struct server *server, const char *path)
+{
+	return server->backend.ops->is_root && server->backend.ops->is_root(&server->backend, path);
 }

@@ -3,25 +3,24 @@
 #define CLIENT_SERVER_H
 
 #include "base/pool.h"
-#include "client/mounts.h"
+#include "client/cache.h"
+#include "client/writers.h"
 #include "config/options.h"
-#include "file/writers.h"
-#include "names/cache.h"
-#include "nfs3/call.h"
 #include "proto/flow.h"
+#include "proto/proto.h"
 
 struct server {
 	atomic_uint references;
 	nfsc_location *location;
 	nfsc_options *options;
 	struct settings settings;
-	struct proto_server backend;
+	union {
+		struct proto_server backend, mounts;
+	};
 	struct pool pool;
 	struct cache cache;
 	struct flow reading, writing;
 	atomic_bool has_large_pages; /* one of its listers */
-	atomic_bool lacks_acls;      /* the server has no NFSACL */
-	struct mounts mounts;
 	struct writers writers;
 };
 
@@ -32,5 +31,8 @@ void server_unref(struct server *server);
 /* After a fork the threads are gone and the locks may be held: nothing may be touched or freed. */
 bool server_is_inherited(const struct server *server);
 int server_check(const struct server *server, nfsc_error *error);
+
+/* Whether reaching a path means asking for an export's root, rather than a look-up. */
+bool server_is_root(const struct server *server, const char *path);
 
 #endif

@@ -1,30 +1,10 @@
-#include "file/writers.h"
 
+#include "base/attrs.h"
 #include "base/error.h"
+#include "base/vector.h"
 #include "file/file.h"
-#include "nfs3/convert.h"
 
 #include <stdlib.h>
-
-void writers_init(struct writers *files)
-{
-	*files = (struct writers){.lock = PTHREAD_MUTEX_INITIALIZER};
-	list_init(&files->list);
-}
-
-void writers_add(struct writers *files, nfsc_file *file)
-{
-	pthread_mutex_lock(&files->lock);
-	list_append(&files->list, &file->writers_link);
-	pthread_mutex_unlock(&files->lock);
-}
-
-void writers_remove(struct writers *files, nfsc_file *file)
-{
-	pthread_mutex_lock(&files->lock);
-	list_remove(&file->writers_link);
-	pthread_mutex_unlock(&files->lock);
-}
 
 /* Takes a reference to each writer of `handle`. */
 static int find_writers(struct writers *files, const nfsc_handle *handle, struct vector *found,
@@ -49,7 +29,7 @@ static int find_writers(struct writers *files, const nfsc_handle *handle, struct
 	return result;
 }
 
-int writers_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
+static int flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 {
 	struct vector found = {0};
 	int result = find_writers(&client->server->writers, handle, &found, error);
@@ -65,19 +45,29 @@ int writers_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 	return result;
 }
 
-int writers_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
+static void wake(nfsc *client)
 {
-	int result = writers_flush(client, handle, error);
+	struct writers *files = &client->server->writers;
 
-	if (result >= 0 || result == -ENOMEM)
-		return result;
-	return (result = client_check(client, error)) < 0 ? result : 1;
-}
-
-void writers_wake(struct writers *files)
-{
 	pthread_mutex_lock(&files->lock);
 	LIST_EACH (link, &files->list)
 		event_raise(&CONTAINER_OF(link, nfsc_file, writers_link)->event);
+	pthread_mutex_unlock(&files->lock);
+}
+
+void writers_add(struct writers *files, nfsc_file *file)
+{
+	static const struct writer_hooks hooks = {.flush = flush, .wake = wake};
+
+	files->hooks = &hooks;
+	pthread_mutex_lock(&files->lock);
+	list_append(&files->list, &file->writers_link);
+	pthread_mutex_unlock(&files->lock);
+}
+
+void writers_remove(struct writers *files, nfsc_file *file)
+{
+	pthread_mutex_lock(&files->lock);
+	list_remove(&file->writers_link);
 	pthread_mutex_unlock(&files->lock);
 }

@@ -6,11 +6,10 @@
 
 /* Fresh ones, with no further call if the look-up gave them. */
 int place_attrs(nfsc *client, const struct place *place, nfsc_attrs *attrs, nfsc_error *error);
-/*
- * Fails with EPERM, and no protocol, if the server accepts a mode or an owner and keeps another.
- * The type of `after` is 0 if the server did not say.
- */
-int attrs_change(nfsc *client, const struct mount *mount, const nfsc_handle *handle,
+int node_getattr(nfsc *client, struct proto_export *mount, const nfsc_handle *handle,
+                 nfsc_attrs *attrs, nfsc_error *error);
+/* As change_apply, once the file's writes are stable. */
+int attrs_change(nfsc *client, struct proto_export *mount, const nfsc_handle *handle,
                  const nfsc_change *change, nfsc_attrs *after, nfsc_error *error);
 
 #endif

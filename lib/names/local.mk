@@ -1,10 +1,9 @@
 lib_libcore_la_SOURCES += \
 	lib/names/acl.c \
 	lib/names/attrs.c lib/names/attrs.h \
-	lib/names/cache.c lib/names/cache.h \
 	lib/names/make.c \
 	lib/names/names.c \
-	lib/names/node.c lib/names/node.h \
+	lib/names/node.h \
 	lib/names/operation.c lib/names/operation.h \
 	lib/names/query.c \
 	lib/names/resolve.c lib/names/resolve.h \

@@ -1,8 +1,8 @@
 /* Making directories, symlinks and special files. */
 #include "base/error.h"
 #include "names/operation.h"
-#include "nfs3/convert.h"
-#include "nfs3/status.h"
+#include "proto/change.h"
+#include "proto/replay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,95 +10,43 @@
 /* Whoever makes a parent must be able to make the next level in it. */
 enum { PARENT_MODE_AT_LEAST = 0300 };
 
-struct wish {
-	uint32_t type;
-	sattr3 attrs;
-	specdata3 device;
-	const char *target;
-};
-
-static int send_wish(struct operation *operation, nfsc_error *error)
-{
-	const struct wish *wish = operation->input;
-	diropargs3 where = place_to_wire(&operation->place);
-	union {
-		MKDIR3args directory;
-		SYMLINK3args link;
-		MKNOD3args special;
-	} arguments = {.directory = {where, wish->attrs}};
-	enum nfs_procedure procedure = NFS_MKDIR;
-
-	if (wish->target) {
-		procedure = NFS_SYMLINK;
-		arguments.link = (SYMLINK3args){where, wish->attrs, xdr_text_of(wish->target)};
-	} else if (wish->type != NFSC_TYPE_DIRECTORY) {
-		procedure = NFS_MKNOD;
-		arguments.special.where = where;
-		device_to_wire(wish->type, wish->device, &wish->attrs, &arguments.special.what,
-		               error);
-	}
-	return node_run(operation->client, operation->place.directory, procedure, &arguments, NULL,
-	                &operation->replayed, error);
-}
-
-/* False only if what is under the name is surely another's. */
-static bool may_be_ours(struct operation *operation)
-{
-	const struct wish *wish = operation->input;
-	nfsc_node *node = NULL;
-	nfsc_error ignored;
-	char *target = NULL;
-	bool may_be = true;
-
-	if (node_lookup(operation->client, operation->place.directory,
-	                place_name(&operation->place), &node, &ignored) == 0)
-		may_be = node->attrs.type == wish->type;
-	if (may_be && node && wish->target &&
-	    node_readlink(operation->client, node->mount, &node->handle, &target, &ignored) == 0)
-		may_be = strcmp(target, wish->target) == 0;
-	free(target);
-	nfsc_node_unref(node);
-	return may_be;
-}
-
 static int act_make(struct operation *operation, nfsc_error *error)
 {
-	const struct wish *wish = operation->input;
+	const struct proto_model *model = operation->input;
+	const struct place *place = &operation->place;
+	struct proto_route route;
+	struct proto_file made;
 	int result;
 
-	if (!operation->place.directory || operation->place.node)
+	if (!place->directory || place->node)
 		return fail_errno(error, EEXIST);
-	if (operation->place.must_be_directory && wish->type != NFSC_TYPE_DIRECTORY)
+	if (place->must_be_directory && model->type != NFSC_TYPE_DIRECTORY)
 		return fail_errno(error, ENOENT);
-	result = send_wish(operation, error);
-	if (result != -EEXIST || !operation->replayed || !may_be_ours(operation))
-		return result;
-	/* Scripts use these as locks, so a guess would be worse than a doubt. */
-	error->outcome_unknown = true;
-	return FAIL_WHILE(error, "outcome unknown, since the first reply was lost");
+	route = client_route(operation->client, place->directory->mount);
+	result = route.ops->make(&route, place_name(place), model, &made, &operation->replayed,
+	                         error);
+	if (result < 0 && operation->replayed)
+		return replay_judge_make(&route, place_name(place), model, error);
+	return result;
 }
 
-static int make(nfsc *client, struct origin origin, const char *what, const struct wish *wish,
-                nfsc_error *error)
+static int make(nfsc *client, struct origin origin, const char *what,
+                const struct proto_model *model, nfsc_error *error)
 {
-	struct operation operation = {client, origin, what, act_make, .input = wish};
+	struct operation operation = {
+		.client = client, .origin = origin, .what = what, .act = act_make, .input = model};
+	int result = change_check(&(nfsc_change){.set = NFSC_SET_MODE, .mode = model->mode}, false,
+	                          error);
 
 	operation.origin.how = (origin.how & PATH_FLAGS) | RESOLVE_NAME | RESOLVE_TO_MAKE;
-	return operation_run(&operation, error);
-}
-
-static int wish_mode(struct wish *wish, uint32_t mode, nfsc_error *error)
-{
-	return change_to_wire(&(nfsc_change){NFSC_SET_MODE, .mode = mode}, &wish->attrs, NULL,
-	                      error);
+	return result < 0 ? result : operation_run(&operation, error);
 }
 
 static int make_directory(nfsc *client, struct origin origin, uint32_t mode, nfsc_error *error)
 {
-	struct wish wish = {.type = NFSC_TYPE_DIRECTORY};
-	int result = wish_mode(&wish, mode, error);
+	struct proto_model model = {.type = NFSC_TYPE_DIRECTORY, .mode = mode};
 
-	return result < 0 ? result : make(client, origin, "cannot make the folder", &wish, error);
+	return make(client, origin, "cannot make the folder", &model, error);
 }
 
 /* A server may refuse to make what exists, in a read-only export say, before it says EXIST. */
@@ -163,7 +111,7 @@ static int make_with_parents(nfsc *client, struct origin origin, uint32_t mode, 
 int nfsc_mkdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t mode,
                nfsc_error *error)
 {
-	struct origin origin = {at, path, flags};
+	struct origin origin = {.at = at, .path = path, .how = flags};
 	int result = operation_check(client, at, path, flags, PATH_FLAGS | NFSC_PARENTS, error);
 	nfsc_error failure;
 
@@ -180,15 +128,16 @@ int nfsc_symlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, 
                  nfsc_error *error)
 {
 	static const char what[] = "cannot make the symlink";
-	struct wish wish = {NFSC_TYPE_SYMLINK, .target = target};
+	struct proto_model model = {.type = NFSC_TYPE_SYMLINK, .mode = 0777, .target = target};
 	int result = target ? operation_check(client, at, path, flags, PATH_FLAGS, error)
 	                    : FAIL_MISUSE(error);
 
-	if (result < 0 || (result = wish_mode(&wish, 0777, error)) < 0)
+	if (result < 0)
 		return result;
-	if (!target[0] || strlen(target) > XDR_PATH_MAX)
+	if (!target[0] || strlen(target) > PROTO_TARGET_MAX)
 		return nfsc_error_set(error, target[0] ? ENAMETOOLONG : ENOENT, what);
-	return make(client, (struct origin){at, path, flags}, what, &wish, error);
+	return make(client, (struct origin){.at = at, .path = path, .how = flags}, what, &model,
+	            error);
 }
 
 int nfsc_mknod(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
@@ -196,15 +145,14 @@ int nfsc_mknod(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
 {
 	int result = model ? operation_check(client, at, path, flags, PATH_FLAGS, error)
 	                   : FAIL_MISUSE(error);
-	mknoddata3 checked;
-	struct wish wish;
+	struct proto_model special;
 
-	if (result < 0)
+	if (result < 0 || (result = special_type_check(model->type, error)) < 0)
 		return result;
-	wish = (struct wish){model->type, .device = {model->major, model->minor}};
-	if ((result = wish_mode(&wish, model->mode, error)) < 0 ||
-	    (result = device_to_wire(wish.type, wish.device, &wish.attrs, &checked, error)) < 0)
-		return result;
-	return make(client, (struct origin){at, path, flags}, "cannot make the special file", &wish,
-	            error);
+	special = (struct proto_model){.type = model->type,
+	                               .mode = model->mode,
+	                               .major = model->major,
+	                               .minor = model->minor};
+	return make(client, (struct origin){.at = at, .path = path, .how = flags},
+	            "cannot make the special file", &special, error);
 }

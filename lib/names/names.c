@@ -1,8 +1,7 @@
-/* Removing, renaming and linking, and finding out what a call did whose first reply was lost. */
+/* Removing, renaming and linking. */
 #include "base/error.h"
 #include "names/operation.h"
-#include "nfs3/convert.h"
-#include "nfs3/status.h"
+#include "proto/replay.h"
 
 static int fail_unnamed(const struct place *place, nfsc_error *error)
 {
@@ -13,97 +12,77 @@ static int fail_unnamed(const struct place *place, nfsc_error *error)
 
 static void forget(nfsc *client, const struct place *place)
 {
-	cache_forget(&client->server->cache, &place->directory->handle, place_name(place));
+	cache_forget(&client->server->cache, &place->directory->handle, as_component(place->name));
 }
 
 static int look_up_last(nfsc *client, struct place *place, nfsc_error *error)
 {
-	int result = place->node ? 0
-	                         : node_lookup(client, place->directory, place_name(place),
-	                                       &place->node, error);
+	if (!place->node) {
+		struct proto_route route = client_route(client, place->directory->mount);
+		struct proto_name where = place_name(place);
+		struct proto_file found;
+		int result = proto_lookup(&route, where, &found, error);
 
-	if (result == 0 && place->must_be_directory && !node_is_directory(place->node))
-		return fail_errno(error, ENOTDIR);
-	return result;
+		if (result < 0 ||
+		    (result = node_new_child(place->directory, where.name, &found.handle,
+		                             &found.attrs, &place->node, error)) < 0)
+			return result;
+	}
+	return place->must_be_directory && !node_is_directory(place->node)
+	               ? fail_errno(error, ENOTDIR)
+	               : 0;
 }
 
-static bool has_entries(nfsc *client, nfsc_node *directory)
+/* Some servers remove a file or a directory alike, so the type is checked here. */
+static int send_removal(struct operation *operation, nfsc_error *error)
 {
-	nfsc_walk *walk = nfsc_walk_new(NFSC_WALK_NAMES_ONLY, NULL);
-	nfsc_dir *dir = walk ? nfsc_opendir(client, directory, "", 0, walk, NULL) : NULL;
-	const nfsc_entry *entry;
-	bool has_any = dir && nfsc_readdir(dir, &entry, NULL) > 0;
-
-	nfsc_closedir(dir);
-	nfsc_walk_free(walk);
-	return has_any;
-}
-
-static int send_removal(struct operation *operation, enum nfs_procedure procedure,
-                        nfsc_error *error)
-{
+	bool wants_directory = *(const bool *)operation->input;
 	const struct place *place = &operation->place;
-	diropargs3 arguments = place_to_wire(place);
-	int result = node_run(operation->client, place->directory, procedure, &arguments, NULL,
-	                      &operation->replayed, error);
+	struct proto_route route = client_route(operation->client, place->node->mount);
+	struct proto_file file = node_file(place->node);
+	int result;
 
-	forget(operation->client, place);
-	/* POSIX lets a server say EXIST of a directory that is not empty; go-nfs says IO. */
-	if (result == -EEXIST ||
-	    (result < 0 && procedure == NFS_RMDIR && nfs_error_is(error, NFS3ERR_IO) &&
-	     has_entries(operation->client, place->node)))
-		return fail_errno(error, ENOTEMPTY);
-	return result;
-}
-
-/* Some servers take REMOVE and RMDIR for the same, so the type is checked here. */
-static int remove_name(struct operation *operation, enum nfs_procedure procedure, nfsc_error *error)
-{
-	struct place *place = &operation->place;
-	int result = look_up_last(operation->client, place, error);
-
-	if (result == 0 && node_is_directory(place->node) != (procedure == NFS_RMDIR))
-		return fail_errno(error, procedure == NFS_RMDIR ? ENOTDIR : EISDIR);
-	if (result == 0 && !place->directory)
+	if (node_is_directory(place->node) != wants_directory)
+		return fail_errno(error, wants_directory ? ENOTDIR : EISDIR);
+	if (!place->directory)
 		return fail_unnamed(place, error);
+	result = route.ops->remove(&route, place_name(place), &file, &operation->replayed, error);
+	forget(operation->client, place);
+	/* POSIX lets a server say EXIST of a directory that is not empty. */
+	return result == -EEXIST ? fail_errno(error, ENOTEMPTY) : result;
+}
+
+static int act_remove(struct operation *operation, nfsc_error *error)
+{
+	int result = look_up_last(operation->client, &operation->place, error);
+
 	if (result == 0)
-		result = send_removal(operation, procedure, error);
-	return result == -ENOENT && operation->replayed ? 0 : result;
+		result = send_removal(operation, error);
+	return result < 0 && operation->replayed ? replay_judge_removal(error) : result;
 }
 
-static int act_unlink(struct operation *operation, nfsc_error *error)
+static int remove_name(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                       bool is_directory, nfsc_error *error)
 {
-	return remove_name(operation, NFS_REMOVE, error);
-}
+	struct operation operation = {
+		.client = client,
+		.origin = {.at = at, .path = path, .how = flags | RESOLVE_NAME},
+		.what = is_directory ? "cannot remove the folder" : "cannot remove",
+		.act = act_remove,
+		.input = &is_directory};
+	int result = operation_check(client, at, path, flags, PATH_FLAGS, error);
 
-static int act_rmdir(struct operation *operation, nfsc_error *error)
-{
-	return remove_name(operation, NFS_RMDIR, error);
-}
-
-static int on_name(struct operation operation, nfsc_error *error)
-{
-	struct origin origin = operation.origin;
-	int result = operation_check(operation.client, origin.at, origin.path, origin.how,
-	                             PATH_FLAGS, error);
-
-	operation.origin.how |= RESOLVE_NAME;
 	return result < 0 ? result : operation_run(&operation, error);
 }
 
 int nfsc_unlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error)
 {
-	return on_name(
-		(struct operation){client, {at, path, flags}, "cannot remove", .act = act_unlink},
-		error);
+	return remove_name(client, at, path, flags, false, error);
 }
 
 int nfsc_rmdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_error *error)
 {
-	return on_name(
-		(struct operation){
-			client, {at, path, flags}, "cannot remove the folder", .act = act_rmdir},
-		error);
+	return remove_name(client, at, path, flags, true, error);
 }
 
 /* A change from the operation's own place to a second one. */
@@ -115,16 +94,15 @@ struct move {
 static int send_rename(struct operation *operation, struct place *to, nfsc_error *error)
 {
 	struct place *from = &operation->place;
-	RENAME3args arguments;
+	struct proto_route route = client_route(operation->client, from->node->mount);
 	int result;
 
 	if (!from->directory || !to->directory)
 		return fail_unnamed(from->directory ? to : from, error);
 	if (to->must_be_directory && !node_is_directory(from->node))
 		return fail_errno(error, ENOTDIR);
-	arguments = (RENAME3args){place_to_wire(from), place_to_wire(to)};
-	result = node_run(operation->client, from->directory, NFS_RENAME, &arguments, NULL,
-	                  &operation->replayed, error);
+	result = route.ops->rename(&route, place_name(from), place_name(to), &operation->replayed,
+	                           error);
 	forget(operation->client, from);
 	forget(operation->client, to);
 	return result;
@@ -133,6 +111,8 @@ static int send_rename(struct operation *operation, struct place *to, nfsc_error
 static int send_link(struct operation *operation, struct place *to, nfsc_error *error)
 {
 	const nfsc_node *node = operation->place.node;
+	struct proto_route route = client_route(operation->client, node->mount);
+	nfsc_attrs after;
 
 	if (!to->directory || to->node)
 		return fail_errno(error, EEXIST);
@@ -140,9 +120,8 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 		return fail_errno(error, ENOENT);
 	if (node_is_directory(node))
 		return FAIL_AS(error, NFSC_KIND_FAILED, EPERM, "a folder cannot have a hard link");
-	return node_run(operation->client, node, NFS_LINK,
-	                &(LINK3args){node->handle, place_to_wire(to)}, NULL, &operation->replayed,
-	                error);
+	return route.ops->link(&route, &node->handle, place_name(to), &after, &operation->replayed,
+	                       error);
 }
 
 /* The source is looked up first: its handle tells later whether a lost call was carried out. */
@@ -178,26 +157,25 @@ static int settle_replay(const struct operation *operation, nfsc_error *error)
 	nfsc_node *found =
 		nfsc_lookup(operation->client, move->to.at, move->to.path,
 	                    (operation->origin.how & NFSC_BENEATH) | NFSC_NOFOLLOW, NULL, NULL);
-	const nfsc_node *source = *(nfsc_node **)operation->output;
-	bool has_arrived = found && handle_equals(&found->handle, &source->handle);
-	/* A name that another file has cannot have been ours; but one file may have two handles. */
-	bool is_taken = found && fileids_differ(&found->attrs, &source->attrs) &&
-	                error->code == EEXIST && !(operation->origin.how & RESOLVE_AFRESH);
+	struct proto_file source = node_file(*(nfsc_node **)operation->output), there;
 
+	if (!found)
+		return replay_judge_move(&source, NULL, false, error);
+	there = node_file(found);
 	nfsc_node_unref(found);
-	if (has_arrived || is_taken)
-		return has_arrived ? 0 : -EEXIST;
-	error->outcome_unknown = true;
-	error->kind = NFSC_KIND_FAILED;
-	return FAIL_WHILE(error, "outcome unknown, since the first reply was lost");
+	return replay_judge_move(&source, &there, operation->origin.how & RESOLVE_AFRESH, error);
 }
 
 static int on_two_names(nfsc *client, struct origin from, const struct move *move, const char *what,
                         nfsc_error *error)
 {
 	nfsc_node *source = NULL;
-	struct operation operation = {client,   from,          what,
-	                              act_move, .input = move, .output = &source};
+	struct operation operation = {.client = client,
+	                              .origin = from,
+	                              .what = what,
+	                              .act = act_move,
+	                              .input = move,
+	                              .output = &source};
 	nfsc_error failure;
 	int result;
 
@@ -216,14 +194,17 @@ static int on_two_names(nfsc *client, struct origin from, const struct move *mov
 int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
                 const char *new_path, uint32_t flags, nfsc_error *error)
 {
-	return on_two_names(client, (struct origin){at, path, flags},
-	                    &(struct move){{new_at, new_path, 0}, send_rename}, "cannot rename",
-	                    error);
+	return on_two_names(
+		client, (struct origin){.at = at, .path = path, .how = flags},
+		&(struct move){.to = {.at = new_at, .path = new_path}, .send = send_rename},
+		"cannot rename", error);
 }
 
 int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
               const char *new_path, uint32_t flags, nfsc_error *error)
 {
-	return on_two_names(client, (struct origin){at, path, flags},
-	                    &(struct move){{new_at, new_path, 0}, send_link}, "cannot link", error);
+	return on_two_names(
+		client, (struct origin){.at = at, .path = path, .how = flags},
+		&(struct move){.to = {.at = new_at, .path = new_path}, .send = send_link},
+		"cannot link", error);
 }

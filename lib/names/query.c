@@ -2,23 +2,32 @@
 #include "base/error.h"
 #include "names/attrs.h"
 #include "names/operation.h"
-#include "nfs3/convert.h"
 
 #include <string.h>
 
 enum { ALL_RIGHTS = 2 * NFSC_MAY_EXECUTE - 1 };
 
-static int ask(struct operation operation, nfsc_error *error)
+static int ask(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, const char *what,
+               int (*act)(struct operation *operation, nfsc_error *error), void *output,
+               nfsc_error *error)
 {
-	struct origin origin = operation.origin;
-	int result = operation_check(operation.client, origin.at, origin.path, origin.how,
-	                             PATH_FLAGS, error);
+	struct operation operation = {.client = client,
+	                              .origin = {.at = at, .path = path, .how = flags},
+	                              .what = what,
+	                              .act = act,
+	                              .output = output};
+	int result = operation_check(client, at, path, flags, PATH_FLAGS, error);
 
 	if (result < 0)
 		return result;
-	if (!operation.output)
-		return FAIL_USAGE(error, "%s: there is nowhere to put the result", operation.what);
+	if (!output)
+		return FAIL_USAGE(error, "%s: there is nowhere to put the result", what);
 	return operation_run(&operation, error);
+}
+
+static struct proto_route route_of(const struct operation *operation)
+{
+	return client_route(operation->client, operation->place.node->mount);
 }
 
 struct found {
@@ -41,12 +50,9 @@ static int act_lookup(struct operation *operation, nfsc_error *error)
 nfsc_node *nfsc_lookup(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
                        nfsc_attrs *attrs, nfsc_error *error)
 {
-	struct found found = {NULL, attrs};
+	struct found found = {.attrs = attrs};
 
-	ask(
-		(struct operation){
-			client, {at, path, flags}, "cannot access", act_lookup, .output = &found},
-		error);
+	ask(client, at, path, flags, "cannot access", act_lookup, &found, error);
 	return found.node;
 }
 
@@ -58,25 +64,20 @@ static int act_stat(struct operation *operation, nfsc_error *error)
 int nfsc_stat(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_attrs *attrs,
               nfsc_error *error)
 {
-	return ask(
-		(struct operation){
-			client, {at, path, flags}, "cannot examine", act_stat, .output = attrs},
-		error);
+	return ask(client, at, path, flags, "cannot examine", act_stat, attrs, error);
 }
 
 static int act_access(struct operation *operation, nfsc_error *error)
 {
 	const nfsc_node *node = operation->place.node;
+	struct proto_route route = route_of(operation);
 	uint32_t rights = *(uint32_t *)operation->output;
-	ACCESS3resok reply = {.access = NFSC_MAY_READ | NFSC_MAY_LOOKUP};
-	int result = 0;
+	int granted = node->mount ? route.ops->access(&route, &node->handle, rights, error)
+	                          : (int)(rights & (NFSC_MAY_READ | NFSC_MAY_LOOKUP));
 
-	if (node->mount)
-		result = node_run(operation->client, node, NFS_ACCESS,
-		                  &(ACCESS3args){node->handle, rights}, &reply, NULL, error);
-	if (operation->client->settings.readonly)
-		rights &= ~(uint32_t)(NFSC_MAY_MODIFY | NFSC_MAY_EXTEND | NFSC_MAY_DELETE);
-	return result < 0 ? result : (int)(reply.access & rights);
+	if (granted > 0 && route.readonly)
+		granted &= ~(NFSC_MAY_MODIFY | NFSC_MAY_EXTEND | NFSC_MAY_DELETE);
+	return granted;
 }
 
 int nfsc_access(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t rights,
@@ -84,12 +85,7 @@ int nfsc_access(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, u
 {
 	if (rights > ALL_RIGHTS)
 		return FAIL_MISUSE(error);
-	return ask((struct operation){client,
-	                              {at, path, flags},
-	                              "cannot check access",
-	                              act_access,
-	                              .output = &rights},
-	           error);
+	return ask(client, at, path, flags, "cannot check access", act_access, &rights, error);
 }
 
 static int act_realpath(struct operation *operation, nfsc_error *error)
@@ -104,21 +100,18 @@ char *nfsc_realpath(nfsc *client, nfsc_node *at, const char *path, uint32_t flag
 {
 	char *real = NULL;
 
-	ask(
-		(struct operation){
-			client, {at, path, flags}, "cannot resolve", act_realpath, .output = &real},
-		error);
+	ask(client, at, path, flags, "cannot resolve", act_realpath, &real, error);
 	return real;
 }
 
 static int act_readlink(struct operation *operation, nfsc_error *error)
 {
 	const nfsc_node *node = operation->place.node;
+	struct proto_route route = route_of(operation);
 
 	if (node->attrs.type != NFSC_TYPE_SYMLINK)
 		return FAIL(error, EINVAL, "it is not a symlink");
-	return node_readlink(operation->client, node->mount, &node->handle, operation->output,
-	                     error);
+	return route.ops->readlink(&route, &node->handle, operation->output, error);
 }
 
 char *nfsc_readlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
@@ -126,82 +119,54 @@ char *nfsc_readlink(nfsc *client, nfsc_node *at, const char *path, uint32_t flag
 {
 	char *target = NULL;
 
-	ask((struct operation){client,
-	                       {at, path, flags | NFSC_NOFOLLOW},
-	                       "cannot read the link",
-	                       act_readlink,
-	                       .output = &target},
+	ask(client, at, path, flags | NFSC_NOFOLLOW, "cannot read the link", act_readlink, &target,
 	    error);
 	return target;
 }
 
-static int ask_node(struct operation *operation, enum nfs_procedure procedure, void *reply,
-                    nfsc_error *error)
-{
-	const nfsc_node *node = operation->place.node;
-
-	return node_run(operation->client, node, procedure, &node->handle, reply, NULL, error);
-}
-
 static int act_space(struct operation *operation, nfsc_error *error)
 {
-	FSSTAT3resok reply;
-	int result = ask_node(operation, NFS_FSSTAT, &reply, error);
+	struct proto_route route = route_of(operation);
 
-	if (result == 0)
-		*(nfsc_space *)operation->output = space_from_wire(&reply);
-	return result;
+	if (!route.export)
+		return node_fail_above_exports(error);
+	return route.ops->space(&route, &operation->place.node->handle, operation->output, error);
 }
 
 int nfsc_get_space(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfsc_space *space,
                    nfsc_error *error)
 {
-	return ask((struct operation){client,
-	                              {at, path, flags},
-	                              "cannot get the free space",
-	                              act_space,
-	                              .output = space},
-	           error);
+	return ask(client, at, path, flags, "cannot get the free space", act_space, space, error);
 }
 
 static int act_limits(struct operation *operation, nfsc_error *error)
 {
-	FSINFO3resok reply;
-	int result = ask_node(operation, NFS_FSINFO, &reply, error);
+	struct proto_route route = route_of(operation);
 
-	if (result == 0)
-		*(nfsc_limits *)operation->output = limits_from_wire(&reply);
-	return result;
+	if (!route.export)
+		return node_fail_above_exports(error);
+	return route.ops->limits(&route, &operation->place.node->handle, operation->output, error);
 }
 
 int nfsc_get_limits(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
                     nfsc_limits *limits, nfsc_error *error)
 {
-	return ask((struct operation){client,
-	                              {at, path, flags},
-	                              "cannot get the limits",
-	                              act_limits,
-	                              .output = limits},
-	           error);
+	return ask(client, at, path, flags, "cannot get the limits", act_limits, limits, error);
 }
 
 static int act_pathconf(struct operation *operation, nfsc_error *error)
 {
-	PATHCONF3resok reply;
-	int result = ask_node(operation, NFS_PATHCONF, &reply, error);
+	struct proto_route route = route_of(operation);
 
-	if (result == 0)
-		*(nfsc_pathconf *)operation->output = pathconf_from_wire(&reply);
-	return result;
+	if (!route.export)
+		return node_fail_above_exports(error);
+	return route.ops->pathconf(&route, &operation->place.node->handle, operation->output,
+	                           error);
 }
 
 int nfsc_get_pathconf(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
                       nfsc_pathconf *pathconf, nfsc_error *error)
 {
-	return ask((struct operation){client,
-	                              {at, path, flags},
-	                              "cannot get the rules for names",
-	                              act_pathconf,
-	                              .output = pathconf},
-	           error);
+	return ask(client, at, path, flags, "cannot get the rules for names", act_pathconf,
+	           pathconf, error);
 }

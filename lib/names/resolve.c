@@ -1,16 +1,24 @@
 #include "names/resolve.h"
 
 #include "base/error.h"
+#include "client/roots.h"
 #include "config/location.h"
-#include "nfs3/status.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SYMLINKS_MAX = 40 };
 /* Names up to these lengths are used, and made, without asking whether the server cuts them. */
 enum { SAFE_NAME_MAX = 64, SAFE_NEW_NAME_MAX = 30 };
+
+/* What one look-up found of the names that come next. */
+struct batch {
+	size_t next, count;
+	uint64_t generation; /* the cache's, from before the look-up */
+	int result;          /* for the name after those that were found */
+	nfsc_error error;
+	struct proto_file found[PROTO_LOOKUP_MAX];
+};
 
 struct resolver {
 	nfsc *client;
@@ -23,9 +31,21 @@ struct resolver {
 	bool is_fresh, has_ended;
 	bool has_name; /* the last step was neither "." nor ".." */
 	struct place *place;
-	struct sizes_request sizes;
+	struct batch *batch;
+	struct proto_call *pending; /* from the first export that was entered */
 	nfsc_error *error;
 };
+
+static struct proto_route route_of(const struct resolver *resolver)
+{
+	return client_route(resolver->client, resolver->node->mount);
+}
+
+static void drop_batch(struct batch *batch)
+{
+	batch->next = batch->count = 0;
+	batch->result = 0;
+}
 
 static void move_to(struct resolver *resolver, nfsc_node *node, bool is_fresh)
 {
@@ -59,16 +79,26 @@ static int fail_escape(const struct resolver *resolver)
 	return -EXDEV;
 }
 
-/* The next step finds the export, so this node only has to hold the path. */
-static int jump_to(struct resolver *resolver, const char *path)
+/* To a node with no parent. Without an export it only holds the path, for the next step. */
+static int move_to_top(struct resolver *resolver, struct proto_export *export, const char *path,
+                       const nfsc_handle *handle, const nfsc_attrs *fresh)
 {
 	nfsc_node *node;
-	int result =
-		node_new_top(resolver->client->server, NULL, path, NULL, &node, resolver->error);
+	int result = node_new_top(resolver->client->server, export, path, handle, &node,
+	                          resolver->error);
 
-	if (result == 0)
-		move_to(resolver, node, false);
-	return result;
+	if (result < 0)
+		return result;
+	if (fresh)
+		node->attrs = *fresh;
+	drop_batch(resolver->batch);
+	move_to(resolver, node, fresh != NULL);
+	return 0;
+}
+
+static int jump_to(struct resolver *resolver, const char *path)
+{
+	return move_to_top(resolver, NULL, path, NULL, NULL);
 }
 
 static int jump_to_root(struct resolver *resolver)
@@ -80,8 +110,8 @@ static int jump_to_root(struct resolver *resolver)
 static int enter_export(struct resolver *resolver)
 {
 	char *path = malloc(path_join_size(resolver->node->path, strlen(resolver->rest)));
+	struct proto_root root;
 	const char *below;
-	nfsc_node *top;
 	int result;
 
 	if (!path)
@@ -93,18 +123,23 @@ static int enter_export(struct resolver *resolver)
 	if (!*resolver->rest && resolver->rest - below >= 2 &&
 	    strcmp(resolver->rest - 2, "/.") == 0)
 		resolver->rest -= 2;
-	result = mounts_enter(resolver->client, path, &resolver->sizes, &top, resolver->error);
+	result = client_find_root(resolver->client, path,
+	                          resolver->pending ? PROTO_ROOT_DISCOVER : PROTO_ROOT_PREPARE,
+	                          &root, resolver->error);
+	if (root.pending)
+		resolver->pending = root.pending;
 	if (result == -ENOENT && resolver->symlinks > 0)
 		error_prefix(resolver->error, "a symlink leads to %s", path);
-	if (result == 0 && top->mount && (resolver->how & RESOLVE_AFRESH)) {
-		struct mount *mount = top->mount;
+	if (result == 0 && root.export && (resolver->how & RESOLVE_AFRESH)) {
+		struct proto_route route = client_route(resolver->client, root.export);
 
-		node_replace(&top, NULL);
-		result = mounts_refresh(resolver->client, mount, &top, resolver->error);
+		result = route.ops->root(&route, path, PROTO_ROOT_RENEW, &root, resolver->error);
 	}
+	if (result == 0)
+		result = move_to_top(resolver, root.export, root.export ? root.export->path : path,
+		                     &root.handle, NULL);
 	if (result == 0) {
-		below = path + strlen(top->path);
-		move_to(resolver, top, false);
+		below = path + strlen(resolver->node->path);
 		result = splice_in(resolver, below, strlen(below));
 	}
 	free(path);
@@ -113,6 +148,7 @@ static int enter_export(struct resolver *resolver)
 
 static int follow(struct resolver *resolver)
 {
+	struct proto_route route = route_of(resolver);
 	nfsc_node *link = resolver->node;
 	char *target;
 	int result;
@@ -123,9 +159,7 @@ static int follow(struct resolver *resolver)
 		return FAIL(resolver->error, ENOENT, "%s has become a symlink", link->path);
 	if (strlen(link->path) <= resolver->floor)
 		return fail_escape(resolver);
-	result = node_readlink(resolver->client, link->mount, &link->handle, &target,
-	                       resolver->error);
-	if (result < 0)
+	if ((result = route.ops->readlink(&route, &link->handle, &target, resolver->error)) < 0)
 		return result;
 	if (!target[0] || (target[0] != '/' && !link->parent))
 		result = FAIL(resolver->error, ENOENT, "the symlink %s leads nowhere", link->path);
@@ -140,19 +174,17 @@ static int follow(struct resolver *resolver)
 /* Above a saved handle, only the server knows the way. */
 static int ask_for_parent(struct resolver *resolver)
 {
-	nfsc_node *found, *top;
-	int result = node_lookup(resolver->client, resolver->node, (struct component){"..", 2},
-	                         &found, resolver->error);
+	struct proto_route route = route_of(resolver);
+	struct proto_file found;
+	nfsc_node *named; /* for its path */
+	int result = route.ops->parent(&route, &resolver->node->handle, &found, resolver->error);
 
-	if (result < 0)
+	if (result < 0 ||
+	    (result = node_new_child(resolver->node, as_component(".."), &found.handle,
+	                             &found.attrs, &named, resolver->error)) < 0)
 		return result;
-	result = node_new_top(found->server, found->mount, found->path, &found->handle, &top,
-	                      resolver->error);
-	if (result == 0) {
-		top->attrs = found->attrs;
-		move_to(resolver, top, true);
-	}
-	nfsc_node_unref(found);
+	result = move_to_top(resolver, named->mount, named->path, &found.handle, &found.attrs);
+	nfsc_node_unref(named);
 	return result;
 }
 
@@ -173,37 +205,69 @@ static int go_up(struct resolver *resolver)
 	return result < 0 ? result : jump_to(resolver, "/");
 }
 
+/* Offers the back end `first` and the plain names after it; it takes as many as suit it. */
+static void fill_batch(struct resolver *resolver, struct component first)
+{
+	struct proto_route route = route_of(resolver);
+	struct component names[PROTO_LOOKUP_MAX] = {first};
+	struct batch *batch = resolver->batch;
+	const char *rest = resolver->rest;
+
+	batch->next = 0;
+	for (batch->count = 1; batch->count < PROTO_LOOKUP_MAX && !path_is_spent(rest);
+	     batch->count++) {
+		struct component name = names[batch->count] = path_next(&rest);
+
+		if (component_is(name, ".") || component_is(name, "..") ||
+		    name.length > PROTO_NAME_MAX ||
+		    (path_is_spent(rest) && (resolver->how & RESOLVE_NAME)))
+			break;
+	}
+	batch->generation = resolver->client->server->cache.generation;
+	batch->result = route.ops->lookup(&route, &resolver->node->handle, names, &batch->count,
+	                                  batch->found, &batch->error);
+}
+
 /* Only directories on the way come from the cache: the last name is always asked afresh. */
 static int find_child(struct resolver *resolver, struct component name, bool is_on_the_way)
 {
 	struct cache *cache = &resolver->client->server->cache;
-	struct cache_key key = {&resolver->client->settings, &resolver->node->handle, name};
-	uint64_t generation = cache->generation;
-	nfsc_handle handle;
-	nfsc_attrs attrs;
+	struct cache_key key = {.view = &resolver->client->settings,
+	                        .directory = &resolver->node->handle,
+	                        .name = name};
+	struct batch *batch = resolver->batch;
+	bool is_spent = batch->next == batch->count && batch->result == 0;
+	struct proto_file file = {.export = NULL};
+	bool is_cached = is_spent && is_on_the_way && !(resolver->how & RESOLVE_AFRESH) &&
+	                 cache_find(cache, key, &file.handle, &file.attrs);
 	nfsc_node *child;
-	bool is_cached = is_on_the_way && !(resolver->how & RESOLVE_AFRESH) &&
-	                 cache_find(cache, key, &handle, &attrs);
-	int result = is_cached ? node_new_child(resolver->node, name, &handle, &attrs, &child,
-	                                        resolver->error)
-	                       : node_lookup(resolver->client, resolver->node, name, &child,
-	                                     resolver->error);
+	int result = 0;
 
+	if (is_spent && !is_cached)
+		fill_batch(resolver, name);
+	if (batch->next < batch->count)
+		file = batch->found[batch->next++];
+	else if (!is_cached)
+		result = fail_again(resolver->error, &batch->error);
 	if (!resolver->node->mount->is_directory && (result == 0 || result == -ENOENT))
 		resolver->node->mount->is_directory = true;
-	if (result == 0 && !is_cached && node_is_directory(child))
-		cache_store(cache, key, generation, &child->handle, &child->attrs);
-	if (result == 0)
-		move_to(resolver, child, !is_cached);
-	return result;
+	if (result < 0 || (result = node_new_child(resolver->node, name, &file.handle, &file.attrs,
+	                                           &child, resolver->error)) < 0)
+		return result;
+	if (file.export)
+		child->mount = file.export;
+	else if (!is_cached && node_is_directory(child))
+		cache_store(cache, key, batch->generation, &child->handle, &child->attrs);
+	move_to(resolver, child, !is_cached);
+	return 0;
 }
 
 static bool leads_into_export(const struct resolver *resolver, struct component name, char *path)
 {
-	if (path_join_size(resolver->node->path, name.length) > XDR_MOUNT_PATH_MAX + 2)
+	if (path_join_size(resolver->node->path, name.length) > PROTO_EXPORT_PATH_MAX + 2)
 		return false;
 	path_join(path, resolver->node->path, name);
-	return mounts_start_at(&resolver->client->server->mounts, path);
+	return server_is_root(resolver->client->server, path);
 }
 
 static int end_at_name(struct resolver *resolver, struct component name)
@@ -220,19 +284,20 @@ static int check_length(const struct resolver *resolver, struct component name, 
 	bool is_new = is_last && (resolver->how & RESOLVE_TO_MAKE);
 	const nfsc_node *node = resolver->node;
 	atomic_uint *name_max = &node->mount->name_max;
-	PATHCONF3resok rules;
+	nfsc_pathconf rules;
 	int result;
 
-	if (name.length > XDR_NAME_MAX)
+	if (name.length > PROTO_NAME_MAX)
 		return fail_errno(resolver->error, ENAMETOOLONG);
 	if (*name_max == 0 && name.length > (is_new ? SAFE_NEW_NAME_MAX : SAFE_NAME_MAX)) {
-		result = node_run(resolver->client, node, NFS_PATHCONF, &node->handle, &rules, NULL,
-		                  resolver->error);
-		if (result == 0 && !rules.no_trunc && rules.name_max > 0)
+		struct proto_route route = route_of(resolver);
+
+		result = route.ops->pathconf(&route, &node->handle, &rules, resolver->error);
+		if (result == 0 && !rules.no_truncation && rules.name_max > 0)
 			*name_max = rules.name_max;
 		else if (result == 0 || result == -ENOTSUP)
-			*name_max = XDR_NAME_MAX;
-		else if (!nfs_error_is_status(resolver->error))
+			*name_max = PROTO_NAME_MAX;
+		else if (!proto_is_refusal(route.ops->classify(resolver->error)))
 			return result;
 	}
 	if (*name_max == 0 || name.length <= *name_max)
@@ -245,7 +310,7 @@ static int check_length(const struct resolver *resolver, struct component name, 
 static int go_down(struct resolver *resolver, struct component name)
 {
 	bool is_last = path_is_spent(resolver->rest) && !(resolver->how & RESOLVE_AS_DIRECTORY);
-	char path[XDR_MOUNT_PATH_MAX + 2];
+	char path[PROTO_EXPORT_PATH_MAX + 2];
 	int result;
 
 	if (leads_into_export(resolver, name, path))
@@ -258,7 +323,7 @@ static int go_down(struct resolver *resolver, struct component name)
 	if (result == -ENOENT && is_last && (resolver->how & RESOLVE_MAY_LACK))
 		return end_at_name(resolver, name);
 	/* Say which part it was, where the location that the user gave does not. */
-	if (result < 0 && resolver->error->protocol == NFSC_PROTOCOL_NFS3 &&
+	if (result < 0 && nfsc_error_is_answer(resolver->error) &&
 	    (!is_last || resolver->symlinks > 0))
 		error_prefix(resolver->error, "%s%s%.*s", resolver->node->path,
 		             resolver->node->path[1] || resolver->node->path[0] != '/' ? "/" : "",
@@ -277,18 +342,13 @@ static bool must_follow(const struct resolver *resolver)
 /* For a node that has no parent. */
 static int fetch_type(struct resolver *resolver)
 {
-	nfsc_node *node = resolver->node, *typed;
+	struct proto_route route = route_of(resolver);
+	const nfsc_node *node = resolver->node;
 	nfsc_attrs attrs;
-	int result;
+	int result = route.ops->getattr(&route, &node->handle, &attrs, resolver->error);
 
-	if ((result = node_getattr(resolver->client, node->mount, &node->handle, &attrs,
-	                           resolver->error)) < 0 ||
-	    (result = node_new_top(node->server, node->mount, node->path, &node->handle, &typed,
-	                           resolver->error)) < 0)
-		return result;
-	typed->attrs = attrs;
-	move_to(resolver, typed, true);
-	return 0;
+	return result < 0 ? result
+	                  : move_to_top(resolver, node->mount, node->path, &node->handle, &attrs);
 }
 
 /* A saved handle says nothing of its type, and a listed directory may be another export's root. */
@@ -296,8 +356,7 @@ static int settle(struct resolver *resolver)
 {
 	const nfsc_node *node = resolver->node;
 
-	if (node->parent && node_is_directory(node) &&
-	    mounts_start_at(&node->server->mounts, node->path))
+	if (node->parent && node_is_directory(node) && server_is_root(node->server, node->path))
 		return jump_to(resolver, node->path);
 	return node->attrs.type != 0 ? 0 : fetch_type(resolver);
 }
@@ -376,11 +435,11 @@ static int walk_all(struct resolver *resolver, struct origin origin)
 	return walk_path(resolver, origin.path, origin.how);
 }
 
-/* An export's root is taken for a directory until a path ends there. FSINFO is then in flight. */
+/* An export's root is taken for a directory until a path ends there.  */
 static int check_root_type(struct resolver *resolver)
 {
 	const nfsc_node *node = resolver->node;
-	struct mount *mount = node->mount;
+	struct proto_export *mount = node->mount;
 	int result;
 
 	if (resolver->has_ended || node->parent || !mount || !mount->path || mount->is_directory ||
@@ -412,15 +471,19 @@ static int fill_place(struct resolver *resolver)
 
 int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error *error)
 {
-	struct resolver resolver = {.client = client, .rest = "", .place = place, .error = error};
+	struct batch batch;
+	struct resolver resolver = {
+		.client = client, .rest = "", .batch = &batch, .place = place, .error = error};
 	int result;
 
+	drop_batch(&batch);
 	place->node = place->directory = NULL;
 	place->is_fresh = false;
 	if ((result = walk_all(&resolver, origin)) == 0 &&
 	    (result = check_root_type(&resolver)) == 0)
 		result = fill_place(&resolver);
-	sizes_finish(client, &resolver.sizes, result == 0);
+	if (resolver.pending)
+		resolver.pending->ops->end_root(resolver.pending, result == 0);
 	nfsc_node_unref(resolver.node);
 	free(resolver.spliced);
 	return result;
@@ -432,24 +495,8 @@ void place_release(struct place *place)
 	node_replace(&place->directory, NULL);
 }
 
-struct component place_name(const struct place *place)
+struct proto_name place_name(const struct place *place)
 {
-	return (struct component){place->name, strlen(place->name)};
-}
-
-diropargs3 place_to_wire(const struct place *place)
-{
-	return (diropargs3){place->directory->handle, xdr_text_of(place->name)};
-}
-
-int resolve_again(nfsc *client, nfsc_node *node, nfsc_node **found, nfsc_error *error)
-{
-	struct place place;
-	int result = resolve(client, (struct origin){node, "", RESOLVE_AFRESH | NFSC_NOFOLLOW},
-	                     &place, error);
-
-	if (result == 0)
-		*found = nfsc_node_ref(place.node);
-	place_release(&place);
-	return result;
+	return (struct proto_name){.directory = &place->directory->handle,
+	                           .name = as_component(place->name)};
 }

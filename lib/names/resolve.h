@@ -2,7 +2,7 @@
 #ifndef NAMES_RESOLVE_H
 #define NAMES_RESOLVE_H
 
-#include "names/node.h"
+#include "client/node.h"
 
 #define PATH_FLAGS ((uint32_t)(NFSC_NOFOLLOW | NFSC_BENEATH))
 
@@ -26,7 +26,7 @@ struct origin {
 struct place {
 	nfsc_node *node;      /* NULL if the last name was not looked up, or does not exist */
 	nfsc_node *directory; /* NULL if there is no last name: an export's root, "." or ".." */
-	char name[XDR_NAME_MAX + 1];
+	char name[PROTO_NAME_MAX + 1];
 	bool is_fresh;          /* the node's attributes were fetched just now */
 	bool must_be_directory; /* the path ends with a slash */
 };
@@ -34,10 +34,6 @@ struct place {
 /* Release the place after a failure too. */
 int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error *error);
 void place_release(struct place *place);
-struct component place_name(const struct place *place);
-diropargs3 place_to_wire(const struct place *place);
-
-/* What is now at a node's path. No symlink is followed on the way. */
-int resolve_again(nfsc *client, nfsc_node *node, nfsc_node **found, nfsc_error *error);
+struct proto_name place_name(const struct place *place);
 
 #endif

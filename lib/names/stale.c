@@ -1,8 +1,8 @@
 #include "names/stale.h"
 
+#include "base/attrs.h"
 #include "base/error.h"
 #include "names/operation.h"
-#include "proto/attrs.h"
 
 static int take_node(struct operation *operation, nfsc_error *error)
 {

@@ -2,7 +2,7 @@
 #ifndef NAMES_STALE_H
 #define NAMES_STALE_H
 
-#include "names/node.h"
+#include "client/node.h"
 
 /* What shows that the file which is now at a node's path is the node's own. */
 enum node_proof {

@@ -1,121 +1,10 @@
 #include "nfs3/acl.h"
 
 #include "base/error.h"
+#include "nfs3/call.h"
+#include "nfs3/convert.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum { BASE_ENTRIES = 3, ALL_RIGHTS = 7 };
-
-/* The access entries or the default ones, of a sorted ACL. */
-struct part {
-	nfsc_ace *entries;
-	uint32_t count;
-};
-
-/* The entries follow the ACL in its allocation. */
-static nfsc_acl *acl_new(size_t capacity)
-{
-	nfsc_acl *acl = calloc(1, sizeof *acl + capacity * sizeof *acl->entries);
-
-	if (acl)
-		*acl = (nfsc_acl){.model = NFSC_ACL_POSIX, .entries = (nfsc_ace *)(acl + 1)};
-	return acl;
-}
-
-static bool is_named(uint32_t who)
-{
-	return who == NFSC_ACE_USER || who == NFSC_ACE_GROUP;
-}
-
-static int compare_entries(const void *left, const void *right)
-{
-	const nfsc_ace *a = left, *b = right;
-
-	if (a->flags != b->flags)
-		return a->flags < b->flags ? -1 : 1;
-	if (a->who != b->who)
-		return a->who < b->who ? -1 : 1;
-	return (a->id > b->id) - (a->id < b->id);
-}
-
-static struct part part_of(const nfsc_acl *acl, uint32_t flags)
-{
-	uint32_t split = 0;
-
-	while (split < acl->count && acl->entries[split].flags == 0)
-		split++;
-	if (flags == 0)
-		return (struct part){.entries = acl->entries, .count = split};
-	return (struct part){.entries = acl->entries + split, .count = acl->count - split};
-}
-
-static nfsc_ace *find(struct part part, uint32_t who)
-{
-	for (uint32_t i = 0; i < part.count; i++)
-		if (part.entries[i].who == who)
-			return &part.entries[i];
-	return NULL;
-}
-
-/* What is wrong with a part that has entries, or NULL. */
-static const char *flaw_of(struct part part)
-{
-	if (part.count > NFSACL3_ENTRIES_MAX)
-		return "has more than 1024 entries";
-	for (uint32_t i = 1; i < part.count; i++)
-		if (compare_entries(&part.entries[i - 1], &part.entries[i]) == 0)
-			return "has two entries for the same user, group or class";
-	if (!find(part, NFSC_ACE_OWNER) || !find(part, NFSC_ACE_OWNING_GROUP) ||
-	    !find(part, NFSC_ACE_OTHER))
-		return "needs an entry each for the owner, the owning group and others";
-	if (part.count > BASE_ENTRIES && !find(part, NFSC_ACE_MASK))
-		return "names a user or a group, and so needs a mask";
-	return NULL;
-}
-
-static bool is_posix_entry(const nfsc_ace *entry)
-{
-	return entry->who >= NFSC_ACE_OWNER && entry->who <= NFSC_ACE_OTHER &&
-	       entry->rights <= ALL_RIGHTS && !(entry->flags & ~(uint32_t)NFSC_ACE_DEFAULT) &&
-	       entry->type == 0 && entry->reserved32 == 0 && !entry->name &&
-	       (is_named(entry->who) ? entry->id != UINT32_MAX : entry->id == 0);
-}
-
-static int check_parts(const nfsc_acl *acl, nfsc_error *error)
-{
-	const char *flaw = flaw_of(part_of(acl, 0));
-
-	if (flaw)
-		return FAIL_USAGE(error, "the ACL %s", flaw);
-	if (acl_has_default(acl) && (flaw = flaw_of(part_of(acl, NFSC_ACE_DEFAULT))))
-		return FAIL_USAGE(error, "the default ACL %s", flaw);
-	return 0;
-}
-
-int acl_copy(const nfsc_acl *acl, nfsc_acl **copy, nfsc_error *error)
-{
-	nfsc_acl *sorted;
-	int result;
-
-	if (acl->model != NFSC_ACL_POSIX || (acl->count > 0 && !acl->entries))
-		return FAIL_USAGE(error, "the ACL is not a POSIX one, or its entries are null");
-	if (acl->count > 2 * NFSACL3_ENTRIES_MAX)
-		return FAIL_USAGE(error, "the ACL has more than %d entries", NFSACL3_ENTRIES_MAX);
-	for (uint32_t i = 0; i < acl->count; i++)
-		if (!is_posix_entry(&acl->entries[i]))
-			return FAIL_USAGE(error, "entry %u of the ACL is no valid POSIX entry", i);
-	if (!(sorted = acl_new(acl->count)))
-		return fail_memory(error);
-	for (; sorted->count < acl->count; sorted->count++)
-		sorted->entries[sorted->count] = acl->entries[sorted->count];
-	qsort(sorted->entries, sorted->count, sizeof *sorted->entries, compare_entries);
-	if ((result = check_parts(sorted, error)) < 0)
-		free(sorted);
-	else
-		*copy = sorted;
-	return result;
-}
 
 static uint32_t type_of(uint32_t who)
 {
@@ -133,8 +22,8 @@ static bool decode_entry(XDR *xdr, uint32_t flags, nfsc_ace *entry)
 			continue;
 		/* Solaris sets further bits in a mask. */
 		*entry = (nfsc_ace){.who = who,
-		                    .id = is_named(who) ? wire.id : 0,
-		                    .rights = wire.perm & ALL_RIGHTS,
+		                    .id = acl_is_named(who) ? wire.id : 0,
+		                    .rights = wire.perm & ACL_ALL_RIGHTS,
 		                    .flags = flags};
 		return true;
 	}
@@ -142,11 +31,11 @@ static bool decode_entry(XDR *xdr, uint32_t flags, nfsc_ace *entry)
 }
 
 /* On the wire even the smallest ACL has a mask, with the rights of the owning group. */
-static void drop_idle_mask(struct part *part)
+static void drop_idle_mask(struct acl_part *part)
 {
-	nfsc_ace *mask = find(*part, NFSC_ACE_MASK);
+	nfsc_ace *mask = acl_find(*part, NFSC_ACE_MASK);
 
-	if (part->count == BASE_ENTRIES + 1 && mask && mask[-1].rights == mask->rights) {
+	if (part->count == ACL_BASE_ENTRIES + 1 && mask && mask[-1].rights == mask->rights) {
 		mask[0] = mask[1];
 		part->count--;
 	}
@@ -154,7 +43,7 @@ static void drop_idle_mask(struct part *part)
 
 static int decode_part(XDR *xdr, uint32_t flags, nfsc_acl *acl, nfsc_error *error)
 {
-	struct part part = {.entries = acl->entries + acl->count};
+	struct acl_part part = {.entries = acl->entries + acl->count};
 	const char *flaw;
 	aclhead3 head;
 
@@ -165,8 +54,8 @@ static int decode_part(XDR *xdr, uint32_t flags, nfsc_acl *acl, nfsc_error *erro
 	for (; part.count < head.length; part.count++)
 		if (!decode_entry(xdr, flags, &part.entries[part.count]))
 			return FAIL_MALFORMED(error, "an entry of an ACL cannot be decoded");
-	qsort(part.entries, part.count, sizeof *part.entries, compare_entries);
-	if (part.count > 0 && (flaw = flaw_of(part)))
+	acl_sort(part.entries, part.count);
+	if (part.count > 0 && (flaw = acl_flaw_of(part)))
 		return FAIL_MALFORMED(error, "an ACL %s", flaw);
 	drop_idle_mask(&part);
 	acl->count += part.count;
@@ -205,44 +94,6 @@ int acl_decode(XDR *xdr, nfsc_acl **acl, nfsc_error *error)
 	return result;
 }
 
-int acl_add_mode(nfsc_acl **acl, uint32_t mode, nfsc_error *error)
-{
-	uint32_t defaults = *acl ? (*acl)->count : 0;
-	nfsc_acl *whole = acl_new(BASE_ENTRIES + (size_t)defaults);
-
-	if (!whole)
-		return fail_memory(error);
-	whole->count = BASE_ENTRIES + defaults;
-	whole->entries[0] = (nfsc_ace){.who = NFSC_ACE_OWNER, .rights = mode >> 6 & ALL_RIGHTS};
-	whole->entries[1] =
-		(nfsc_ace){.who = NFSC_ACE_OWNING_GROUP, .rights = mode >> 3 & ALL_RIGHTS};
-	whole->entries[2] = (nfsc_ace){.who = NFSC_ACE_OTHER, .rights = mode & ALL_RIGHTS};
-	for (uint32_t i = 0; i < defaults; i++)
-		whole->entries[BASE_ENTRIES + i] = (*acl)->entries[i];
-	free(*acl);
-	*acl = whole;
-	return 0;
-}
-
-bool acl_has_access(const nfsc_acl *acl)
-{
-	return acl->count > 0 && acl->entries[0].flags == 0;
-}
-
-bool acl_has_default(const nfsc_acl *acl)
-{
-	return acl->count > 0 && acl->entries[acl->count - 1].flags != 0;
-}
-
-/* Before the entry for others comes the mask or, without one, the owning group. */
-uint32_t acl_mode(const nfsc_acl *acl)
-{
-	struct part part = part_of(acl, 0);
-
-	return part.entries[0].rights << 6 | part.entries[part.count - 2].rights << 3 |
-	       part.entries[part.count - 1].rights;
-}
-
 size_t acl_wire_size(const nfsc_acl *acl)
 {
 	return 2 * sizeof(aclhead3) + ((size_t)acl->count + 2) * sizeof(aclent3);
@@ -261,9 +112,9 @@ static void encode_entry(XDR *xdr, nfsc_ace entry, const nfsc_attrs *attrs)
 	xdr_aclent3(xdr, &wire);
 }
 
-static void encode_part(XDR *xdr, struct part part, const nfsc_attrs *attrs)
+static void encode_part(XDR *xdr, struct acl_part part, const nfsc_attrs *attrs)
 {
-	bool lacks_mask = part.count == BASE_ENTRIES;
+	bool lacks_mask = part.count == ACL_BASE_ENTRIES;
 	aclhead3 head = {.count = part.count + lacks_mask, .length = part.count + lacks_mask};
 
 	xdr_aclhead3(xdr, &head);
@@ -280,6 +131,84 @@ static void encode_part(XDR *xdr, struct part part, const nfsc_attrs *attrs)
 
 void acl_encode(XDR *xdr, const nfsc_acl *acl, const nfsc_attrs *attrs)
 {
-	encode_part(xdr, part_of(acl, 0), attrs);
-	encode_part(xdr, part_of(acl, NFSC_ACE_DEFAULT), attrs);
+	encode_part(xdr, acl_part_of(acl, 0), attrs);
+	encode_part(xdr, acl_part_of(acl, NFSC_ACE_DEFAULT), attrs);
+}
+
+static int fail_unsupported(nfsc_error *error)
+{
+	error_format(error, ENOTSUP, "the server has no ACLs here");
+	error_hint(error, "over NFSv3, ACLs need a server that offers NFSACL, as Linux's does, and "
+	                  "a file system that keeps POSIX ACLs");
+	return -ENOTSUP;
+}
+
+/* One file system may lack ACLs where another has them, so only a missing program is remembered. */
+static int finish(struct nfs_server *server, struct nfs_call *call, void *reply, nfsc_error *error)
+{
+	int result = nfs_finish(call, reply, error);
+
+	if (result < 0 && error->protocol == NFSC_PROTOCOL_RPC &&
+	    (error->status == PROG_UNAVAIL || error->status == PROG_MISMATCH ||
+	     error->status == PROC_UNAVAIL)) {
+		server->lacks_acls = true;
+		return fail_unsupported(error);
+	}
+	/* nfs-ganesha 4.3 answers GETACL with no entries, and cannot decode SETACL. */
+	if (result < 0 && error->protocol == NFSC_PROTOCOL_RPC && error->status == GARBAGE_ARGS)
+		return fail_unsupported(error);
+	return result == -ENOTSUP ? fail_unsupported(error) : result;
+}
+
+int nfs3_get_acl(const struct proto_route *route, const struct proto_file *file, nfsc_acl **acl,
+                 nfsc_attrs *after, nfsc_error *error)
+{
+	ACL3args arguments = {.object = file->handle,
+	                      .mask = NFSACL3_ACCESS | NFSACL3_ACCESS_COUNT};
+	GETACL3resok reply;
+	struct nfs_call call;
+	int result;
+
+	if (nfs_server_of(route)->lacks_acls)
+		return fail_unsupported(error);
+	if (file->attrs.type == NFSC_TYPE_DIRECTORY)
+		arguments.mask |= NFSACL3_DEFAULT | NFSACL3_DEFAULT_COUNT;
+	nfs_start(&call, route,
+	          &(struct nfs_request){.procedure = NFS_GETACL,
+	                                .arguments = &arguments,
+	                                .expected = ACL_WIRE_MAX});
+	if ((result = finish(nfs_server_of(route), &call, &reply, error)) == 0)
+		result = acl_decode(&call.rest, acl, error);
+	nfs_release(&call);
+	*after = attrs_from_optional(&reply.attrs);
+	return result;
+}
+
+/* The lists can be larger than any other arguments, so they go as a payload. */
+int nfs3_set_acl(const struct proto_route *route, const struct proto_file *file,
+                 const nfsc_acl *acl, nfsc_attrs *after, nfsc_error *error)
+{
+	ACL3args arguments = {.object = file->handle, .mask = NFSACL3_ACCESS};
+	struct nfs_request request = {.procedure = NFS_SETACL, .arguments = &arguments};
+	struct nfs_call call;
+	post_op_attr reply;
+	int result;
+	XDR xdr;
+
+	if (nfs_server_of(route)->lacks_acls)
+		return fail_unsupported(error);
+	if (file->attrs.type == NFSC_TYPE_DIRECTORY)
+		arguments.mask |= NFSACL3_DEFAULT;
+	if (slice_allocate(&request.payload, rpc_engine_buffers(route->server->engine),
+	                   acl_wire_size(acl)) < 0)
+		return fail_memory(error);
+	xdrmem_create(&xdr, (char *)request.payload.bytes, (u_int)request.payload.size, XDR_ENCODE);
+	acl_encode(&xdr, acl, &file->attrs);
+	request.payload.size = xdr_getpos(&xdr);
+	nfs_start(&call, route, &request);
+	slice_release(&request.payload);
+	result = finish(nfs_server_of(route), &call, &reply, error);
+	nfs_release(&call);
+	*after = attrs_from_optional(&reply);
+	return result;
 }

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "nfs3/status.h"
+#include "proto/hints.h"
+#include "proto/replay.h"
 #include "xdr/nfsacl3_x.h"
 
 #include <stdlib.h>
@@ -14,13 +16,6 @@
 /* Servers answer it on the NFS port. */
 static const struct rpc_program acl_program = {
 	.name = "NFSACL", .number = NFSACL3_PROGRAM, .version = NFSACL3_VERSION};
-
-/* What it means if the server carries a call out twice. */
-enum replay {
-	CHANGES_NOTHING,
-	CHANGES_ALIKE, /* the second time has the same effect and result */
-	CHANGES_ONCE   /* the second time may fail because of the first */
-};
 
 struct procedure {
 	const char *name;
@@ -137,7 +132,7 @@ static bool may_be_about_port(const struct nfs_call *call)
 	const struct rpc_outcome *outcome = &call->rpc.outcome;
 
 	if (outcome->result < 0)
-		return nfs_error_is_too_weak(&outcome->error);
+		return proto_error_is_too_weak(&outcome->error);
 	return has_status(call, NFS3ERR_PERM) &&
 	       (procedures[call->procedure].replay == CHANGES_NOTHING ||
 	        !call->server->has_accepted);
@@ -151,23 +146,6 @@ bool nfs_advance(struct nfs_call *call)
 		if (!may_be_about_port(call) || !nfs_retry_reserved(&call->rpc))
 			return true;
 	return false;
-}
-
-/* The call got no usable answer. */
-static int doubt_outcome(const struct nfs_call *call, nfsc_error *error)
-{
-	const struct rpc_outcome *outcome = &call->rpc.outcome;
-	enum replay replay = procedures[call->procedure].replay;
-	bool was_turned_away =
-		error->protocol == NFSC_PROTOCOL_RPC || error->protocol == NFSC_PROTOCOL_AUTH;
-
-	if (replay == CHANGES_NOTHING || !outcome->sent || (was_turned_away && !outcome->replayed))
-		return error_result(error->code);
-	error->outcome_unknown = true;
-	if (replay == CHANGES_ALIKE)
-		return error_result(error->code);
-	error->kind = NFSC_KIND_FAILED;
-	return FAIL_WHILE(error, "outcome unknown");
 }
 
 static int decode(struct nfs_call *call, char *result, nfsc_error *error)
@@ -218,6 +196,11 @@ static void note_root(const struct nfs_call *call, const void *result)
 		call->export->trusts_root = true;
 }
 
+static bool allows_all(const post_op_attr *attrs, uint32_t rights)
+{
+	return attrs->present && proto_mode_allows_all(attrs->post_op_attr_u.attrs.mode, rights);
+}
+
 /* Goes by the attributes that came with a refusal. */
 static bool mode_allows_all(const struct nfs_call *call, const char *result)
 {
@@ -225,22 +208,21 @@ static bool mode_allows_all(const struct nfs_call *call, const char *result)
 
 	switch (call->procedure) {
 	case NFS_LOOKUP:
-		return nfs_mode_allows_all(failure, MODE_SEARCH);
+		return allows_all(failure, MODE_SEARCH);
 	case NFS_READ:
-		return nfs_mode_allows_all(failure, MODE_READ);
+		return allows_all(failure, MODE_READ);
 	case NFS_READDIR:
 	case NFS_READDIRPLUS:
-		return nfs_mode_allows_all(failure, MODE_READ | MODE_SEARCH);
+		return allows_all(failure, MODE_READ | MODE_SEARCH);
 	case NFS_WRITE:
 	case NFS_COMMIT:
-		return nfs_mode_allows_all(&((const wcc_data *)failure)->after, MODE_WRITE);
+		return allows_all(&((const wcc_data *)failure)->after, MODE_WRITE);
 	case NFS_CREATE:
 	case NFS_MKDIR:
 	case NFS_SYMLINK:
 	case NFS_REMOVE:
 	case NFS_RMDIR:
-		return nfs_mode_allows_all(&((const wcc_data *)failure)->after,
-		                           MODE_WRITE | MODE_SEARCH);
+		return allows_all(&((const wcc_data *)failure)->after, MODE_WRITE | MODE_SEARCH);
 	default:
 		return false;
 	}
@@ -251,7 +233,7 @@ static void hint_at_identity(const struct nfs_call *call, const void *result, nf
 	const struct proto_route route = {
 		.server = call->server, .auth = call->rpc.request.auth, .export = call->export};
 
-	nfs_hint_at_identity(error, &route, mode_allows_all(call, result));
+	proto_hint_at_identity(error, &route, mode_allows_all(call, result));
 }
 
 int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
@@ -267,11 +249,12 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 	while (!nfs_advance(call));
 	if ((outcome = rpc_call_wait(&call->rpc, error)) < 0 || decode(call, result, error) < 0) {
 		if (outcome < 0 && error->protocol == NFSC_PROTOCOL_AUTH && !*error->hint)
-			nfs_hint_at_client(error, call->server, &call->rpc);
+			proto_hint_at_client(error, call->server, &call->rpc, false);
 		if (error->protocol == NFSC_PROTOCOL_GSS && call->server->user &&
 		    !call->rpc.outcome.sent)
-			nfs_hint_at_uid(error);
-		return doubt_outcome(call, error);
+			proto_hint_at_uid(error);
+		return replay_judge_silence(&call->rpc.outcome, procedures[call->procedure].replay,
+		                            error);
 	}
 	if (shows_acceptance(call))
 		call->server->has_accepted = true;
@@ -281,7 +264,7 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 		return 0;
 	outcome = nfs_fail_status(error, NFSC_PROTOCOL_NFS3, call->status);
 	if (may_be_about_port(call) && !call->rpc.outcome.from_reserved_port)
-		nfs_hint_at_client(error, call->server, &call->rpc);
+		proto_hint_at_client(error, call->server, &call->rpc, false);
 	else if (outcome == -EACCES || outcome == -EPERM)
 		hint_at_identity(call, result, error);
 	else if (outcome == -ESTALE && call->server->nfs_port && !call->server->mount_port &&
@@ -320,7 +303,8 @@ int nfs_run(const struct proto_route *route, enum nfs_procedure procedure, const
 	struct nfs_call call;
 	int outcome;
 
-	nfs_start(&call, route, &(struct nfs_request){procedure, .arguments = arguments});
+	nfs_start(&call, route,
+	          &(struct nfs_request){.procedure = procedure, .arguments = arguments});
 	outcome = nfs_finish(&call, result, error);
 	if (replayed && !call.refused_here && call.rpc.outcome.replayed)
 		*replayed = true;

@@ -5,9 +5,6 @@
 #include "nfs3/server.h"
 #include "xdr/nfs3_x.h"
 
-/* The most that one READ, WRITE or page of a listing moves. */
-#define NFS_TRANSFER_MAX MIB
-
 enum nfs_procedure {
 	NFS_NULL,
 	NFS_GETATTR,

@@ -2,14 +2,14 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "proto/change.h"
 
 #include <string.h>
 
-enum { MODE_BITS = 07777, ALL_CHANGES = 2 * NFSC_SET_IF_CTIME - 1 };
-
 nfsc_time time_from_wire(nfstime3 time)
 {
-	return (nfsc_time){time.seconds, LESSER(time.nseconds, SECOND - 1)};
+	return (nfsc_time){.seconds = time.seconds,
+	                   .nanoseconds = LESSER(time.nseconds, SECOND - 1)};
 }
 
 nfsc_attrs attrs_from_wire(const fattr3 *wire)
@@ -51,23 +51,27 @@ nfsc_nfs3_wcc wcc_from_wire(const wcc_data *wire)
 
 nfsc_space space_from_wire(const FSSTAT3resok *wire)
 {
-	return (nfsc_space){wire->tbytes, wire->fbytes, wire->abytes,   wire->tfiles,
-	                    wire->ffiles, wire->afiles, wire->invarsec, {0}};
+	return (nfsc_space){.total_bytes = wire->tbytes,
+	                    .free_bytes = wire->fbytes,
+	                    .available_bytes = wire->abytes,
+	                    .total_files = wire->tfiles,
+	                    .free_files = wire->ffiles,
+	                    .available_files = wire->afiles,
+	                    .steady_seconds = wire->invarsec};
 }
 
 nfsc_limits limits_from_wire(const FSINFO3resok *wire)
 {
-	return (nfsc_limits){wire->rtmax,
-	                     wire->rtpref,
-	                     wire->rtmult,
-	                     wire->wtmax,
-	                     wire->wtpref,
-	                     wire->wtmult,
-	                     wire->dtpref,
-	                     wire->properties,
-	                     wire->maxfilesize,
-	                     time_from_wire(wire->time_delta),
-	                     {0}};
+	return (nfsc_limits){.read_max = wire->rtmax,
+	                     .read_preferred = wire->rtpref,
+	                     .read_multiple = wire->rtmult,
+	                     .write_max = wire->wtmax,
+	                     .write_preferred = wire->wtpref,
+	                     .write_multiple = wire->wtmult,
+	                     .list_preferred = wire->dtpref,
+	                     .properties = wire->properties,
+	                     .file_size_max = wire->maxfilesize,
+	                     .time_delta = time_from_wire(wire->time_delta)};
 }
 
 nfsc_pathconf pathconf_from_wire(const PATHCONF3resok *wire)
@@ -82,18 +86,14 @@ nfsc_pathconf pathconf_from_wire(const PATHCONF3resok *wire)
 
 static int time_to_wire(nfsc_time time, nfstime3 *wire, nfsc_error *error)
 {
-	if (time.nanoseconds < 0 || time.nanoseconds >= SECOND)
-		return FAIL_USAGE(error, "a time's nanoseconds are out of range");
 	if (time.seconds < 0 || time.seconds > UINT32_MAX)
 		return FAIL(error, EOVERFLOW, "NFSv3 cannot hold a time before 1970 or after 2106");
-	*wire = (nfstime3){(u_int)time.seconds, (u_int)time.nanoseconds};
+	*wire = (nfstime3){.seconds = (u_int)time.seconds, .nseconds = (u_int)time.nanoseconds};
 	return 0;
 }
 
 static int set_time_to_wire(bool given, bool now, nfsc_time time, set_time *wire, nfsc_error *error)
 {
-	if (given && now)
-		return FAIL_USAGE(error, "a time cannot be both given and the server's");
 	wire->how = given ? SET_TO_CLIENT_TIME : now ? SET_TO_SERVER_TIME : DONT_CHANGE;
 	return given ? time_to_wire(time, &wire->set_time_u.time, error) : 0;
 }
@@ -108,15 +108,14 @@ int change_to_wire(const nfsc_change *change, sattr3 *wire, sattrguard3 *guard, 
 		guard->check = (set & NFSC_SET_IF_CTIME) != 0;
 	if (!change)
 		return 0;
-	if (set > ALL_CHANGES || ((set & NFSC_SET_IF_CTIME) && !guard) ||
-	    ((set & NFSC_SET_MODE) && change->mode > MODE_BITS) ||
-	    ((set & NFSC_SET_SIZE) && change->size > INT64_MAX))
-		return FAIL_USAGE(error,
-		                  "a change has an unknown bit, or a mode or size out of range");
-	wire->mode = (set_uint32){(set & NFSC_SET_MODE) != 0, {change->mode}};
-	wire->uid = (set_uint32){(set & NFSC_SET_UID) != 0, {change->uid}};
-	wire->gid = (set_uint32){(set & NFSC_SET_GID) != 0, {change->gid}};
-	wire->size = (set_uint64){(set & NFSC_SET_SIZE) != 0, {change->size}};
+	if ((result = change_check(change, guard != NULL, error)) < 0)
+		return result;
+	wire->mode =
+		(set_uint32){.set = !!(set & NFSC_SET_MODE), .set_uint32_u.value = change->mode};
+	wire->uid = (set_uint32){.set = !!(set & NFSC_SET_UID), .set_uint32_u.value = change->uid};
+	wire->gid = (set_uint32){.set = !!(set & NFSC_SET_GID), .set_uint32_u.value = change->gid};
+	wire->size =
+		(set_uint64){.set = !!(set & NFSC_SET_SIZE), .set_uint64_u.value = change->size};
 	if ((result = set_time_to_wire(set & NFSC_SET_ATIME, set & NFSC_SET_ATIME_NOW,
 	                               change->atime, &wire->atime, error)) < 0 ||
 	    (result = set_time_to_wire(set & NFSC_SET_MTIME, set & NFSC_SET_MTIME_NOW,
@@ -127,17 +126,31 @@ int change_to_wire(const nfsc_change *change, sattr3 *wire, sattrguard3 *guard, 
 	return 0;
 }
 
-int device_to_wire(uint32_t type, specdata3 numbers, const sattr3 *attrs, mknoddata3 *wire,
-                   nfsc_error *error)
+mknoddata3 device_to_wire(uint32_t type, uint32_t major, uint32_t minor, const sattr3 *attrs)
 {
+	mknoddata3 wire = {.type = (ftype3)type};
+
 	if (type == NFSC_TYPE_BLOCK || type == NFSC_TYPE_CHAR)
-		wire->mknoddata3_u.device = (devicedata3){*attrs, numbers};
-	else if (type == NFSC_TYPE_SOCKET || type == NFSC_TYPE_FIFO)
-		wire->mknoddata3_u.attrs = *attrs;
+		wire.mknoddata3_u.device =
+			(devicedata3){.attrs = *attrs, .spec = {.major = major, .minor = minor}};
 	else
-		return FAIL_USAGE(error, "only a device, a socket or a FIFO can be made so");
-	wire->type = (ftype3)type;
-	return 0;
+		wire.mknoddata3_u.attrs = *attrs;
+	return wire;
+}
+
+diropargs3 name_to_wire(struct proto_name where)
+{
+	return (diropargs3){.dir = *where.directory,
+	                    .name = {.bytes = where.name.name, .size = (u_int)where.name.length}};
+}
+
+struct proto_file created_from_wire(const CREATE3resok *wire)
+{
+	struct proto_file file = {.attrs = attrs_from_optional(&wire->attrs)};
+
+	if (wire->object.present)
+		file.handle = wire->object.post_op_fh3_u.handle;
+	return file;
 }
 
 int target_from_wire(nfspath3 wire, char target[XDR_PATH_MAX + 1], nfsc_error *error)

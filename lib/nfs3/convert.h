@@ -2,7 +2,7 @@
 #ifndef NFS3_CONVERT_H
 #define NFS3_CONVERT_H
 
-#include "proto/attrs.h"
+#include "proto/proto.h"
 #include "xdr/nfs3_x.h"
 
 #include <nfsclient/nfs3.h>
@@ -18,8 +18,9 @@ nfsc_pathconf pathconf_from_wire(const PATHCONF3resok *wire);
 
 /* `change` may be NULL. A guard is refused unless there is a place for it. */
 int change_to_wire(const nfsc_change *change, sattr3 *wire, sattrguard3 *guard, nfsc_error *error);
-int device_to_wire(uint32_t type, specdata3 numbers, const sattr3 *attrs, mknoddata3 *wire,
-                   nfsc_error *error);
+mknoddata3 device_to_wire(uint32_t type, uint32_t major, uint32_t minor, const sattr3 *attrs);
+diropargs3 name_to_wire(struct proto_name where);
+struct proto_file created_from_wire(const CREATE3resok *wire);
 /* Copies a link's target, and refuses one that holds a NUL. */
 int target_from_wire(nfspath3 wire, char target[XDR_PATH_MAX + 1], nfsc_error *error);
 

@@ -4,7 +4,13 @@
 #include "base/error.h"
 #include "nfs3/call.h"
 #include "nfs3/status.h"
+#include "proto/exports.h"
+#include "proto/hints.h"
 #include "xdr/mount3_x.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static struct rpc_request request_for(const struct proto_route *route, uint32_t procedure,
                                       const char *name)
@@ -22,7 +28,7 @@ static struct rpc_request request_for(const struct proto_route *route, uint32_t 
 /* A server with no MOUNT may still tell which versions of NFS it has. */
 static int explain_absence(const struct proto_route *route, nfsc_error *error)
 {
-	const struct rpc_caller brief = {2 * SECOND, false, route->caller};
+	const struct rpc_caller brief = {.timeout = 2 * SECOND, .parent = route->caller};
 	struct proto_route probe = *route;
 	nfsc_error answer;
 
@@ -76,7 +82,7 @@ int mount_path(const struct proto_route *route, const char *path, struct mount_g
 		denied = result < 0 && error->kind == NFSC_KIND_DENIED && call.outcome.sent;
 	} while (denied && nfs_retry_reserved(&call));
 	if (denied)
-		nfs_hint_at_client(error, route->server, &call);
+		proto_hint_at_client(error, route->server, &call, true);
 	if (result == 0 && call.outcome.from_reserved_port)
 		rpc_service_reserve(route->server->nfs);
 	rpc_call_release(&call);
@@ -87,26 +93,47 @@ int mount_path(const struct proto_route *route, const char *path, struct mount_g
 	return 0;
 }
 
-static int decode_list(XDR *xdr, mount_export_fn *each, void *context, nfsc_error *error)
+/* Reads a list's next name into the arena: 1 if there is one, or 0 at the list's end. */
+static int next_name(XDR *xdr, struct arena *arena, const char **name, nfsc_error *error)
 {
-	bool in_clients = false;
+	int follows = xdr_list_next(xdr);
+	dirpath3 text;
 
-	for (;;) {
-		int follows = xdr_list_next(xdr), result;
-		dirpath3 text;
+	if (follows == 0)
+		return 0;
+	if (follows < 0 || !xdr_dirpath3(xdr, &text) || xdr_text_has(text, '\0'))
+		return FAIL_MALFORMED(error, "the export list cannot be decoded");
+	return (*name = arena_copy(arena, text.bytes, text.size)) ? 1 : fail_memory(error);
+}
 
-		if (follows == 0 && !in_clients)
-			return 0;
-		if (follows == 0) {
-			in_clients = false;
-			continue;
-		}
-		if (follows < 0 || !xdr_dirpath3(xdr, &text) || xdr_text_has(text, '\0'))
-			return FAIL_MALFORMED(error, "the export list cannot be decoded");
-		if ((result = each(context, text, !in_clients, error)) < 0)
-			return result;
-		in_clients = true;
+static int decode_export(XDR *xdr, const char *path, struct exports *exports, nfsc_error *error)
+{
+	struct vector names = {0};
+	const char **clients, **slot;
+	int result;
+
+	do {
+		if ((slot = vector_add(&names, sizeof *slot)))
+			*slot = NULL;
+		result = slot ? next_name(xdr, &exports->arena, slot, error) : fail_memory(error);
+	} while (result > 0);
+	if (result == 0) {
+		size_t size = names.count * sizeof *clients;
+
+		clients = arena_allocate(&exports->arena, size);
+		result = clients ? exports_add(exports, path, memcpy(clients, names.items, size),
+		                               error)
+		                 : fail_memory(error);
 	}
+	free(names.items);
+	return result;
+}
+
+/* A server that has MOUNT may lack EXPORT, and says so in several ways. */
+static bool means_no_list(const nfsc_error *error)
+{
+	return error->protocol == NFSC_PROTOCOL_AUTH ||
+	       (error->protocol == NFSC_PROTOCOL_RPC && error->status != PROG_UNAVAIL);
 }
 
 /*
@@ -135,12 +162,12 @@ static bool ask_early(const struct proto_route *route, struct rpc_request reques
 	return false;
 }
 
-int mount_list_exports(const struct proto_route *route, mount_export_fn *each, void *context,
-                       nfsc_error *error)
+int nfs3_exports(const struct proto_route *route, struct exports *exports, nfsc_error *error)
 {
 	struct rpc_request request = request_for(route, MOUNT3_EXPORT, "EXPORT");
 	struct rpc_caller brief = {.timeout = SECOND, .parent = route->caller};
 	struct rpc_call call;
+	const char *path = NULL;
 	int result;
 	XDR xdr;
 
@@ -148,23 +175,54 @@ int mount_list_exports(const struct proto_route *route, mount_export_fn *each, v
 		rpc_call_start(&call, &request, NULL, NULL);
 	do
 		result = rpc_call_wait(&call, error);
-	while (result < 0 && nfs_error_is_too_weak(error) && nfs_retry_reserved(&call));
+	while (result < 0 && proto_error_is_too_weak(error) && nfs_retry_reserved(&call));
 	if (result == 0) {
 		nfs_decode_results(&xdr, &call);
-		result = decode_list(&xdr, each, context, error);
+		while ((result = next_name(&xdr, &exports->arena, &path, error)) > 0 &&
+		       (result = decode_export(&xdr, path, exports, error)) == 0)
+			continue;
 	}
 	rpc_call_release(&call);
-	return result < 0 ? explain_absence(route, error) : 0;
+	if (result == 0)
+		return 0;
+	result = explain_absence(route, error);
+	if (result == -EPROTO)
+		error_hint(error, "with the option export, the list is not needed");
+	exports->is_missing = means_no_list(error);
+	return exports->is_missing ? 0 : result;
 }
 
-int mount_ping(const struct proto_route *route, nfsc_error *error)
+static int try_mountd(const struct proto_route *route, char detail[PROTO_DETAIL_SIZE],
+                      nfsc_error *error)
 {
 	struct rpc_request request = request_for(route, MOUNT3_NULL, "NULL");
 	struct rpc_call call;
 	int result;
 
+	snprintf(detail, PROTO_DETAIL_SIZE, "answers in version 3");
 	rpc_call_start(&call, &request, NULL, NULL);
 	result = rpc_call_wait(&call, error);
 	rpc_call_release(&call);
 	return result < 0 ? explain_absence(route, error) : 0;
 }
+
+static int try_rpcbind(const struct proto_route *route, char detail[PROTO_DETAIL_SIZE],
+                       nfsc_error *error)
+{
+	const char *mount_source, *nfs_source;
+	int mount_port =
+		rpc_probe_port(nfs_server_of(route)->mount, route->caller, &mount_source, error);
+	int nfs_port = mount_port < 0 ? mount_port
+	                              : rpc_probe_port(route->server->nfs, route->caller,
+	                                               &nfs_source, error);
+
+	if (nfs_port < 0)
+		return nfs_port;
+	snprintf(detail, PROTO_DETAIL_SIZE, "mountd on port %d (%s), NFS on port %d (%s)",
+	         mount_port, mount_source, nfs_port, nfs_source);
+	return 0;
+}
+
+const struct proto_step nfs3_first_steps[] = {{.name = "rpcbind", .try = try_rpcbind},
+                                              {.name = "mountd", .try = try_mountd},
+                                              {.name = NULL}};

@@ -1,4 +1,4 @@
-/* The MOUNT protocol. */
+/* The MOUNT protocol (RFC 1813, appendix I). */
 #ifndef NFS3_MOUNT_H
 #define NFS3_MOUNT_H
 
@@ -10,14 +10,11 @@ struct mount_grant {
 	struct proto_flavors flavors;
 };
 
-/* Is given each export's path, and after it each of its clients. The text is lent. */
-typedef int mount_export_fn(void *context, struct xdr_text text, bool is_path, nfsc_error *error);
-
 /* UMNT follows at once: the handle stays good, and the server's table of mounts stays clean. */
 int mount_path(const struct proto_route *route, const char *path, struct mount_grant *grant,
                nfsc_error *error);
-int mount_list_exports(const struct proto_route *route, mount_export_fn *each, void *context,
-                       nfsc_error *error);
-int mount_ping(const struct proto_route *route, nfsc_error *error);
+int nfs3_exports(const struct proto_route *route, struct exports *exports, nfsc_error *error);
+/* rpcbind's and mountd's part of a diagnosis. */
+extern const struct proto_step nfs3_first_steps[];
 
 #endif

@@ -28,7 +28,7 @@ int nfs3_connect(struct proto_server *server)
 
 	if (!(server->state = state))
 		return -ENOMEM;
-	*state = (struct nfs_server){0};
+	*state = (struct nfs_server){.lock = PTHREAD_MUTEX_INITIALIZER};
 	/* Where any port is given, the server is no usual one. */
 	if (nfs_port == 0 && server->settings->rpcbind_port == RPCBIND_PORT)
 		mount.usual_port = MOUNT_PORT;
@@ -45,7 +45,16 @@ int nfs3_connect(struct proto_server *server)
 
 void nfs3_disconnect(struct proto_server *server)
 {
-	free(server->state);
+	struct nfs_server *state = server->state;
+
+	if (!state)
+		return;
+	for (struct mount *mount = state->latest, *next; mount; mount = next) {
+		next = mount->next;
+		free(mount);
+	}
+	pthread_mutex_destroy(&state->lock);
+	free(state);
 }
 
 void nfs_decode_results(XDR *xdr, const struct rpc_call *call)

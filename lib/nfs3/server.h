@@ -8,13 +8,22 @@
 enum { MOUNT_PORT = 20048 };
 
 extern const struct rpc_program nfs_program, mount_program;
-extern const struct proto_ops nfs3_ops;
+
+/* An export that has been mounted. It lives as long as the server. */
+struct mount {
+	struct proto_export export;
+	struct mount *next;
+	const char *listed_as;
+	nfsc_handle root; /* under the server's lock */
+};
 
 /* The state of a proto_server. */
 struct nfs_server {
 	struct rpc_service *mount;
 	struct rpc_service *usual_mount; /* the port that mountd is likely to have, or NULL */
 	atomic_bool lacks_acls;
+	pthread_mutex_t lock;
+	struct mount *_Atomic latest; /* the list only grows, at this end and under the lock */
 };
 
 /* A port of 0 is asked of rpcbind. */
@@ -25,10 +34,6 @@ static inline struct nfs_server *nfs_server_of(const struct proto_route *route)
 {
 	return route->server->state;
 }
-
-/* Old names, until lib/file and lib/walk use the table. */
-#define nfs_route proto_route
-#define nfs_is_done nfs_advance
 
 /* Opens a stream over a call's results. */
 void nfs_decode_results(XDR *xdr, const struct rpc_call *call);

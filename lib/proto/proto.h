@@ -15,6 +15,8 @@
 #include "proto/route.h"
 #include "proto/transfer.h"
 
+#include <string.h>
+
 enum {
 	PROTO_TARGET_MAX = 4096,      /* of a symlink */
 	PROTO_EXPORT_PATH_MAX = 1024, /* of an export's root */
@@ -48,6 +50,7 @@ struct proto_file {
 enum proto_search {
 	PROTO_ROOT_KNOWN, /* do no I/O */
 	PROTO_ROOT_DISCOVER,
+	PROTO_ROOT_PREPARE, /* discover, and perhaps start a call whose answer will be needed */
 	PROTO_ROOT_RENEW /* of the route's export, whose handle may be stale; the path is unused */
 };
 
@@ -84,6 +87,8 @@ struct proto_step {
 struct exports;
 
 struct proto_ops {
+	uint32_t handle_max; /* the size of the longest file handle */
+
 	/* Sets a server's `nfs` and `state`, with no I/O. Returns 0 or -ENOMEM. */
 	int (*connect)(struct proto_server *server);
 	/* Ends what connect began, even if that failed. The engine still runs. */
@@ -103,9 +108,8 @@ struct proto_ops {
 	void (*end_root)(struct proto_call *pending, bool is_wanted);
 	/* Optional. Whether lookup cannot enter this path, but only root. Never blocks. */
 	bool (*is_root)(const struct proto_server *server, const char *path);
-	/* Fetches the export list, for exports_free. */
-	int (*exports)(const struct proto_route *route, struct exports **exports,
-	               nfsc_error *error);
+	/* Fills an empty list with exports_add, or marks it as missing. */
+	int (*exports)(const struct proto_route *route, struct exports *exports, nfsc_error *error);
 
 	/*
 	 * Looks up each name in the one before; none is "." or "..". It may stop after any, and
@@ -121,7 +125,7 @@ struct proto_ops {
 	/* The type is never 0. */
 	int (*getattr)(const struct proto_route *route, const nfsc_handle *handle,
 	               nfsc_attrs *attrs, nfsc_error *error);
-	/* Returns the NFSC_MAY_* rights that are granted, which may be more than were asked. */
+	/* Returns those of the NFSC_MAY_* `rights` that are granted. */
 	int (*access)(const struct proto_route *route, const nfsc_handle *handle, uint32_t rights,
 	              nfsc_error *error);
 	/* The target is for free(). */
@@ -159,7 +163,8 @@ struct proto_ops {
 	 * Checks access and truncates; or creates, and fails with EEXIST if another has the name.
 	 * It gives fresh attributes, and the handle of a new file. With `first_read` it may give
 	 * none and leave the check to the read, or fetch those bytes and keep them for start_read.
-	 * After a success, `*state` is for each call on the open file, and for close.
+	 * After a success, `*state` is for each call on the open file, and for close; a failure
+	 * leaves it NULL.
 	 */
 	int (*open)(const struct proto_route *route, const struct proto_open *request,
 	            struct proto_file *file, void **state, bool *replayed, nfsc_error *error);
@@ -200,7 +205,7 @@ struct proto_ops {
 
 	/* The steps that come before an export is found, up to one with no name. */
 	const struct proto_step *first_steps;
-	/* Makes a call that needs no export, and says which version answered. */
+	/* Makes a call that needs no export, and says which version answered, and how. */
 	int (*ping)(const struct proto_route *route, char detail[PROTO_DETAIL_SIZE],
 	            nfsc_error *error);
 };
@@ -209,6 +214,23 @@ struct proto_ops {
 static inline bool proto_is_refusal(enum proto_failure failure)
 {
 	return failure > PROTO_BUSY;
+}
+
+static inline void proto_close(const struct proto_route *route, void *state)
+{
+	if (state && route->ops->close)
+		route->ops->close(route, state);
+}
+
+static inline int proto_lookup(const struct proto_route *route, struct proto_name where,
+                               struct proto_file *found, nfsc_error *error)
+{
+	return route->ops->lookup(route, where.directory, &where.name, &(size_t){1}, found, error);
+}
+
+static inline struct component as_component(const char *text)
+{
+	return (struct component){.name = text, .length = strlen(text)};
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "proto/route.h"
 
 #include "base/error.h"
+#include "proto/exports.h"
 #include "proto/proto.h"
 #include "rpc/gss/gss.h"
 
@@ -23,6 +24,7 @@ void proto_server_close(struct proto_server *server)
 		return;
 	server->ops->disconnect(server);
 	rpc_engine_free(server->engine);
+	exports_free(server->exports);
 	rpc_auth_unref(server->anonymous);
 	rpc_auth_unref(server->unproven);
 	for (size_t i = 0; i < KERBEROS_FLAVORS; i++)

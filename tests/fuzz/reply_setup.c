@@ -1,8 +1,9 @@
 /* The calls that find an export: rpcbind's, EXPORT and MNT. */
 #include "reply.h"
 
-#include "client/exports.h"
 #include "nfs3/mount.h"
+#include "nfs3/ops.h"
+#include "proto/exports.h"
 #include "rpc/engine.h"
 
 #include <errno.h>
@@ -14,8 +15,11 @@ static const struct proto_route *route(void)
 	static const struct rpc_settings settings = {.host = "127.0.0.1", .resvport = RESVPORT_NO};
 	static const struct rpc_caller caller;
 	static struct proto_server server = {.ops = &nfs3_ops, .settings = &settings};
-	static struct proto_route route = {
-		.server = &server, .caller = &caller, .auth = NULL, .readonly = false};
+	static struct proto_route route = {.ops = &nfs3_ops,
+	                                   .server = &server,
+	                                   .caller = &caller,
+	                                   .auth = NULL,
+	                                   .readonly = false};
 
 	if (!route.auth)
 		REQUIRE((route.auth = rpc_auth_new(NULL)) && proto_server_open(&server) == 0);
@@ -98,9 +102,9 @@ void try_export(bool accepted, struct input results)
 	bool has_dots = memmem(results.bytes, results.size, "..", 2);
 	size_t names = 0;
 	bool is_sound = accepted && count_names(&results, &names);
-	struct exports *exports;
+	const struct exports *exports;
 	nfsc_error error;
-	int result = exports_fetch(route(), &exports, &error);
+	int result = exports_of(route(), &exports, &error);
 
 	if (result < 0) {
 		require_error(result, &error);
@@ -109,7 +113,7 @@ void try_export(bool accepted, struct input results)
 	}
 	REQUIRE(exports->is_missing ? !accepted : is_sound);
 	require_exports(exports, names);
-	exports_free(exports);
+	exports_free(atomic_exchange(&route()->server->exports, NULL));
 }
 
 /* An empty address leads on to version 2, which reads the same zero as its port. */

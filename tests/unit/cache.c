@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "names/cache.h"
+#include "client/cache.h"
 
 #include <stdio.h>
 #include <string.h>

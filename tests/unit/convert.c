@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/attrs.h"
 #include "nfs3/convert.h"
 
 #include <errno.h>
@@ -14,9 +15,9 @@ START_TEST(each_attribute_reaches_its_field)
 	ck_assert(attrs.type == NFSC_TYPE_CHAR && attrs.mode == 04755 && attrs.nlink == 3);
 	ck_assert(attrs.uid == 4 && attrs.gid == 5 && attrs.size == 6 && attrs.used == 7);
 	ck_assert(attrs.major == 8 && attrs.minor == 9 && attrs.fsid == 10 && attrs.fileid == 11);
-	ck_assert(time_equals(attrs.atime, (nfsc_time){12, 13}));
-	ck_assert(time_equals(attrs.mtime, (nfsc_time){14, 15}));
-	ck_assert(time_equals(attrs.ctime, (nfsc_time){UINT32_MAX, 17}));
+	ck_assert(time_compare(attrs.atime, (nfsc_time){12, 13}) == 0);
+	ck_assert(time_compare(attrs.mtime, (nfsc_time){14, 15}) == 0);
+	ck_assert(time_compare(attrs.ctime, (nfsc_time){UINT32_MAX, 17}) == 0);
 }
 
 START_TEST(impossible_attributes_are_tamed)

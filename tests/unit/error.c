@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "nfs3/status.h"
+#include "proto/hints.h"
 #include "xdr/nfs3_x.h"
 
 #include <string.h>
@@ -106,10 +107,10 @@ START_TEST(a_denial_names_only_what_can_be_its_cause)
 	struct proto_route route = {.server = &server, .auth = rpc_auth_new(&root)};
 	nfsc_error error;
 
-	nfs_hint_at_identity(&error, &route, false);
+	proto_hint_at_identity(&error, &route, false);
 	ck_assert(strstr(error.hint, "16 of this process's 20") && strstr(error.hint, "groups="));
 	ck_assert_ptr_nonnull(strstr(error.hint, "squash"));
-	nfs_hint_at_identity(&error, &route, true);
+	proto_hint_at_identity(&error, &route, true);
 	ck_assert(!strstr(error.hint, "squash") && !strstr(error.hint, "groups="));
 	rpc_auth_unref(route.auth);
 }

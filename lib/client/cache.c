@@ -1,8 +1,8 @@
-#include "names/cache.h"
+#include "client/cache.h"
 
+#include "base/attrs.h"
 #include "base/clock.h"
 #include "base/hash.h"
-#include "nfs3/convert.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,9 +70,12 @@ void cache_store(struct cache *cache, struct cache_key key, uint64_t generation,
 	struct cache_entry *entry = malloc(sizeof *entry + key.name.length + 1), *unwanted = entry;
 
 	if (entry) {
-		*entry = (struct cache_entry){
-			key.view->identity, key.view->flavor, *key.directory, *handle, *attrs,
-			clock_now()};
+		*entry = (struct cache_entry){.identity = key.view->identity,
+		                              .flavor = key.view->flavor,
+		                              .directory = *key.directory,
+		                              .handle = *handle,
+		                              .attrs = *attrs,
+		                              .stored_at = clock_now()};
 		path_join(entry->name, "", key.name);
 	}
 	pthread_mutex_lock(&cache->lock);

@@ -2,8 +2,8 @@
  * Recent look-ups of directories, so that paths which share a start do not repeat it. An entry
  * serves only the identity that made it, and only for a moment.
  */
-#ifndef NAMES_CACHE_H
-#define NAMES_CACHE_H
+#ifndef CLIENT_CACHE_H
+#define CLIENT_CACHE_H
 
 #include "base/path.h"
 #include "config/options.h"

@@ -1,14 +1,14 @@
 /* The server's export list. Once it has been fetched, only `is_foreign` changes. */
-#ifndef CLIENT_EXPORTS_H
-#define CLIENT_EXPORTS_H
+#ifndef PROTO_EXPORTS_H
+#define PROTO_EXPORTS_H
 
 #include "base/arena.h"
 #include "base/vector.h"
-#include "nfs3/server.h"
+#include "proto/proto.h"
 
 struct export_item {
 	nfsc_export public;     /* its path is clean */
-	const char *listed_as;  /* what MNT wants */
+	const char *listed_as;  /* as the server spells it */
 	atomic_bool is_foreign; /* it has turned out to be for other hosts, inside one for ours */
 };
 
@@ -18,14 +18,15 @@ struct exports {
 	bool is_missing; /* the server would not give one */
 };
 
-int exports_fetch(const struct proto_route *route, struct exports **exports, nfsc_error *error);
+/* Lends the list, which is fetched once. */
+int exports_of(const struct proto_route *route, const struct exports **exports, nfsc_error *error);
+/* For a back end's fetch. The text and the clients must be in the list's arena. */
+int exports_add(struct exports *exports, const char *listed_as, const char *const *clients,
+                nfsc_error *error);
 void exports_free(struct exports *exports);
 const struct export_item *exports_get(const struct exports *exports, size_t index);
 /* The export whose path is the first `length` bytes of `path`, unless it is foreign; or NULL. */
 struct export_item *exports_find(const struct exports *exports, const char *path, size_t length);
-/* The export that holds `item`, if their lists of clients suggest that `item` may be foreign. */
-const struct export_item *exports_find_outer(const struct exports *exports,
-                                             const struct export_item *item);
 /* Whether a listed export is below `path`. */
 bool exports_are_below(const struct exports *exports, const char *path);
 void exports_hint(const struct exports *exports, nfsc_error *error);
