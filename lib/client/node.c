@@ -23,7 +23,7 @@ static int allocate(struct server *server, const char *directory, struct compone
 int node_new_top(struct server *server, struct proto_export *mount, const char *path,
                  const nfsc_handle *handle, nfsc_node **node, nfsc_error *error)
 {
-	int result = allocate(server, "", as_component(path), node, error);
+	int result = allocate(server, "", component_of(path), node, error);
 
 	if (result < 0)
 		return result;
@@ -93,7 +93,7 @@ bool node_is_directory(const nfsc_node *node)
 
 struct component node_name(const nfsc_node *node)
 {
-	return as_component(node->path + node->name_at);
+	return component_of(node->path + node->name_at);
 }
 
 struct proto_file node_file(const nfsc_node *node)

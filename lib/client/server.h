@@ -14,9 +14,7 @@ struct server {
 	nfsc_location *location;
 	nfsc_options *options;
 	struct settings settings;
-	union {
-		struct proto_server backend, mounts;
-	};
+	struct proto_server backend;
 	struct pool pool;
 	struct cache cache;
 	struct flow reading, writing;

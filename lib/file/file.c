@@ -4,6 +4,7 @@
 #include "base/attrs.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "file/writers.h"
 #include "names/attrs.h"
 #include "names/stale.h"
 
@@ -38,6 +39,11 @@ void file_unref(nfsc_file *file)
 		return;
 	reader_destroy(file);
 	writer_destroy(file);
+	if (file->state) {
+		struct proto_route route = file_route(file, file->client);
+
+		proto_close(&route, file->state);
+	}
 	event_destroy(&file->event);
 	pthread_mutex_destroy(&file->lock);
 	nfsc_node_unref(file->node);
@@ -142,7 +148,8 @@ static int call_on_handle(nfsc_file *file, nfsc *client, const nfsc_change *chan
 	nfsc_handle handle = file_handle(file);
 
 	if (change)
-		return attrs_change(client, file->node->mount, &handle, change, attrs, error);
+		return attrs_change(client, file->node->mount, &handle, file->state, change, attrs,
+		                    error);
 	return node_getattr(client, file->node->mount, &handle, attrs, error);
 }
 

@@ -2,9 +2,9 @@
 #ifndef FILE_FILE_H
 #define FILE_FILE_H
 
+#include "client/roots.h"
 #include "file/reader.h"
 #include "file/writer.h"
-#include "names/node.h"
 
 #include <assert.h>
 
@@ -25,6 +25,7 @@ struct nfsc_file {
 	uint32_t flags;
 	struct transfer_sizes sizes;
 	nfsc_attrs opened;
+	void *state; /* the back end's */
 	struct list writers_link;
 	struct event event; /* raised when a call ends, or the window or position is given up */
 

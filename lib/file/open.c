@@ -53,8 +53,8 @@ static int open_existing(struct operation *operation, nfsc_file *file, nfsc_erro
 	request.handle = &file->handle;
 	if ((file->flags & (NFSC_SEQUENTIAL | NFSC_WRITE | NFSC_DIRECT)) == NFSC_SEQUENTIAL)
 		request.first_read = file->sizes.read;
-	if ((result = route.ops->open(&route, &request, &opened, &(void *){NULL},
-	                              &operation->replayed, error)) < 0)
+	if ((result = route.ops->open(&route, &request, &opened, &file->state, &operation->replayed,
+	                              error)) < 0)
 		return result;
 	if (opened.attrs.type != 0)
 		file->opened = opened.attrs;
@@ -116,7 +116,7 @@ static int act_open(struct operation *operation, nfsc_error *error)
 		proto_close(&route, state);
 		return result < 0 ? result : fail_memory(error);
 	}
-
+	file->state = state;
 	result = sizes_get(operation->client, node, &file->sizes, error);
 	if (result == 0 && !is_new)
 		result = open_existing(operation, file, error);

@@ -3,6 +3,7 @@
 #include "base/attrs.h"
 #include "base/error.h"
 #include "file/file.h"
+#include "names/attrs.h"
 
 void reader_init(nfsc_file *file)
 {

@@ -81,9 +81,11 @@ static struct proto_call *start_read(const struct window *window, uint64_t offse
 	nfsc_handle handle = file_handle(window->file);
 	struct event *event = window->kind == WINDOW_ONE_READ ? NULL : &window->file->event;
 
-	return route.ops->start_read(
-		&route, &(struct proto_io){
-				.handle = &handle, .offset = offset, .size = size, .event = event});
+	return route.ops->start_read(&route, &(struct proto_io){.handle = &handle,
+	                                                        .state = window->file->state,
+	                                                        .offset = offset,
+	                                                        .size = size,
+	                                                        .event = event});
 }
 
 /* Adds it after `previous`, or at the end if that is NULL. */

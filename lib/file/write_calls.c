@@ -32,6 +32,7 @@ static int start_call(nfsc_file *file, struct proto_call **call, struct proto_io
 	struct proto_route route = file_route(file, file->client);
 
 	io.handle = &file->handle;
+	io.state = file->state;
 	io.event = &file->event;
 	*call = (io.payload.buffer ? route.ops->start_write : route.ops->start_commit)(&route, &io);
 	return *call ? 0 : fail_memory(error);

@@ -1,3 +1,4 @@
+#include "file/writers.h"
 
 #include "base/attrs.h"
 #include "base/error.h"

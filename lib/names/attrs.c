@@ -25,7 +25,7 @@ int place_attrs(nfsc *client, const struct place *place, nfsc_attrs *attrs, nfsc
 	return 0;
 }
 
-int attrs_change(nfsc *client, struct proto_export *mount, const nfsc_handle *handle,
+int attrs_change(nfsc *client, struct proto_export *mount, const nfsc_handle *handle, void *state,
                  const nfsc_change *change, nfsc_attrs *after, nfsc_error *error)
 {
 	struct proto_route route = client_route(client, mount);
@@ -36,7 +36,7 @@ int attrs_change(nfsc *client, struct proto_export *mount, const nfsc_handle *ha
 		result = node_fail_above_exports(error);
 	if (result < 0 || (result = writers_flush(client, handle, error)) < 0)
 		return result;
-	return change_apply(&route, handle, NULL, change, after, error);
+	return change_apply(&route, handle, state, change, after, error);
 }
 
 static int act_setattr(struct operation *operation, nfsc_error *error)
@@ -47,7 +47,8 @@ static int act_setattr(struct operation *operation, nfsc_error *error)
 
 	if ((change->set & NFSC_SET_SIZE) && node_is_directory(node))
 		return fail_errno(error, EISDIR);
-	return attrs_change(operation->client, node->mount, &node->handle, change, &after, error);
+	return attrs_change(operation->client, node->mount, &node->handle, NULL, change, &after,
+	                    error);
 }
 
 int nfsc_setattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,

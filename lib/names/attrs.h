@@ -9,7 +9,7 @@ int place_attrs(nfsc *client, const struct place *place, nfsc_attrs *attrs, nfsc
 int node_getattr(nfsc *client, struct proto_export *mount, const nfsc_handle *handle,
                  nfsc_attrs *attrs, nfsc_error *error);
 /* As change_apply, once the file's writes are stable. */
-int attrs_change(nfsc *client, struct proto_export *mount, const nfsc_handle *handle,
+int attrs_change(nfsc *client, struct proto_export *mount, const nfsc_handle *handle, void *state,
                  const nfsc_change *change, nfsc_attrs *after, nfsc_error *error);
 
 #endif

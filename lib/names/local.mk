@@ -3,7 +3,6 @@ lib_libcore_la_SOURCES += \
 	lib/names/attrs.c lib/names/attrs.h \
 	lib/names/make.c \
 	lib/names/names.c \
-	lib/names/node.h \
 	lib/names/operation.c lib/names/operation.h \
 	lib/names/query.c \
 	lib/names/resolve.c lib/names/resolve.h \

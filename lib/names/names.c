@@ -12,7 +12,7 @@ static int fail_unnamed(const struct place *place, nfsc_error *error)
 
 static void forget(nfsc *client, const struct place *place)
 {
-	cache_forget(&client->server->cache, &place->directory->handle, as_component(place->name));
+	cache_forget(&client->server->cache, &place->directory->handle, component_of(place->name));
 }
 
 static int look_up_last(nfsc *client, struct place *place, nfsc_error *error)

@@ -180,7 +180,7 @@ static int ask_for_parent(struct resolver *resolver)
 	int result = route.ops->parent(&route, &resolver->node->handle, &found, resolver->error);
 
 	if (result < 0 ||
-	    (result = node_new_child(resolver->node, as_component(".."), &found.handle,
+	    (result = node_new_child(resolver->node, component_of(".."), &found.handle,
 	                             &found.attrs, &named, resolver->error)) < 0)
 		return result;
 	result = move_to_top(resolver, named->mount, named->path, &found.handle, &found.attrs);
@@ -498,5 +498,5 @@ void place_release(struct place *place)
 struct proto_name place_name(const struct place *place)
 {
 	return (struct proto_name){.directory = &place->directory->handle,
-	                           .name = as_component(place->name)};
+	                           .name = component_of(place->name)};
 }

@@ -66,7 +66,7 @@ static int compare_handles(const struct proto_route *route, struct mount *outer,
 static int test_inside(const struct proto_route *route, const struct export_item *outer,
                        const struct mount *inner, bool *is_plain_directory, nfsc_error *error)
 {
-	struct component path = as_component(outer->public.path);
+	struct component path = component_of(outer->public.path);
 	struct mount *known = mounts_find(nfs_server_of(route), path), *made = NULL;
 	int result = known ? 0 : mount_new(route, path, outer->listed_as, &made, error);
 
@@ -87,7 +87,7 @@ int boundary_settle(const struct proto_route *route, struct export_item *item, b
 
 	if (!(*has_learned = outer != NULL))
 		return 0;
-	result = mount_new(route, as_component(item->public.path), item->listed_as, &inner, error);
+	result = mount_new(route, component_of(item->public.path), item->listed_as, &inner, error);
 	if (result == 0)
 		result = test_inside(route, outer, inner, &is_foreign, error);
 	else

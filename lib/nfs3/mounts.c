@@ -22,7 +22,7 @@ struct mount *mounts_publish(struct nfs_server *server, struct mount *mount)
 	struct mount *earlier;
 
 	pthread_mutex_lock(&server->lock);
-	if (!(earlier = mounts_find(server, as_component(mount->export.path)))) {
+	if (!(earlier = mounts_find(server, component_of(mount->export.path)))) {
 		mount->next = server->latest;
 		server->latest = mount;
 	}

@@ -53,7 +53,7 @@ static int look_up(const struct proto_route *route, const nfsc_handle *directory
 static int find_parent(const struct proto_route *route, const nfsc_handle *directory,
                        struct proto_file *found, nfsc_error *error)
 {
-	struct component name = as_component("..");
+	struct component name = component_of("..");
 
 	return look_up(route, directory, &name, &(size_t){1}, found, error);
 }

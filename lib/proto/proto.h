@@ -228,7 +228,7 @@ static inline int proto_lookup(const struct proto_route *route, struct proto_nam
 	return route->ops->lookup(route, where.directory, &where.name, &(size_t){1}, found, error);
 }
 
-static inline struct component as_component(const char *text)
+static inline struct component component_of(const char *text)
 {
 	return (struct component){.name = text, .length = strlen(text)};
 }

@@ -136,7 +136,7 @@ static int search(struct round *round, const struct match *directory, nfsc_error
 
 	/* Above the exports, a look-up would be a series of MNTs that are bound to fail. */
 	if (!round->is_wild || directory->node->mount ||
-	    mounts_start_at(&round->client->server->mounts, directory->node->path))
+	    server_is_root(round->client->server, directory->node->path))
 		node = nfsc_lookup(round->client, directory->node, round->literal,
 		                   round->flags | NFSC_NOFOLLOW, &attrs, error);
 	else

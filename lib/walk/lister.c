@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "names/resolve.h"
 #include "names/stale.h"
+#include "proto/exports.h"
 #include "walk/page.h"
 
 #include <assert.h>
@@ -49,7 +50,7 @@ void lister_destroy(struct lister *lister)
 /* A directory above the exports holds the next component of each export's path. */
 static int list_above_exports(struct lister *lister, struct listing *listing, nfsc_error *error)
 {
-	const struct exports *exports = lister->client->server->mounts.exports;
+	const struct exports *exports = lister->client->server->backend.exports;
 	const char *path = lister->node->path;
 	const struct export_item *item;
 
@@ -102,7 +103,7 @@ bool lister_send_first(struct lister *lister, struct event *event)
 {
 	const nfsc_node *node = lister->node;
 
-	if (lister->has_begun || !node->mount || mounts_start_at(&node->server->mounts, node->path))
+	if (lister->has_begun || !node->mount || server_is_root(node->server, node->path))
 		return false;
 	lister->next_page = send_for(lister, 0, event);
 	return lister->has_begun = lister->next_page != NULL;

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
-#include "names/node.h"
+#include "client/node.h"
 
 #include <string.h>
 
@@ -42,10 +42,5 @@ int listed_node(const struct listed *entry, nfsc_node *directory, nfsc_node **no
                 nfsc_error *error);
 /* Whether a failure about one entry would be repeated for all the others. */
 bool error_ends_walk(const nfsc_error *error);
-
-static inline struct component component_of(const char *text)
-{
-	return (struct component){.name = text, .length = strlen(text)};
-}
 
 #endif

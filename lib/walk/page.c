@@ -45,9 +45,11 @@ static int read_target(const struct page *page, struct listed *entry, nfsc_error
 	nfsc_node *node = NULL;
 	int result = listed_node(entry, page->directory, &node, error);
 
-	if (result == 0)
-		result = node_readlink(page->client, node->mount, &node->handle, &entry->target,
-		                       error);
+	if (result == 0) {
+		struct proto_route route = client_route(page->client, node->mount);
+
+		result = route.ops->readlink(&route, &node->handle, &entry->target, error);
+	}
 	nfsc_node_unref(node);
 	return result;
 }
