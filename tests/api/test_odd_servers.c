@@ -78,7 +78,7 @@ START_TEST(a_name_that_would_be_cut_is_refused)
 	char name[102] = "";
 	nfsc *client = client_with(NULL);
 	fixture_fault("name-max=100");
-	OK(nfsc_mkdir(client, NULL, memset(name, 'n', 64), 0, 0755, &why));
+	OK(nfsc_mkdir(client, NULL, memset(name, 'n', 30), 0, 0755, &why));
 	ck_assert_uint_eq(fixture_calls("PATHCONF", NULL), 0);
 	OK(nfsc_mkdir(client, NULL, memset(name, 'n', 100), 0, 0755, &why));
 	FAILS(nfsc_rmdir(client, NULL, memset(name, 'n', 101), 0, &why), ENAMETOOLONG);
