@@ -7,15 +7,15 @@ DEFINITIONS = b"const MOUNT3_VERSION = 3;\nenum nfsstat3 { NFS3ERR_STALE = 70 };
 
 
 class Layers(ToolCase):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.put_local("lib/xdr/nfs3.x", DEFINITIONS)
         self.put_local("lib/nfs3/call.h", b"enum nfs_procedure {\n\tNFS_GETATTR\n};\n")
 
-    def check(self):
+    def check(self) -> "subprocess.CompletedProcess[str]":
         return subprocess.run([SOURCE / "build-aux/check-layers", self.local], capture_output=True, text=True)
 
-    def assert_verdict(self, file, line, complaint):
+    def assert_verdict(self, file: str, line: str, complaint: str) -> None:
         self.put_local(file, f"{line}\n".encode())
         done = self.check()
         self.assertEqual(done.returncode, 1 if complaint else 0, f"{line} in {file}: {done.stdout}")
