@@ -2,6 +2,7 @@ bin_PROGRAMS += nfscat nfscp nfsls nfstool
 
 include cli/common/local.mk
 include cli/tree/local.mk
+include cli/copy/local.mk
 include cli/nfscat/local.mk
 include cli/nfscp/local.mk
 include cli/nfsls/local.mk

@@ -1,29 +1,20 @@
-/* nfscp: copies from, to and between servers. task.h tells how the parts fit. */
+/* nfscp: copies from, to and between servers. copy/copier.h tells how the parts fit. */
 #include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/report.h"
 #include "../common/tool.h"
-#include "../tree/missing.h"
-#include "destination.h"
-#include "flush.h"
-#include "halt.h"
-#include "links.h"
-#include "outcome.h"
-#include "passes.h"
-#include "picks.h"
-#include "progress.h"
+#include "messages.h"
 #include "settings.h"
-#include "sources.h"
-#include "stage.h"
-#include "start.h"
+#include "signals.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static struct operands operands;
-static struct sources sources;
+/* Static, so that a usage error leaks nothing. */
+static struct operands operands, expanded;
+static struct operand dest;
 
 /*
  * To scp, "filer:backup" is on a server, and a local file of that name must not pass for a backup.
@@ -67,31 +58,37 @@ static void parse_operands(int count, char **texts)
 		if (count > 2 && operand_is_stream(&operands.items[i]))
 			report_usage("standard input must be the only SOURCE");
 	}
-	destination_parse(texts[count - 1]);
-	if (destination.stream && settings.json)
+	/* If /dev/stdout is a file, following the link would replace it behind the shell's back. */
+	dest = operand_parse(strcmp(texts[count - 1], "/dev/stdout") == 0 ? "-" : texts[count - 1],
+	                     WILDCARDS_LITERAL);
+	if (operand_is_stream(&dest) && display.json)
 		report_usage("--json and the copy cannot both go to standard output");
 }
 
-static void copy(void)
+static void refuse_several(void)
 {
-	sources_find(&sources, &operands);
-	if (sources.several || sources.has_folder) {
-		pool_open(tree_job_limit(settings.jobs));
-	} else {
-		/* One file is copied on this thread, which is the one that a signal interrupts. */
-		pool_open(0);
-		progress_found_all();
-	}
+	const char *flag = settings.prune                 ? "--delete"
+	                   : settings.has_paths           ? "--files-from"
+	                   : settings.expected            ? "--expect"
+	                   : settings.no_target_directory ? "-T"
+	                                                  : NULL;
 
-	bool began = start_copying(&sources);
+	if (flag)
+		report_usage("%s takes only one SOURCE", flag);
+	if (operand_is_stream(&dest))
+		report_usage("only one SOURCE can go to standard output; nfscat joins several");
+}
 
-	progress_found_all();
-	if (settings.prune)
-		passes_finish(began ? &sources.items[0] : NULL);
-	else
-		stage_settle_directories();
-	flush_all();
-	pool_close();
+static void copy(struct copier *copier)
+{
+	if (operands.count > 1)
+		refuse_several();
+	for (size_t i = 0; i < operands.count; i++)
+		operand_expand(&operands.items[i], &expanded);
+	if (expanded.count > 1)
+		refuse_several();
+	copier_run(copier, &expanded, operands.count > 1 || expanded.count > 1,
+	           report_exit_status());
 }
 
 int main(int argc, char **argv)
@@ -99,20 +96,19 @@ int main(int argc, char **argv)
 	tool_start("nfscp");
 	settings_read(argc, argv);
 	parse_operands(argc - optind, argv + optind);
-	if (flags_files_from())
-		picks_open();
+	settings_complete(&dest);
 
-	halt_open();
-	outcome_open();
-	copy();
-	outcome_close();
-	halt_close();
+	struct copier *copier = must(copier_new(&settings, &messages, &dest));
 
-	picks_close();
-	links_free();
-	missing_forget();
-	sources_free(&sources);
-	destination_free();
+	signals_open(copier);
+	messages_open(copier, &dest);
+	copy(copier);
+	messages_close();
+	signals_close();
+
+	copier_free(copier);
+	settings_free();
+	free(expanded.items);
 	free(operands.items);
 	tree_free_all();
 	return tool_finish();

@@ -5,7 +5,6 @@
 #include "../common/sizes.h"
 #include "../common/terminal.h"
 #include "../common/times.h"
-#include "destination.h"
 #include "settings.h"
 
 #include <inttypes.h>
@@ -20,37 +19,13 @@ enum { LINE_MAX_WIDTH = 120, BAR_MIN_WIDTH = 12, BAR_TICK_MS = 200, LINE_TICK_MS
 
 static const double RATE_SECONDS = 3; /* about how far back the rate looks */
 
-static _Atomic uint64_t bytes_done, bytes_due, files_done, files_due;
-static atomic_bool found_all;
-
+static const struct copy_progress *counts;
 static bool wanted;
 static bool redraws; /* otherwise it prints a line now and then */
 static bool running;
 static bool on_screen; /* guarded by report_lock */
 static pthread_t painter;
 static sem_t stop;
-
-void progress_expect(uint64_t size)
-{
-	bytes_due += size;
-	files_due++;
-}
-
-void progress_settle(uint64_t size, uint64_t moved)
-{
-	bytes_due += moved - size;
-	files_done++;
-}
-
-void progress_add(uint64_t bytes)
-{
-	bytes_done += bytes;
-}
-
-void progress_found_all(void)
-{
-	found_all = true;
-}
 
 /*
  * The cursor rests at the bar's start. If a narrower window wraps the bar, the rest lies below,
@@ -81,7 +56,7 @@ static void format_time_left(char *text, size_t size, double seconds)
 /* A "+" marks a total that is still growing. The count of files is the first to give way. */
 static size_t format_figures(char *line, size_t width, uint64_t done, uint64_t due, double rate)
 {
-	const char *more = found_all && due >= done ? "" : "+";
+	const char *more = counts->found_all && due >= done ? "" : "+";
 	char sizes[3][HUMAN_SIZE_MAX];
 	char files[64];
 	char left[32];
@@ -90,8 +65,8 @@ static size_t format_figures(char *line, size_t width, uint64_t done, uint64_t d
 	human_size(sizes[0], done);
 	human_size(sizes[1], due > done ? due : done);
 	human_size(sizes[2], (uint64_t)rate);
-	snprintf(files, sizeof files, "%" PRIu64 "/%" PRIu64 "%s files  ", files_done, files_due,
-	         found_all ? "" : "+");
+	snprintf(files, sizeof files, "%" PRIu64 "/%" PRIu64 "%s files  ", counts->files_done,
+	         counts->files_due, counts->found_all ? "" : "+");
 	format_time_left(left, sizeof left, rate < 1 ? -1 : ((double)due - (double)done) / rate);
 	for (int tries = 0; tries < 2; tries++, files[0] = '\0') {
 		length = snprintf(line, width + 1, "%s/%s%s  %s%sB/s  %s%s left", sizes[0],
@@ -111,7 +86,7 @@ static size_t screen_width(void)
 
 static void paint(uint64_t done, double rate)
 {
-	uint64_t due = bytes_due;
+	uint64_t due = counts->bytes_due;
 	size_t width = redraws ? screen_width() : LINE_MAX_WIDTH;
 	char figures[LINE_MAX_WIDTH + 1];
 	char bar[LINE_MAX_WIDTH + 1] = "";
@@ -157,7 +132,7 @@ static void *keep_painting(void *unused)
 	while (wait_for_tick()) {
 		double now = stopwatch();
 		double span = now - began < RATE_SECONDS ? now - began : RATE_SECONDS;
-		uint64_t done = bytes_done;
+		uint64_t done = counts->bytes_done;
 
 		if (span < now - then)
 			span = now - then;
@@ -169,12 +144,13 @@ static void *keep_painting(void *unused)
 	return unused;
 }
 
-void progress_open(void)
+void progress_open(const struct copy_progress *progress, const struct operand *dest)
 {
-	bool prints = settings.json || operand_is_stream(&destination.operand);
+	bool prints = display.json || operand_is_stream(dest);
 
+	counts = progress;
 	redraws = terminal_is_capable(STDERR_FILENO) && !(prints && output_is_terminal());
-	wanted = !settings.quiet && !settings.dry_run && (settings.progress || redraws);
+	wanted = !display.quiet && !settings.dry_run && (display.progress || redraws);
 	running = wanted && sem_init(&stop, 0, 0) == 0 &&
 	          pthread_create(&painter, NULL, keep_painting, NULL) == 0;
 	report_set_hook(wipe, NULL);

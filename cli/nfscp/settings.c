@@ -1,13 +1,17 @@
 #include "settings.h"
 
 #include "../common/flags.h"
+#include "../common/list.h"
 #include "../common/memory.h"
+#include "../common/path.h"
 #include "../common/report.h"
 #include "../common/rules.h"
+#include "../common/servers.h"
 #include "../common/values.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { JOBS_DEFAULT = 64, JOBS_MAX = 1024, SHARDS_MAX = 1000000 };
 
@@ -113,7 +117,10 @@ static const struct syntax syntax = {
 	.lists = true,
 };
 
-struct settings settings = {.max_delete = UINT64_MAX, .jobs = JOBS_DEFAULT, .fsync = true};
+struct copy_settings settings = {
+	.max_delete = UINT64_MAX, .jobs = JOBS_DEFAULT, .fsync = true, .init_choice = choice_init};
+struct display display;
+static struct list paths;
 
 static void read_mode(const char *text)
 {
@@ -184,8 +191,8 @@ static void read_switch(int flag)
 	settings.hard_links |= flag == 'a';
 	settings.follow |= flag == 'L';
 	settings.no_clobber |= flag == 'n';
-	settings.no_target_folder |= flag == 'T';
-	settings.quiet |= flag == 'q';
+	settings.no_target_directory |= flag == 'T';
+	display.quiet |= flag == 'q';
 	settings.in_place |= flag == FLAG_INPLACE;
 	settings.sync |= flag == FLAG_SYNC;
 	settings.content |= flag == FLAG_CONTENT;
@@ -196,8 +203,8 @@ static void read_switch(int flag)
 	settings.fsync = flag == FLAG_FSYNC || (settings.fsync && flag != FLAG_NO_FSYNC);
 	settings.no_acls |= flag == FLAG_NO_ACLS;
 	settings.dry_run |= flag == FLAG_DRY_RUN;
-	settings.progress |= flag == FLAG_PROGRESS;
-	settings.json |= flag == FLAG_JSON;
+	display.progress |= flag == FLAG_PROGRESS;
+	display.json |= flag == FLAG_JSON;
 }
 
 /* The flag, if any, with which a run sees too little of SOURCE to say what it lacks. */
@@ -247,7 +254,53 @@ void settings_read(int argc, char **argv)
 		settings.algorithm = must((void *)algorithm_find("sha256"));
 }
 
-bool settings_mirror(void)
+/* Drops "." and extra slashes, as find and tar leave them. The item can only get shorter. */
+static void tidy(char *item)
 {
-	return settings.sync || settings.prune || settings.shards;
+	if (strstr(item, "://") && nfsc_is_location(item))
+		report_usage("%s: '%s' is a location, but items are paths below SOURCE",
+		             flags_files_from(), item);
+
+	char *absolute = must(path_tidy(item));
+	bool climbs = strstr(absolute, "/../") || strcmp(path_name(absolute), "..") == 0;
+
+	stpcpy(item, absolute + 1);
+	free(absolute);
+	if (climbs)
+		report_usage("%s: an item holds '..', but all must lie below SOURCE",
+		             flags_files_from());
+}
+
+static int by_path(const void *a, const void *b)
+{
+	return path_compare(*(char *const *)a, *(char *const *)b);
+}
+
+static const char *option(const struct operand *dest, const char *key)
+{
+	return dest->remote ? servers_option(dest->remote->location, key) : NULL;
+}
+
+void settings_complete(const struct operand *dest)
+{
+	const char *uid = option(dest, "uid"), *gid = option(dest, "gid");
+
+	settings.uid = uid ? (uint32_t)strtoul(uid, NULL, 10) : geteuid();
+	settings.gid = gid ? (uint32_t)strtoul(gid, NULL, 10) : getegid();
+	settings.groups = option(dest, "groups");
+	if (!flags_files_from())
+		return;
+	paths = list_read(flags_files_from(), flags_nul());
+	for (size_t i = 0; i < paths.count; i++)
+		tidy(paths.items[i]);
+	if (paths.count > 1)
+		qsort(paths.items, paths.count, sizeof *paths.items, by_path);
+	settings.has_paths = true;
+	settings.paths = paths.items;
+	settings.path_count = paths.count;
+}
+
+void settings_free(void)
+{
+	list_free(&paths);
 }

@@ -3,7 +3,6 @@ nfstool_SOURCES = \
 	cli/nfstool/acl_edit.c cli/nfstool/acl_edit.h \
 	cli/nfstool/acl_parse.c cli/nfstool/acl_parse.h \
 	cli/nfstool/alter.c cli/nfstool/alter.h \
-	cli/nfstool/boundaries.c cli/nfstool/boundaries.h \
 	cli/nfstool/checklist.c cli/nfstool/checklist.h \
 	cli/nfstool/chmod.c \
 	cli/nfstool/chown.c \

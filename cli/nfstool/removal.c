@@ -1,15 +1,10 @@
 #include "removal.h"
 
 #include "../common/failure.h"
-#include "../common/found.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
-#include "../common/partial_name.h"
-#include "../common/path.h"
-#include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/rules.h"
-#include "boundaries.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,155 +13,114 @@
 /* Bounds the race with a program that keeps making files in the tree. */
 enum { MAX_PASSES = 8 };
 
-/* One walk over the tree. */
+/*
+ * One walk over the tree. The context of a removal in it is NULL, or says why that directory could
+ * not be listed, which does not matter if it is empty.
+ */
 struct pass {
-	struct jobs *jobs;
 	const struct remote *remote;
 	const struct boundaries *boundaries;
-	struct victim *open; /* the innermost folder that the walk is in */
-	bool last;           /* a folder that is not empty is a failure, not a reason for another */
-	bool refilled;       /* there was such a folder */
-	bool failed;
+	struct tree *tree;
+	bool force;
+	bool last; /* a directory that is not empty is a failure, and causes no other pass */
+	atomic_bool refilled; /* there was such a directory */
+	atomic_bool failed;
 };
 
-/* A name that goes as soon as nothing holds it. */
-struct victim {
-	struct jobs *jobs;
-	struct pass *pass; /* NULL outside a tree */
-	struct victim *parent;
-	const struct remote *remote;
-	const char *path; /* below the operand */
-	nfsc_node *node;
-	nfsc_error *unlisted; /* why a folder could not be listed; no matter if it is empty */
-	size_t holds;         /* one for the walk while it is inside, and one for each entry */
-	bool folder;
-	bool must_exist;
-	bool spared;
-};
-
-static struct victim *new_victim(const struct victim *model, const char *path)
+static void name_removed(struct removal *removal, int result, const nfsc_error *error)
 {
-	size_t path_size = strlen(path) + 1;
-	struct victim *victim = must(malloc(sizeof *victim + path_size));
+	const struct removing *removing = removal->remover->context;
 
-	*victim = *model;
-	victim->path = memcpy(victim + 1, path, path_size);
-	nfsc_node_ref(victim->node);
-	victim->holds = 1;
-	if (victim->parent)
-		victim->parent->holds++;
-	return victim;
+	if (result < 0 && !(result == -ENOENT && removing->force))
+		remote_report(removal->context, "", error);
 }
 
-static int64_t remove_victim(void *context, nfsc_error *error)
+void removing_start(struct removing *removing, bool force)
 {
-	const struct victim *victim = context;
-
-	if (victim->spared)
-		return 0;
-	return (victim->folder ? nfsc_rmdir : nfsc_unlink)(victim->remote->client, victim->node, "",
-	                                                   0, error);
+	removing->force = force;
+	pool_init(&removing->pool, JOBS_AT_ONCE, 512 * KIB, POOL_QUEUES);
+	remover_init(&removing->names, &removing->pool, NULL, name_removed, removing);
 }
 
-static void fail(struct victim *victim, const char *path, const nfsc_error *error)
+void removing_finish(struct removing *removing)
 {
-	remote_report(victim->remote, path, error);
-	victim->spared = true;
-	if (victim->pass)
-		victim->pass->failed = true;
+	pool_drain(&removing->pool);
+	pool_destroy(&removing->pool);
 }
 
-static void judge_failure(struct victim *victim, const nfsc_error *error)
+static struct removal *new_operand(struct remover *remover, const struct remote *remote,
+                                   const struct found *found, void *context)
 {
-	bool not_empty = victim->pass && victim->folder &&
-	                 (error->code == ENOTEMPTY || error->code == EEXIST);
+	struct removal *removal = must(removal_new(remover, NULL, "", &found->attrs, context));
 
-	if (error->code == ENOENT && !victim->must_exist)
-		return;
-	if (not_empty && victim->unlisted) {
-		fail(victim, victim->path, victim->unlisted);
-	} else if (not_empty && rules_given()) {
-		victim->spared = true;
-	} else if (not_empty && !victim->pass->last) {
-		victim->spared = true;
-		victim->pass->refilled = true;
-	} else {
-		fail(victim, victim->path, error);
+	removal->place = place_of(tree_remote(remote->client),
+	                          (struct tree_node *)nfsc_node_ref(found->node));
+	return removal;
+}
+
+void remove_name(struct removing *removing, const struct remote *remote, const struct found *found)
+{
+	if (found->attrs.type == NFSC_TYPE_DIRECTORY)
+		pool_drain(&removing->pool); /* earlier operands may be what empties it */
+	removal_start(new_operand(&removing->names, remote, found, (void *)remote));
+}
+
+static void fail(struct removal *removal, const char *path, const nfsc_error *error)
+{
+	struct pass *pass = removal->remover->context;
+
+	remote_report(pass->remote, path, error);
+	removal_keep(removal);
+	pass->failed = true;
+}
+
+static void entry_removed(struct removal *removal, int result, const nfsc_error *error)
+{
+	struct pass *pass = removal->remover->context;
+	bool not_empty = removal->is_directory && (result == -ENOTEMPTY || result == -EEXIST);
+
+	if (removal->context && (not_empty || removal->stays)) {
+		fail(removal, removal->path, removal->context);
+	} else if (not_empty && (rules_given() || !pass->last)) {
+		removal_keep(removal);
+		if (!rules_given())
+			pass->refilled = true;
+	} else if (result < 0 && (result != -ENOENT || !(removal->parent || pass->force))) {
+		fail(removal, removal->path, error);
 	}
+	free(removal->context);
 }
 
-static nfsc_done_fn removed;
-
-static void release(struct victim *victim)
+static void take_error(struct removal *directory, const char *path, const nfsc_error *error)
 {
-	if (--victim->holds == 0)
-		jobs_start(victim->jobs, remove_victim, removed, victim);
-}
-
-static void removed(void *context, int64_t result, const nfsc_error *error)
-{
-	struct victim *victim = context;
-	struct victim *parent = victim->parent;
-
-	if (result < 0)
-		judge_failure(victim, error);
-	else if (victim->spared && victim->unlisted)
-		fail(victim, victim->path, victim->unlisted);
-	if (parent)
-		parent->spared |= victim->spared;
-	nfsc_node_unref(victim->node);
-	free(victim->unlisted);
-	free(victim);
-	if (parent)
-		release(parent);
-}
-
-static struct victim model_of(struct jobs *jobs, const struct remote *remote,
-                              const struct found *found, bool force)
-{
-	return (struct victim){.jobs = jobs,
-	                       .remote = remote,
-	                       .node = found->node,
-	                       .folder = found->attrs.type == NFSC_TYPE_DIRECTORY,
-	                       .must_exist = !force};
-}
-
-void remove_name(struct jobs *jobs, const struct remote *remote, const struct found *found,
-                 bool force)
-{
-	const struct victim model = model_of(jobs, remote, found, force);
-
-	release(new_victim(&model, ""));
-}
-
-static void close_folder(struct pass *pass)
-{
-	struct victim *folder = pass->open;
-
-	pass->open = folder->parent;
-	release(folder);
-}
-
-static void take_error(struct victim *folder, const char *path, const nfsc_error *error)
-{
-	if (!folder->unlisted && error->kind == NFSC_KIND_DENIED && strcmp(path, folder->path) == 0)
-		folder->unlisted = memcpy(must(malloc(sizeof *error)), error, sizeof *error);
+	if (!directory->context && error->kind == NFSC_KIND_DENIED &&
+	    strcmp(path, directory->path) == 0)
+		directory->context = memcpy(must(malloc(sizeof *error)), error, sizeof *error);
 	else if (error->code != ENOENT) /* if the name is in truth still there, rmdir will tell */
-		fail(folder, path, error);
+		fail(directory, path, error);
 }
 
-/* The walk's filter. Unlike take_entry, it also sees the directories that are not chosen. */
-static int stay_inside(void *context, const char *path, const nfsc_attrs *attrs)
+static void refuse(struct pass *pass, const char *path, const char *why)
 {
-	struct pass *pass = context;
-	const char *why = boundaries_explain(pass->boundaries, path, attrs);
 	nfsc_error error;
 
-	if (!why)
-		return NFSC_REPORT | NFSC_ENTER;
 	failure_refuse(&error, "cannot remove", why);
 	remote_report(pass->remote, path, &error);
 	pass->failed = true;
+}
+
+/* The walk's filter. Unlike admit, it also sees the directories that are not chosen. */
+static int stay_inside(void *context, const char *path, const nfsc_attrs *attrs)
+{
+	struct pass *pass = context;
+	struct tree_item entry = {.attrs = attrs ? *attrs : (nfsc_attrs){0}};
+	enum spared why = boundaries_judge(pass->boundaries, path, &entry);
+
+	if (why != SPARED_EXPORT && why != SPARED_FILE_SYSTEM)
+		return NFSC_REPORT | NFSC_ENTER;
+	refuse(pass, path,
+	       why == SPARED_EXPORT ? "another export starts there"
+	                            : "another file system starts there");
 	return NFSC_REPORT;
 }
 
@@ -189,102 +143,53 @@ static void report_open_file(struct pass *pass, const char *path)
 	pass->failed = true;
 }
 
-/* Whether the entry is not ours to remove, which is reported. */
-static bool spare(struct pass *pass, const nfsc_entry *entry)
+/* Reports why an entry stays, unless the filter has. */
+static bool admit(struct removal *parent, const struct tree_entry *entry)
 {
+	struct pass *pass = parent->remover->context;
+	struct tree_item item = {
+		.tree = parent->place.tree, .node = entry->node, .attrs = *entry->attrs};
+	enum spared why = boundaries_judge(pass->boundaries, entry->path, &item);
+
+	if (why == SPARED_BY_NODE) /* the export list may have been out of reach */
+		refuse(pass, entry->path, "it is in another export");
+	else if (why == SPARED_OPEN_FILE)
+		report_open_file(pass, entry->path);
+	return why == SPARED_NOT;
+}
+
+static void run_pass(struct pass *pass, struct pool *pool, const struct found *found,
+                     const nfsc_walk *walk)
+{
+	struct remover remover;
 	nfsc_error error;
 
-	if (boundaries_explain(pass->boundaries, entry->path, entry->attrs))
-		return true;
-	/* The export list may have been out of reach. */
-	if (!same_export(entry->node, pass->open->node)) {
-		failure_refuse(&error, "cannot remove", "it is in another export");
-		fail(pass->open, entry->path, &error);
-		return true;
-	}
-	if (!is_open_elsewhere(entry->name, entry->attrs))
-		return false;
-	report_open_file(pass, entry->path);
-	return true;
+	remover_init(&remover, pool, NULL, entry_removed, pass);
+
+	struct removal *top = new_operand(&remover, pass->remote, found, NULL);
+
+	top->stays = rules_given();
+	removal_walk(top, tree_remote_walk(top->place, walk, &error), &error, admit, take_error);
 }
 
-static void take_entry(struct pass *pass, const nfsc_entry *entry)
-{
-	struct victim *parent = pass->open;
-
-	if (spare(pass, entry)) {
-		parent->spared = true;
-		return;
-	}
-	const struct victim model = {.jobs = pass->jobs,
-	                             .pass = pass,
-	                             .parent = parent,
-	                             .remote = parent->remote,
-	                             .node = entry->node,
-	                             .folder = entry->attrs->type == NFSC_TYPE_DIRECTORY};
-	struct victim *victim = new_victim(&model, entry->path);
-
-	if (victim->folder)
-		pass->open = victim;
-	else
-		release(victim);
-}
-
-/* The walk is depth first, so a path outside the open folder means that the walk has left it. */
-static void take(struct pass *pass, const nfsc_entry *entry)
-{
-	bool error = entry->event == NFSC_ENTRY_ERROR;
-
-	while (!path_is_below(entry->path, pass->open->path) &&
-	       !(error && strcmp(entry->path, pass->open->path) == 0))
-		close_folder(pass);
-	if (error)
-		take_error(pass->open, entry->path, entry->error);
-	else if (entry->event == NFSC_ENTRY_FOUND)
-		take_entry(pass, entry);
-}
-
-static void run_pass(struct pass *pass, struct victim model, const nfsc_walk *walk)
-{
-	const nfsc_entry *entry;
-	nfsc_error error;
-	nfsc_dir *dir = nfsc_opendir(model.remote->client, model.node, "", 0, walk, &error);
-	int result = dir ? 0 : -1;
-
-	model.pass = pass;
-	model.spared = rules_given();
-	struct victim *top = pass->open = new_victim(&model, "");
-
-	while (dir && (result = nfsc_readdir(dir, &entry, &error)) > 0)
-		take(pass, entry);
-	nfsc_closedir(dir);
-	if (result < 0)
-		take_error(top, "", &error);
-	while (pass->open) {
-		pass->open->spared |= result < 0 && pass->open != top;
-		close_folder(pass);
-	}
-	jobs_finish(pass->jobs);
-}
-
-void remove_tree(struct jobs *jobs, const struct remote *remote, const struct found *found,
-                 bool force)
+void remove_tree(struct removing *removing, const struct remote *remote, const struct found *found)
 {
 	const struct rules_top top = remote_top(remote);
 	nfsc_walk *walk = rules_new_walk_below(
 		NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED | NFSC_WALK_LEAVE, PARTIALS_KEEP, &top, 1);
-	struct boundaries boundaries = boundaries_find(remote->client, found);
-	struct pass pass = {0};
+	struct boundaries boundaries =
+		boundaries_find(&(struct tree_item){.tree = tree_remote(remote->client),
+	                                            .node = (struct tree_node *)found->node,
+	                                            .attrs = found->attrs});
+	struct pass pass = {.remote = remote, .boundaries = &boundaries, .force = removing->force};
 
 	nfsc_walk_filter(walk, stay_inside, &pass, NULL);
 	/* Earlier operands may lie inside this one. */
-	jobs_finish(jobs);
+	pool_drain(&removing->pool);
 	for (int number = 1; number == 1 || (pass.refilled && !pass.failed); number++) {
-		pass = (struct pass){.jobs = jobs,
-		                     .remote = remote,
-		                     .boundaries = &boundaries,
-		                     .last = number == MAX_PASSES};
-		run_pass(&pass, model_of(jobs, remote, found, force), walk);
+		pass.refilled = false;
+		pass.last = number == MAX_PASSES;
+		run_pass(&pass, &removing->pool, found, walk);
 	}
 	/* Another pass would repeat the other failures' messages. */
 	if (pass.refilled) {

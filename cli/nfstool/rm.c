@@ -3,7 +3,6 @@
 #include "../common/failure.h"
 #include "../common/flags.h"
 #include "../common/found.h"
-#include "../common/jobs.h"
 #include "../common/remote.h"
 #include "../common/report.h"
 #include "../common/rules.h"
@@ -42,9 +41,9 @@ static const struct syntax syntax = {
 
 struct rm {
 	bool recursive;
-	bool empty_folders;
+	bool empty_directories;
 	bool force;
-	struct jobs *jobs;
+	struct removing removing;
 };
 
 /* The root of a file system could be emptied, but never removed. */
@@ -75,7 +74,7 @@ static int fetch(void *context, const struct remote *remote, void *result, nfsc_
 	    !rules_given())
 		return refuse_mount_point(remote, found, error);
 	if (outcome < 0 || found->attrs.type != NFSC_TYPE_DIRECTORY || rm->recursive ||
-	    rm->empty_folders)
+	    rm->empty_directories)
 		return outcome;
 	nfsc_error_set(error, EISDIR, "cannot remove");
 	failure_hint(error, "-r removes a folder with all that is in it");
@@ -84,19 +83,13 @@ static int fetch(void *context, const struct remote *remote, void *result, nfsc_
 
 static bool remove_operand(void *context, const struct remote *remote, void *result)
 {
-	const struct rm *rm = context;
+	struct rm *rm = context;
 	const struct found *found = result;
-	bool folder = found->attrs.type == NFSC_TYPE_DIRECTORY;
 
-	if (!found->node)
-		return true;
-	if (folder && rm->recursive) {
-		remove_tree(rm->jobs, remote, found, rm->force);
-	} else if (rules_choose_operand(remote->path, &found->attrs)) {
-		if (folder)
-			jobs_finish(rm->jobs); /* earlier operands may be what empties it */
-		remove_name(rm->jobs, remote, found, rm->force);
-	}
+	if (found->node && found->attrs.type == NFSC_TYPE_DIRECTORY && rm->recursive)
+		remove_tree(&rm->removing, remote, found);
+	else if (found->node && rules_choose_operand(remote->path, &found->attrs))
+		remove_name(&rm->removing, remote, found);
 	return true;
 }
 
@@ -119,7 +112,7 @@ void command_rm(int argc, char **argv)
 
 	while ((flag = flags_next(argc, argv, &syntax)) != -1) {
 		rm.recursive |= flag == 'r' || flag == 'R';
-		rm.empty_folders |= flag == 'd';
+		rm.empty_directories |= flag == 'd';
 		rm.force |= flag == 'f';
 	}
 	if (rm.force && optind == argc && !flags_files_from())
@@ -130,8 +123,9 @@ void command_rm(int argc, char **argv)
 		remote_glob_all(&operands, !rm.force);
 	else if (rm.force)
 		refuse_patterns(&operands);
-	rm.jobs = jobs_new(JOBS_AT_ONCE);
+	removing_start(&rm.removing, rm.force);
 	ahead_run(&removing, &operands);
-	jobs_free(rm.jobs);
+	removing_finish(&rm.removing);
+	tree_free_all();
 	free(operands.items);
 }

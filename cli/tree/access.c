@@ -173,8 +173,7 @@ int access_umask_at(struct tree *tree, const char *path, uint32_t *umask, nfsc_e
 	for (char *slash;
 	     above && result == -ENOENT && (slash = strrchr(above, '/')) && slash[1];) {
 		memcpy(slash, "/.", sizeof "/.");
-		result = access_read_inheritance((struct place){tree, NULL, above}, &inheritance,
-		                                 error);
+		result = access_read_inheritance(place_at(tree, NULL, above), &inheritance, error);
 		*slash = '\0';
 	}
 	free(above);

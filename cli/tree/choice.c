@@ -9,7 +9,7 @@ static bool has(void *context, const char *below)
 {
 	const struct tree_item *top = context;
 	nfsc_error ignored;
-	struct tree_node *node = top->tree->lookup((struct place){top->tree, top->node, below},
+	struct tree_node *node = top->tree->lookup(place_at(top->tree, top->node, below),
 	                                           NFSC_NOFOLLOW, NULL, &ignored);
 
 	top->tree->unref(node);
@@ -23,6 +23,7 @@ void choice_init(struct choice *choice, enum partials partials, const struct ope
 	char *paths[CHOICE_TOPS_MAX];
 
 	choice->top_count = count;
+	choice->is_snapshot = rules_is_snapshot;
 	for (size_t i = 0; i < count; i++) {
 		choice->tops[i] = tops[i];
 		paths[i] = tops[i].tree->real_path(tops[i].node);
@@ -44,14 +45,14 @@ void choice_free(struct choice *choice)
 
 bool choice_skips_snapshots(const struct choice *choice, const char *path, const nfsc_attrs *attrs)
 {
-	if (!attrs || !rules_is_snapshot(path, attrs) ||
+	if (!attrs || !choice->is_snapshot(path, attrs) ||
 	    !nfsc_walk_judge(choice->rules, path, attrs))
 		return false;
 	for (size_t i = 0; i < choice->top_count; i++) {
 		const struct tree_item *top = &choice->tops[i];
 
 		if (!top->tree->client &&
-		    tree_local_is_ordinary((struct place){top->tree, top->node, path}))
+		    tree_local_is_ordinary(place_at(top->tree, top->node, path)))
 			return false;
 	}
 	return true;

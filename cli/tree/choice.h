@@ -10,6 +10,7 @@ enum { CHOICE_TOPS_MAX = 2 };
 
 struct choice {
 	nfsc_walk *rules;
+	bool (*is_snapshot)(const char *path, const nfsc_attrs *attrs);
 	struct tree_item tops[CHOICE_TOPS_MAX]; /* lent */
 	size_t top_count;
 };

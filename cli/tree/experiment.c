@@ -96,7 +96,7 @@ int experiment_is_among(struct place directory, const struct place *views, size_
 	for (size_t i = 0; result == 0 && i < count; i++) {
 		char *path = path_join(views[i].name, experiment.name);
 
-		result = path ? exists((struct place){views[i].tree, views[i].at, path}, error)
+		result = path ? exists(place_at(views[i].tree, views[i].at, path), error)
 		              : nfsc_error_set(error, ENOMEM, "cannot look up");
 		free(path);
 	}
@@ -124,7 +124,7 @@ int experiment_folds(struct place directory, const char *a, const char *b, nfsc_
 	if (result < 0)
 		return result;
 	snprintf(other, sizeof other, "%s%s", experiment.prefix, b + start);
-	result = exists((struct place){directory.tree, directory.at, other}, error);
+	result = exists(place_at(directory.tree, directory.at, other), error);
 	end(&experiment);
 	return result;
 }

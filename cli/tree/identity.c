@@ -101,13 +101,6 @@ enum identity identity_judge(const struct tree_item *a, const struct tree_item *
 	               : IDENTITY_DIFFERENT;
 }
 
-/* On overlayfs, only directories all have one device number. */
-bool identity_is_boundary(const struct tree_item *outer, const struct tree_item *inner)
-{
-	return (inner->tree->client && is_export_root(node_of(inner))) ||
-	       (inner->attrs.type == NFSC_TYPE_DIRECTORY && inner->attrs.fsid != outer->attrs.fsid);
-}
-
 /* A fileid can be used again at once, or be the same for many files, so more must agree. */
 struct file_key {
 	uint64_t fsid;

@@ -19,8 +19,6 @@ enum identity identity_judge(const struct tree_item *a, const struct tree_item *
 bool identity_is_one_view(const struct tree_item *a, const struct tree_item *b);
 /* Whether their times could be one file's, seen by two ways that round differently. */
 bool identity_times_agree(const nfsc_attrs *a, const nfsc_attrs *b);
-/* Whether `inner` is in another export or file system than the directory `outer` that holds it. */
-bool identity_is_boundary(const struct tree_item *outer, const struct tree_item *inner);
 
 /* The files that have been met, to recognise their other names. A zeroed one is empty. */
 struct file_set {

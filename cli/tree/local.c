@@ -233,8 +233,8 @@ static int local_rmdir(struct place place, nfsc_error *error)
 	return leave(&at, done, "cannot remove the folder", error);
 }
 
-/* A folder that cannot be read cannot be flushed, and some file systems flush no folders. */
-static int local_sync_folder(struct place place, nfsc_error *error)
+/* A directory that cannot be read cannot be flushed, and some file systems flush no directories. */
+static int local_sync_directory(struct place place, nfsc_error *error)
 {
 	int fd = local_open_fd(place, O_RDONLY | O_DIRECTORY, 0);
 	bool done = fd < 0 ? errno == EACCES
@@ -274,7 +274,7 @@ struct tree *tree_local(void)
 		.unlink = local_unlink,
 		.rmdir = local_rmdir,
 		.discard = local_unlink,
-		.sync_folder = local_sync_folder,
+		.sync_directory = local_sync_directory,
 		.real_path = local_real_path,
 		.time_step = local_time_step,
 	};

@@ -1,5 +1,5 @@
 /*
- * A local node is a name in a parent node. Every call is made relative to a folder's descriptor,
+ * A local node is a name in a parent node. Every call is made relative to a directory's descriptor,
  * so no path grows too long and no symlink is followed by accident. Only the descriptors in use
  * and a few recent ones are open; the others are opened again from the nearest open ancestor.
  */
@@ -20,7 +20,7 @@
 
 enum {
 	RESERVED_DESCRIPTORS = 28, /* the standard ones, the library's and a walk's */
-	DESCRIPTORS_A_JOB = 5,     /* two files, their folders, and one folder left idle */
+	DESCRIPTORS_A_JOB = 5,     /* two files, their directories, and one directory left idle */
 };
 
 struct tree_node {
@@ -130,24 +130,24 @@ static bool open_from_ancestor(struct tree_node *node)
 
 bool local_enter(struct place place, struct local_at *at)
 {
-	struct tree_node *folder = place.at;
+	struct tree_node *directory = place.at;
 
 	*at = (struct local_at){.fd = AT_FDCWD, .name = place.name};
-	if (folder && !*place.name) {
-		at->name = folder->name;
-		at->follow = folder->follow;
-		folder = folder->parent;
+	if (directory && !*place.name) {
+		at->name = directory->name;
+		at->follow = directory->follow;
+		directory = directory->parent;
 	}
-	if (!folder)
+	if (!directory)
 		return true;
 	pthread_mutex_lock(&lock);
-	if (folder->fd >= 0 || open_from_ancestor(folder)) {
-		if (folder->pins++ == 0) {
-			TAILQ_REMOVE(&idle, folder, idle_link);
+	if (directory->fd >= 0 || open_from_ancestor(directory)) {
+		if (directory->pins++ == 0) {
+			TAILQ_REMOVE(&idle, directory, idle_link);
 			idle_count--;
 		}
-		at->fd = folder->fd;
-		at->pinned = folder;
+		at->fd = directory->fd;
+		at->pinned = directory;
 	}
 	pthread_mutex_unlock(&lock);
 	return at->pinned != NULL;

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A folder that is being walked. Its names are read whole, so that it holds no descriptor. */
+/* A directory that is being walked. Its names are read whole, so that it holds no descriptor. */
 struct level {
 	struct level *up;
 	struct tree_node *node;
@@ -100,7 +100,7 @@ static int list_level(struct local_walk *walk, nfsc_error *error)
 	return result;
 }
 
-/* Makes the latest entry the folder that is being walked. */
+/* Makes the latest entry the directory that is being walked. */
 static int descend(struct local_walk *walk, nfsc_error *error)
 {
 	struct level *level = malloc(sizeof *level);
@@ -127,7 +127,7 @@ static void forget_entry(struct local_walk *walk)
 	walk->path = NULL;
 }
 
-/* Makes the folder that is being walked the latest entry. */
+/* Makes the directory that is being walked the latest entry. */
 static void ascend(struct local_walk *walk)
 {
 	struct level *level = walk->level;
@@ -160,7 +160,7 @@ static int give_error(struct local_walk *walk, const char *path, struct tree_ent
 static int examine_next(struct local_walk *walk, struct tree_entry *entry, nfsc_error *error)
 {
 	struct level *level = walk->level;
-	struct place place = {tree_local(), level->node, level->names[level->next++]};
+	struct place place = place_at(tree_local(), level->node, level->names[level->next++]);
 	uint32_t follow = walk->flags & NFSC_WALK_FOLLOW ? 0 : NFSC_NOFOLLOW;
 
 	forget_entry(walk);

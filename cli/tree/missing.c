@@ -11,11 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The latest listing is kept, so that emptying a large folder does not cost one for each name. */
+/* The latest listing is kept, so that emptying a large directory does not cost one for each name.
+ */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_ulong listings_begun;
 static const struct tree_node *listed_root;
-static char *listed_folder;
+static char *listed_directory;
 static void *names;
 
 static int by_name(const void *a, const void *b)
@@ -26,9 +27,9 @@ static int by_name(const void *a, const void *b)
 void missing_forget(void)
 {
 	tdestroy(names, free);
-	free(listed_folder);
+	free(listed_directory);
 	names = NULL;
-	listed_folder = NULL;
+	listed_directory = NULL;
 }
 
 static bool says_missing(const nfsc_error *error)
@@ -36,7 +37,7 @@ static bool says_missing(const nfsc_error *error)
 	return error->code == ENOENT || error->code == ESTALE || error->code == ENOTDIR;
 }
 
-/* A folder that is gone lists nothing. */
+/* A directory that is gone lists nothing. */
 static bool list_names(struct place place)
 {
 	struct tree_entry entry;
@@ -63,24 +64,24 @@ static bool list_names(struct place place)
 static bool is_listed(struct tree *tree, struct tree_node *root, const char *path)
 {
 	unsigned long begun_before = listings_begun;
-	char *folder = path_folder(path);
+	char *directory = path_folder(path);
 	bool listed = true;
 
-	if (!folder)
+	if (!directory)
 		return true;
 	pthread_mutex_lock(&lock);
-	if (!listed_folder || listed_root != root || strcmp(listed_folder, folder) != 0 ||
+	if (!listed_directory || listed_root != root || strcmp(listed_directory, directory) != 0 ||
 	    (listings_begun == begun_before && tfind(path_name(path), &names, by_name))) {
 		missing_forget();
 		listings_begun++;
 		listed_root = root;
-		if (list_names((struct place){tree, root, folder}))
-			listed_folder = strdup(folder);
+		if (list_names(place_at(tree, root, directory)))
+			listed_directory = strdup(directory);
 	}
-	if (listed_folder)
+	if (listed_directory)
 		listed = tfind(path_name(path), &names, by_name) != NULL;
 	pthread_mutex_unlock(&lock);
-	free(folder);
+	free(directory);
 	return listed;
 }
 

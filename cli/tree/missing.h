@@ -5,8 +5,9 @@
 #include "tree.h"
 
 /*
- * If `error` says that `path`, which a walk of `root` gave, does not exist, this lists its folder
- * again, and sets the kind to NFSC_KIND_CHANGED if it is gone and NFSC_KIND_NOT_FOUND if not.
+ * If `error` says that `path`, which a walk of `root` gave, does not exist, this lists its
+ * directory again, and sets the kind to NFSC_KIND_CHANGED if it is gone and NFSC_KIND_NOT_FOUND if
+ * not.
  */
 void missing_explain(struct tree *tree, struct tree_node *root, const char *path,
                      nfsc_error *error);

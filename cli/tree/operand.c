@@ -12,15 +12,16 @@
 
 static struct operand from_remote(const struct remote *remote)
 {
-	return (struct operand){
-		remote->text, remote, {tree_remote(remote->client), NULL, remote->path}};
+	return (struct operand){.text = remote->text,
+	                        .remote = remote,
+	                        .place = place_at(tree_remote(remote->client), NULL, remote->path)};
 }
 
 struct operand operand_parse(const char *text, enum wildcards wildcards)
 {
 	if (nfsc_is_location(text))
 		return from_remote(remote_parse(text, wildcards));
-	return (struct operand){text, NULL, {tree_local(), NULL, text}};
+	return (struct operand){.text = text, .place = place_at(tree_local(), NULL, text)};
 }
 
 static void append(struct operands *operands, struct operand operand)

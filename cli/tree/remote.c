@@ -62,8 +62,11 @@ static int remote_next(struct tree_walk *walk, struct tree_entry *entry, nfsc_er
 	int result = nfsc_readdir(((struct remote_walk *)walk)->dir, &found, error);
 
 	if (result > 0)
-		*entry = (struct tree_entry){found->event, found->path, found->attrs,
-		                             (struct tree_node *)found->node, found->error};
+		*entry = (struct tree_entry){.event = found->event,
+		                             .path = found->path,
+		                             .attrs = found->attrs,
+		                             .node = (struct tree_node *)found->node,
+		                             .error = found->error};
 	return result;
 }
 
@@ -73,15 +76,10 @@ static void remote_end(struct tree_walk *walk)
 	free(walk);
 }
 
-static struct tree_walk *remote_walk(struct place place, uint32_t flags, nfsc_filter_fn *filter,
-                                     void *context, nfsc_error *error)
+struct tree_walk *tree_remote_walk(struct place place, const nfsc_walk *how, nfsc_error *error)
 {
-	nfsc_walk *how = nfsc_walk_new(flags | NFSC_WALK_SNAPSHOTS, error);
-	nfsc_dir *dir = NULL;
+	nfsc_dir *dir = nfsc_opendir(ON(place), 0, how, error);
 
-	if (how && (!filter || nfsc_walk_filter(how, filter, context, error) == 0))
-		dir = nfsc_opendir(ON(place), 0, how, error);
-	nfsc_walk_free(how);
 	if (!dir)
 		return NULL;
 	struct remote_walk *walk = malloc(sizeof *walk);
@@ -91,8 +89,20 @@ static struct tree_walk *remote_walk(struct place place, uint32_t flags, nfsc_fi
 		nfsc_error_set(error, ENOMEM, "cannot list");
 		return NULL;
 	}
-	*walk = (struct remote_walk){{remote_next, remote_end}, dir};
+	*walk = (struct remote_walk){.walk = {.next = remote_next, .end = remote_end}, .dir = dir};
 	return &walk->walk;
+}
+
+static struct tree_walk *remote_walk(struct place place, uint32_t flags, nfsc_filter_fn *filter,
+                                     void *context, nfsc_error *error)
+{
+	nfsc_walk *how = nfsc_walk_new(flags | NFSC_WALK_SNAPSHOTS, error);
+	struct tree_walk *walk = NULL;
+
+	if (how && (!filter || nfsc_walk_filter(how, filter, context, error) == 0))
+		walk = tree_remote_walk(place, how, error);
+	nfsc_walk_free(how);
+	return walk;
 }
 
 static char *remote_readlink(struct place place, nfsc_error *error)
@@ -168,8 +178,8 @@ static int remote_discard(struct place place, nfsc_error *error)
 	return result;
 }
 
-/* A server answers a change to a folder only once it is stable. */
-static int remote_sync_folder(struct place place, nfsc_error *error)
+/* A server answers a change to a directory only once it is stable. */
+static int remote_sync_directory(struct place place, nfsc_error *error)
 {
 	(void)place;
 	(void)error;
@@ -289,7 +299,7 @@ static const struct tree operations = {
 	.unlink = remote_unlink,
 	.rmdir = remote_rmdir,
 	.discard = remote_discard,
-	.sync_folder = remote_sync_folder,
+	.sync_directory = remote_sync_directory,
 	.real_path = remote_real_path,
 	.time_step = remote_time_step,
 	.open = remote_open,

@@ -14,7 +14,7 @@
 /* Something that has been found. It is counted, and only its tree knows what is inside. */
 struct tree_node;
 
-/* `name` in the folder `at`. An empty name is `at` itself; without `at`, the name is a path. */
+/* `name` in the directory `at`. An empty name is `at` itself; without `at`, the name is a path. */
 struct place {
 	struct tree *tree;
 	struct tree_node *at;
@@ -74,7 +74,7 @@ struct tree {
 	/* As unlink, but it makes one short try even after the server has been given up. */
 	int (*discard)(struct place place, nfsc_error *error);
 	/* Makes the changes to a directory's names stable, or leaves that to tree_local_flush. */
-	int (*sync_folder)(struct place place, nfsc_error *error);
+	int (*sync_directory)(struct place place, nfsc_error *error);
 	/* The node's absolute path, with no symlinks, for free(). NULL if it cannot be found. */
 	char *(*real_path)(struct tree_node *node);
 	/* The precision of stored times that the file system claims, in nanoseconds. */
@@ -117,6 +117,8 @@ struct tree *tree_local(void);
 struct tree *tree_remote(nfsc *client);
 void tree_free_all(void);
 
+/* A walk of a remote tree, with all that the library's walks can do. */
+struct tree_walk *tree_remote_walk(struct place place, const nfsc_walk *how, nfsc_error *error);
 /* The library's own file behind one of a remote tree. */
 nfsc_file *tree_remote_file(struct tree_file *file);
 
@@ -131,9 +133,14 @@ void tree_local_cancel(void);
 /* How many of `wanted` jobs the descriptors allow, if each has two local files open. */
 uint32_t tree_job_limit(uint32_t wanted);
 
+static inline struct place place_at(struct tree *tree, struct tree_node *at, const char *name)
+{
+	return (struct place){.tree = tree, .at = at, .name = name};
+}
+
 static inline struct place place_of(struct tree *tree, struct tree_node *node)
 {
-	return (struct place){tree, node, ""};
+	return place_at(tree, node, "");
 }
 
 #endif

@@ -39,10 +39,8 @@ tests_fuzz_list_LDFLAGS = $(FUZZ_LDFLAGS) -Wl,--wrap=report_usage
 tests_fuzz_list_LDADD = tests/fuzz/libfuzz.la $(CLI_LIBS)
 
 check_PROGRAMS += tests/fuzz/resume
-NFSCP_WITHOUT_MAIN = $(filter-out %main.$(OBJEXT),$(nfscp_OBJECTS))
 tests_fuzz_resume_LDFLAGS = $(FUZZ_LDFLAGS)
-tests_fuzz_resume_LDADD = $(NFSCP_WITHOUT_MAIN) tests/fuzz/libfuzz.la $(nfscp_LDADD)
-tests_fuzz_resume_DEPENDENCIES = $(NFSCP_WITHOUT_MAIN) tests/fuzz/libfuzz.la $(nfscp_DEPENDENCIES)
+tests_fuzz_resume_LDADD = tests/fuzz/libfuzz.la $(COPY_LIBS)
 
 TESTS += tests/fuzz/test_seeds.py
 EXTRA_DIST += tests/fuzz/README.md tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/test_seeds.py

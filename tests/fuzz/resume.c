@@ -1,16 +1,14 @@
 /*
- * The state behind nfscp --resume. One run records its progress in a folder in memory; then things
- * change, and a second run must go on from there only if nothing did.
+ * The state behind nfscp --resume. One run records its progress in a directory in memory; then
+ * things change, and a second run must go on from there only if nothing did.
  *
  * The input is two bytes of changes, the progress (four bytes), how many bytes to drop from the
  * state's end (one), and bytes that are XORed onto the state and may make it longer.
  */
 #include "fuzz.h"
 
-#include "../../cli/nfscp/destination.h"
-#include "../../cli/nfscp/folder.h"
-#include "../../cli/nfscp/hash.h"
-#include "../../cli/nfscp/resume.h"
+#include "../../cli/copy/transfer/resume.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -141,28 +139,29 @@ static const nfsc_attrs source_attrs = {.type = NFSC_TYPE_FILE,
                                         .mtime = {1700000000, 1},
                                         .ctime = {1700000002, 3}};
 
-static struct pump start_run(struct tree_file *source)
+static struct transfer start_run(struct tree_file *source)
 {
-	static struct folder folder;
-	static struct task task = {.name = "file", .folder = &folder};
-	struct pump pump = {.task = &task, .from = source};
+	static struct copier copier = {.dest.tree = &tree};
+	static struct directory dir;
+	static struct task task = {.copier = &copier, .name = "file", .dir = &dir};
+	struct transfer transfer = {.task = &task, .from = source};
 	char name[PARTIAL_NAME_MAX];
 
-	REQUIRE(resume_open(&pump, name) == 0 && pump.to == &partial.file && state.exists);
-	REQUIRE(partial.file.attrs.size == pump.offset);
-	return pump;
+	REQUIRE(resume_open(&transfer, name) == 0 && transfer.to == &partial.file && state.exists);
+	REQUIRE(partial.file.attrs.size == transfer.offset);
+	return transfer;
 }
 
 static void record_progress(uint64_t progress)
 {
 	struct tree_file source = {.tree = &tree, .attrs = source_attrs};
-	struct pump pump;
+	struct transfer transfer;
 
 	state.exists = partial.exists = false;
-	pump = start_run(&source);
-	REQUIRE(pump.offset == 0);
-	pump.offset = partial.file.attrs.size = progress;
-	REQUIRE(resume_record(&pump) == 0);
+	transfer = start_run(&source);
+	REQUIRE(transfer.offset == 0);
+	transfer.offset = partial.file.attrs.size = progress;
+	REQUIRE(resume_record(&transfer) == 0);
 }
 
 static void change_files(unsigned changes, nfsc_attrs *source)
@@ -223,7 +222,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct tree_file source = {.tree = &tree, .attrs = source_attrs};
 	struct stored_file recorded, found;
 
-	destination.tree = &tree;
 	record_progress(progress);
 	recorded = state;
 	change_files(changes, &source.attrs);

@@ -1,0 +1,61 @@
+/* What a copy is asked to do. It does not change once the copying has begun. */
+#ifndef CLI_COPY_CORE_SETTINGS_H
+#define CLI_COPY_CORE_SETTINGS_H
+
+#include "../../tree/choice.h"
+#include "../../tree/digest.h"
+
+enum sparse { SPARSE_AUTO, SPARSE_ALWAYS, SPARSE_NEVER };
+
+struct copy_settings {
+	bool recursive;
+	bool follow;
+	bool no_target_directory;
+	bool no_clobber;
+	bool preserve; /* modes, owners and times */
+	bool no_acls;
+	bool hard_links;
+	bool has_mode;
+	uint32_t mode;
+	enum sparse sparse;
+
+	bool in_place;
+	bool resume;
+	bool fsync;
+	bool verify;
+	const char *expected;              /* hex, or NULL */
+	const struct algorithm *algorithm; /* NULL unless a digest is needed */
+
+	bool sync;
+	bool content;
+	bool prune; /* --delete */
+	bool allow_empty;
+	uint64_t max_delete;
+	uint32_t shard;  /* from 0 */
+	uint32_t shards; /* 0 without --shard */
+
+	uint32_t jobs;
+	uint64_t rate; /* 0: no limit */
+	bool dry_run;
+
+	/* --files-from: relative and tidy, in the order of path_compare. "" is SOURCE itself. */
+	bool has_paths;
+	char *const *paths;
+	size_t path_count;
+	/* Sets up the choice of entries below a source, as choice_init does. */
+	void (*init_choice)(struct choice *choice, enum partials partials,
+	                    const struct operand *operands, const struct tree_item *tops,
+	                    size_t count);
+
+	/* As whom the copier acts in DEST. `groups` has commas; NULL stands for the process's. */
+	uint32_t uid, gid;
+	const char *groups;
+};
+
+/* Whether a run is meant to be repeated, onto what an earlier one made. */
+static inline bool settings_mirror(const struct copy_settings *settings)
+{
+	return settings->sync || settings->prune || settings->shards;
+}
+
+#endif

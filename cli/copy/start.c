@@ -1,0 +1,198 @@
+#include "start.h"
+
+#include "../common/failure.h"
+#include "entry.h"
+#include "metadata/metadata.h"
+#include "prune.h"
+#include "scan.h"
+#include "stage.h"
+
+#include <errno.h>
+#include <search.h>
+#include <string.h>
+
+/* Whether DEST can become a copy of the source. */
+static int check_fit(const struct source *source, nfsc_error *error)
+{
+	struct copier *copier = source->copier;
+	bool exists = copier->dest.found.attrs.type || copier->dest.stream;
+
+	if (source_is_directory(source) && exists && !destination_is_directory(copier))
+		return nfsc_error_set(error, ENOTDIR, "cannot copy a folder onto it");
+	if (!source_is_directory(source) && destination_is_directory(copier))
+		return nfsc_error_set(error, EISDIR, "cannot copy a file onto it");
+	if (!source_is_directory(source) && copier->dest.wants_directory)
+		return nfsc_error_set(error, exists ? ENOTDIR : ENOENT, "cannot copy into it");
+	if (copier->dest.stream &&
+	    identity_judge(&source->root, &copier->dest.found) == IDENTITY_SAME)
+		return failure_refuse(error, "cannot copy",
+		                      "the source and the destination are the same file");
+	if (copier->dest.stream && source->root.attrs.type != NFSC_TYPE_FILE)
+		return failure_refuse(error, "cannot write",
+		                      "the source is no regular file; -L follows a symlink");
+	return 0;
+}
+
+/* A later pass finds DEST as the earlier ones have left it. */
+static void copy_directory(struct source *source, struct directory *holder)
+{
+	struct copier *copier = source->copier;
+	bool is_dest = !source->inside && destination_is_directory(copier);
+	struct directory *top = directory_new(source, is_dest ? NULL : holder, "", &source->root);
+
+	if (!top)
+		return;
+	top->wanted = !copier->settings.has_paths || !is_dest;
+	top->task.old_known = !source->inside;
+	top->task.is_repeat = passes_note(copier, "", &source->root.attrs);
+	if (!source->inside && copier->dest.found.node) {
+		top->task.old = copier->dest.found;
+		copier->dest.tree->ref(copier->dest.found.node);
+	}
+	if (copier->settings.has_paths)
+		items_scan(top);
+	else
+		scan_walk(top);
+	directory_close(top);
+}
+
+static int refresh(struct tree_item *item, nfsc_error *error)
+{
+	struct tree_node *node =
+		item->tree->lookup(place_of(item->tree, item->node), 0, &item->attrs, error);
+
+	item->tree->unref(node);
+	return node ? 0 : -error->code;
+}
+
+/* Deletions are due only where DEST was a directory already. */
+void start_again(struct source *source)
+{
+	struct copier *copier = source->copier;
+	nfsc_error error;
+
+	if (refresh(&source->root, &error) < 0)
+		outcome_fail(copier, source, "", AT_NAME, &error);
+	else if (refresh(&copier->dest.found, &error) < 0)
+		outcome_fail(copier, source, "", AT_DEST, &error);
+	else
+		copy_directory(source, NULL);
+}
+
+static void choose_entries(struct source *source)
+{
+	struct copier *copier = source->copier;
+
+	copier->settings.init_choice(&source->choice, PARTIALS_SKIP, &source->operand,
+	                             &source->root, 1);
+	if (!copier->settings.prune)
+		return;
+	copier->settings.init_choice(&source->spared, PARTIALS_KEEP, &source->operand,
+	                             &source->root, 1);
+	source->spared.top_count = 0; /* whatever SOURCE is, DEST's snapshots stay */
+}
+
+static bool copy(struct source *source, struct directory *holder)
+{
+	struct copier *copier = source->copier;
+	nfsc_error error;
+
+	if (!source->inside && check_fit(source, &error) < 0) {
+		outcome_fail(copier, source, "", AT_DEST, &error);
+		return false;
+	}
+	if (source_is_directory(source) && overlap_check(source, &error) < 0) {
+		outcome_fail(copier, source, "", AT_NAME, &error);
+		return false;
+	}
+	backlog_wait(copier);
+	if (source_is_directory(source)) {
+		choose_entries(source);
+		copy_directory(source, holder);
+	} else if (decide_is_ours(copier, source->name, &source->root.attrs)) {
+		entry_add(source, holder, "", &source->root);
+	}
+	return true;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct source *)a)->name, ((const struct source *)b)->name);
+}
+
+/* Sources that can meet in DEST go in turn. As in cp, none replaces a file just copied. */
+static bool wait_for_turn(struct source *source, void **names)
+{
+	struct copier *copier = source->copier;
+	struct source **first =
+		source->name ? outcome_need(copier, tsearch(source, names, by_name)) : NULL;
+	nfsc_error error;
+
+	if (first && *first == source)
+		return true;
+	if (!first || (source_is_directory(source) && source_is_directory(*first))) {
+		stage_settle_directories(copier);
+		return true;
+	}
+	failure_set(&error, NFSC_KIND_FAILED, EEXIST, "cannot copy: %s has the same name",
+	            (*first)->operand.text);
+	if (identity_judge(&source->root, &(*first)->root) != IDENTITY_SAME)
+		outcome_fail(copier, source, "", AT_NAME, &error);
+	return false;
+}
+
+static int find_destination(struct copier *copier, const struct sources *sources, nfsc_error *error)
+{
+	if (destination_find(copier, sources->has_directory, error) < 0)
+		return -error->code;
+	if (copier->dest.stream && (copier->settings.verify || copier->settings.resume))
+		return outcome_misuse(copier, &copier->dest.operand,
+		                      "%s needs a file that can be read back",
+		                      copier->settings.verify ? "--verify" : "--resume");
+	if (destination_is_directory(copier) && operand_is_stream(&sources->items[0].operand))
+		return outcome_misuse(
+			copier, &copier->dest.operand,
+			"standard input has no name to get in this folder; give it one");
+	if (!sources->several || destination_is_directory(copier))
+		return 0;
+	return nfsc_error_set(error, copier->dest.found.attrs.type ? ENOTDIR : ENOENT,
+	                      "cannot copy several sources into it");
+}
+
+static void forget(void *source)
+{
+	(void)source;
+}
+
+bool start_copying(struct copier *copier, struct sources *sources)
+{
+	void *names = NULL;
+	bool any = false;
+	bool began = false;
+	nfsc_error error;
+
+	for (size_t i = 0; i < sources->count; i++)
+		any |= sources->items[i].root.attrs.type != 0;
+	if (any && find_destination(copier, sources, &error) < 0) {
+		if (!copier->misused)
+			outcome_fail(copier, NULL, "", AT_DEST, &error);
+		return false;
+	}
+	struct directory *holder = destination_holder(copier)
+	                                   ? directory_for_node(copier, destination_holder(copier))
+	                                   : NULL;
+
+	for (size_t i = 0; i < sources->count && !copier_is_stopped(copier); i++) {
+		struct source *source = &sources->items[i];
+
+		source->inside &=
+			destination_is_directory(copier) && !copier->settings.no_target_directory;
+		if (source->root.attrs.type && wait_for_turn(source, &names))
+			began |= copy(source, holder);
+		if (!source->name && i + 1 < sources->count)
+			stage_settle_directories(copier);
+	}
+	directory_release(holder);
+	tdestroy(names, forget);
+	return began;
+}
