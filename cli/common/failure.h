@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 
-#define failure_set FAIL_AS
-
 /* For what a tool will not do: "WHAT: WHY", with status 1. Returns -EINVAL. */
 static inline int failure_refuse(nfsc_error *error, const char *what, const char *why)
 {

@@ -1,7 +1,6 @@
 #include "path.h"
 
 #include "base/path.h"
-#undef path_join
 
 #include <stdlib.h>
 #include <string.h>

@@ -9,8 +9,8 @@
 
 static int refuse(const struct task *task, const char *other, nfsc_error *error)
 {
-	failure_set(error, NFSC_KIND_FAILED, EEXIST,
-	            "cannot copy: DEST takes '%s' and '%s' for one name", task->name, other);
+	FAIL_AS(error, NFSC_KIND_FAILED, EEXIST,
+	        "cannot copy: DEST takes '%s' and '%s' for one name", task->name, other);
 	failure_hint(error,
 	             "it ignores letter case or Unicode forms; rename or exclude one of them");
 	return -EEXIST;

@@ -107,8 +107,8 @@ static void make(struct directory *dir)
 	nfsc_error error;
 
 	if (action == ACTION_UPDATE && copier->settings.no_clobber) {
-		failure_set(&error, NFSC_KIND_FAILED, ENOTDIR,
-		            "cannot make the folder: -n keeps what has its name");
+		FAIL_AS(&error, NFSC_KIND_FAILED, ENOTDIR,
+		        "cannot make the folder: -n keeps what has its name");
 		fail(dir, &error);
 		return;
 	}

@@ -185,8 +185,8 @@ static void hand_over(struct task *replacement, bool way_is_free)
 	struct copier *copier = replacement->copier;
 	nfsc_error error;
 
-	failure_set(&error, copier->prune.refusal ? copier->prune.refusal : NFSC_KIND_FAILED,
-	            ENOTEMPTY, "cannot replace the folder: not all in it could be deleted");
+	FAIL_AS(&error, copier->prune.refusal ? copier->prune.refusal : NFSC_KIND_FAILED, ENOTEMPTY,
+	        "cannot replace the folder: not all in it could be deleted");
 	if (!way_is_free && !copier_is_stopped(copier) && !copier->prune.is_forgetting)
 		outcome_fail_task(replacement, AT_DEST, &error);
 	entry_publish(replacement, way_is_free);
@@ -294,14 +294,14 @@ static int refuse(const struct source *source)
 		return copier->failure_kind ? copier->failure_kind : NFSC_KIND_FAILED;
 	}
 	if (empty)
-		failure_set(&error, NFSC_KIND_FAILED, EPERM,
-		            "nothing was deleted: the source is empty, and --allow-empty was not "
-		            "given");
+		FAIL_AS(&error, NFSC_KIND_FAILED, EPERM,
+		        "nothing was deleted: the source is empty, and --allow-empty was not "
+		        "given");
 	else if (due > copier->settings.max_delete)
-		failure_set(&error, NFSC_KIND_FAILED, EPERM,
-		            "nothing was deleted: %" PRIu64
-		            " entries are due to go, and --max-delete is %" PRIu64,
-		            due, copier->settings.max_delete);
+		FAIL_AS(&error, NFSC_KIND_FAILED, EPERM,
+		        "nothing was deleted: %" PRIu64
+		        " entries are due to go, and --max-delete is %" PRIu64,
+		        due, copier->settings.max_delete);
 	else if (due == 0 || overlap_check_thoroughly(source, &error) == 0)
 		return 0;
 	outcome_fail(copier, source, "", empty ? AT_NAME : AT_DEST, &error);

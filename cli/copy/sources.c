@@ -58,8 +58,8 @@ static int find(struct source *source, nfsc_error *error)
 		root->attrs = (nfsc_attrs){.type = NFSC_TYPE_FILE, .mode = 0666};
 	if (source_is_directory(source) && !copier->settings.recursive &&
 	    !copier->settings.has_paths)
-		return failure_set(error, NFSC_KIND_FAILED, EISDIR,
-		                   "cannot copy: it is a folder, and -r was not given");
+		return FAIL_AS(error, NFSC_KIND_FAILED, EISDIR,
+		               "cannot copy: it is a folder, and -r was not given");
 	return copier->settings.sync && !source->stream
 	               ? precision_learn(&source->precision, root, error)
 	               : 0;

@@ -199,9 +199,8 @@ static void settle(struct directory *dir)
 	nfsc_error error;
 
 	if (copier_is_stopped(copier) || dir->has_failure)
-		failure_set(
-			&error, NFSC_KIND_CHANGED, ECANCELED,
-			"the old entry stays: the directory that would replace it is not whole");
+		FAIL_AS(&error, NFSC_KIND_CHANGED, ECANCELED,
+		        "the old entry stays: the directory that would replace it is not whole");
 	if (copier_is_stopped(copier) || dir->has_failure || publish(dir, &error) < 0) {
 		dir->failed = true;
 		outcome_fail_task(&dir->task, AT_DEST, &error);

@@ -134,8 +134,8 @@ static bool wait_for_turn(struct source *source, void **names)
 		stage_settle_directories(copier);
 		return true;
 	}
-	failure_set(&error, NFSC_KIND_FAILED, EEXIST, "cannot copy: %s has the same name",
-	            (*first)->operand.text);
+	FAIL_AS(&error, NFSC_KIND_FAILED, EEXIST, "cannot copy: %s has the same name",
+	        (*first)->operand.text);
 	if (identity_judge(&source->root, &(*first)->root) != IDENTITY_SAME)
 		outcome_fail(copier, source, "", AT_NAME, &error);
 	return false;

@@ -136,7 +136,7 @@ static void report_open_file(struct pass *pass, const char *path)
 		free(url);
 		return;
 	}
-	failure_set(&error, NFSC_KIND_FAILED, EBUSY, "its directory stays: %s", why);
+	FAIL_AS(&error, NFSC_KIND_FAILED, EBUSY, "its directory stays: %s", why);
 	failure_hint(&error,
 	             "it goes when it is closed; if that client is gone, remove it by name");
 	remote_report(pass->remote, path, &error);

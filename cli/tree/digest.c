@@ -10,8 +10,7 @@
 
 static int fail(nfsc_error *error)
 {
-	return failure_set(error, NFSC_KIND_FAILED, EIO,
-	                   "cannot compute the digest: OpenSSL failed");
+	return FAIL_AS(error, NFSC_KIND_FAILED, EIO, "cannot compute the digest: OpenSSL failed");
 }
 
 const struct algorithm *algorithm_find(const char *name)

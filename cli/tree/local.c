@@ -83,14 +83,14 @@ gid_t local_gid(const nfsc_change *change)
 int local_check_change(const nfsc_change *change, const struct stat *status, nfsc_error *error)
 {
 	if (change->set & NFSC_SET_MODE && (status->st_mode & 07777) != change->mode)
-		return failure_set(error, NFSC_KIND_DENIED, EPERM,
-		                   "cannot set the mode: the file system has made it %04o",
-		                   (unsigned)status->st_mode & 07777);
+		return FAIL_AS(error, NFSC_KIND_DENIED, EPERM,
+		               "cannot set the mode: the file system has made it %04o",
+		               (unsigned)status->st_mode & 07777);
 	if ((change->set & NFSC_SET_UID && status->st_uid != change->uid) ||
 	    (change->set & NFSC_SET_GID && status->st_gid != change->gid))
-		return failure_set(error, NFSC_KIND_DENIED, EPERM,
-		                   "cannot set the owner: the file system has made it %u:%u",
-		                   (unsigned)status->st_uid, (unsigned)status->st_gid);
+		return FAIL_AS(error, NFSC_KIND_DENIED, EPERM,
+		               "cannot set the owner: the file system has made it %u:%u",
+		               (unsigned)status->st_uid, (unsigned)status->st_gid);
 	return 0;
 }
 

@@ -259,8 +259,8 @@ static int local_check_unchanged(struct tree_file *file, nfsc_error *error)
 	int result = file->stream ? 0 : local_fstat(file, &now, error);
 
 	if (!attrs_unchanged(&file->attrs, &now))
-		return failure_set(error, NFSC_KIND_CHANGED, ESTALE,
-		                   "cannot read: the file changed meanwhile");
+		return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,
+		               "cannot read: the file changed meanwhile");
 	return result;
 }
 

@@ -90,8 +90,8 @@ static int list_level(struct local_walk *walk, nfsc_error *error)
 
 	if (is_loop(level)) {
 		level->listed = true;
-		return failure_set(error, NFSC_KIND_FAILED, ELOOP,
-		                   "cannot list: it leads back to a folder above it");
+		return FAIL_AS(error, NFSC_KIND_FAILED, ELOOP,
+		               "cannot list: it leads back to a folder above it");
 	}
 	int result = read_names(level, error);
 

@@ -90,7 +90,7 @@ void missing_explain(struct tree *tree, struct tree_node *root, const char *path
 	if (!*path || error->kind == NFSC_KIND_CHANGED || !says_missing(error))
 		return;
 	if (!is_listed(tree, root, path))
-		failure_set(error, NFSC_KIND_CHANGED, ENOENT, "cannot read: it vanished meanwhile");
+		FAIL_AS(error, NFSC_KIND_CHANGED, ENOENT, "cannot read: it vanished meanwhile");
 	else if (error->code == ENOENT)
 		error->kind = NFSC_KIND_NOT_FOUND;
 }

@@ -34,8 +34,7 @@ static uint64_t lesser(uint64_t a, uint64_t b)
 
 static int fail_changed(nfsc_error *error)
 {
-	return failure_set(error, NFSC_KIND_CHANGED, ESTALE,
-	                   "cannot read: the file changed meanwhile");
+	return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE, "cannot read: the file changed meanwhile");
 }
 
 int reading_begin(struct reading *reading, struct tree_file *file, uint64_t start, uint64_t size,

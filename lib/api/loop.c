@@ -12,10 +12,12 @@
 
 enum { THREADS_DEFAULT = 16, THREADS_MAX = 1024, RECOVERY_THREADS = 16 };
 
+TAILQ_HEAD(request_queue, request);
+
 struct nfsc_loop {
 	struct wakeup wakeup;
 	struct pool jobs, recovery; /* apart, so that long jobs hold up no read */
-	struct list transfers, working, ended;
+	struct request_queue transfers, working, ended;
 	pthread_mutex_t lock; /* for `working` and `ended`, and what threads hand back */
 	int64_t latest;
 	struct fork_guard fork_guard;
@@ -23,7 +25,8 @@ struct nfsc_loop {
 };
 
 struct request {
-	struct list link;
+	TAILQ_ENTRY(request) link;
+	struct request_queue *queue; /* that holds it, or NULL */
 	struct job job;
 	nfsc_loop *loop;
 	int64_t number;
@@ -48,9 +51,14 @@ struct transfer {
 	nfsc_iovec vector[];
 };
 
-static struct request *request_at(struct list *link)
+/* Takes it off its queue, and puts it at the end of `queue` unless that is NULL. */
+static void move_to(struct request_queue *queue, struct request *request)
 {
-	return CONTAINER_OF(link, struct request, link);
+	if (request->queue)
+		TAILQ_REMOVE(request->queue, request, link);
+	if (queue)
+		TAILQ_INSERT_TAIL(queue, request, link);
+	request->queue = queue;
 }
 
 static struct transfer *transfer_of(struct request *request)
@@ -83,12 +91,12 @@ nfsc_loop *nfsc_loop_new(uint32_t threads, nfsc_error *error)
 		free(loop);
 		return NULL_AFTER(nfsc_error_set(error, -result, "cannot make a loop"));
 	}
-	pool_init(&loop->jobs, threads ? threads : THREADS_DEFAULT, 0, true);
-	pool_init(&loop->recovery, RECOVERY_THREADS, 0, true);
+	pool_init(&loop->jobs, threads ? threads : THREADS_DEFAULT, 0, POOL_QUEUES);
+	pool_init(&loop->recovery, RECOVERY_THREADS, 0, POOL_QUEUES);
 	fork_guard_arm(&loop->fork_guard);
-	list_init(&loop->transfers);
-	list_init(&loop->working);
-	list_init(&loop->ended);
+	TAILQ_INIT(&loop->transfers);
+	TAILQ_INIT(&loop->working);
+	TAILQ_INIT(&loop->ended);
 	return loop;
 }
 
@@ -103,10 +111,9 @@ static void hand_back(struct request *request)
 	nfsc_loop *loop = request->loop;
 
 	pthread_mutex_lock(&loop->lock);
-	if (list_is_empty(&loop->ended))
+	if (TAILQ_EMPTY(&loop->ended))
 		wakeup_signal(&loop->wakeup);
-	list_remove(&request->link);
-	list_append(&loop->ended, &request->link);
+	move_to(&loop->ended, request);
 	pthread_mutex_unlock(&loop->lock);
 }
 
@@ -116,13 +123,12 @@ static int give_to_thread(struct request *request, struct pool *pool, nfsc_error
 	int result;
 
 	pthread_mutex_lock(&loop->lock);
-	list_remove(&request->link);
-	list_append(&loop->working, &request->link);
+	move_to(&loop->working, request);
 	pthread_mutex_unlock(&loop->lock);
 	if ((result = pool_submit(pool, &request->job)) == 0)
 		return 0;
 	pthread_mutex_lock(&loop->lock);
-	list_remove(&request->link);
+	move_to(NULL, request);
 	pthread_mutex_unlock(&loop->lock);
 	return nfsc_error_set(error, -result, "cannot start a thread");
 }
@@ -147,7 +153,6 @@ static int prepare(nfsc_loop *loop, struct request *request, nfsc_done_fn *done,
 	request->number = ++loop->latest;
 	request->done = done;
 	request->context = context;
-	list_init(&request->link);
 	return loop->is_closing ? fail_errno(error, ECANCELED) : 0;
 }
 
@@ -259,7 +264,6 @@ static struct transfer *transfer_new(nfsc_file *file, const nfsc_iovec *vector, 
 	transfer->read = (struct read_request){iovec_fill, &transfer->cursor, .size = size};
 	transfer->write =
 		(struct write_request){iovec_drain, &transfer->cursor, offset, .size = size};
-	list_init(&transfer->listener.link);
 	return transfer;
 }
 
@@ -282,7 +286,7 @@ static int64_t start_transfer(nfsc_loop *loop, nfsc_file *file, uint32_t directi
 	transfer->is_write = direction == NFSC_WRITE;
 	transfer->listener.wakeup = &loop->wakeup;
 	event_listen(&file->event, &transfer->listener);
-	list_append(&loop->transfers, &transfer->request.link);
+	move_to(&loop->transfers, &transfer->request);
 	advance(transfer);
 	return loop->latest;
 }
@@ -305,10 +309,11 @@ static bool take_back(nfsc_loop *loop, struct request *request)
 	struct request ended = *request;
 
 	if (!request->work && !transfer_of(request)->has_ended) {
-		list_append(&loop->transfers, &request->link);
+		move_to(&loop->transfers, request);
 		advance(transfer_of(request));
 		return false;
 	}
+	move_to(NULL, request);
 	if (request->work)
 		free(request);
 	else
@@ -320,57 +325,54 @@ static bool take_back(nfsc_loop *loop, struct request *request)
 int nfsc_loop_dispatch(nfsc_loop *loop, nfsc_error *error)
 {
 	int count = check(loop, error);
-	struct list due, *link;
+	struct request_queue due = TAILQ_HEAD_INITIALIZER(due);
+	struct request *request, *next;
 
 	if (count < 0)
 		return count;
 	wakeup_clear(&loop->wakeup);
-	LIST_EACH (each, &loop->transfers)
-		if (transfer_of(request_at(each))->listener.heard)
-			advance(transfer_of(request_at(each)));
+	TAILQ_FOREACH_SAFE (request, &loop->transfers, link, next)
+		if (transfer_of(request)->listener.heard)
+			advance(transfer_of(request));
 	/* Only those due now, so that completions which start more cannot keep the caller here. */
-	list_init(&due);
 	pthread_mutex_lock(&loop->lock);
-	while ((link = list_take(&loop->ended)))
-		list_append(&due, link);
+	while ((request = TAILQ_FIRST(&loop->ended)))
+		move_to(&due, request);
 	pthread_mutex_unlock(&loop->lock);
-	while ((link = list_take(&due)))
-		count += take_back(loop, request_at(link));
+	while ((request = TAILQ_FIRST(&due)))
+		count += take_back(loop, request);
 	return count;
 }
 
 /* `number` 0 stands for all. */
 static void cancel(nfsc_loop *loop, int64_t number)
 {
-	struct list withdrawn, *link;
+	struct request_queue withdrawn = TAILQ_HEAD_INITIALIZER(withdrawn);
+	struct request *request, *next;
 
-	LIST_EACH (each, &loop->transfers) {
-		if (number == 0 || request_at(each)->number == number) {
-			nfsc_cancel(transfer_of(request_at(each))->scope);
-			advance(transfer_of(request_at(each)));
+	TAILQ_FOREACH_SAFE (request, &loop->transfers, link, next) {
+		if (number == 0 || request->number == number) {
+			nfsc_cancel(transfer_of(request)->scope);
+			advance(transfer_of(request));
 		}
 	}
-	list_init(&withdrawn);
 	pthread_mutex_lock(&loop->lock);
-	LIST_EACH (each, &loop->working) {
-		struct request *request = request_at(each);
-
+	TAILQ_FOREACH_SAFE (request, &loop->working, link, next) {
 		if (number != 0 && request->number != number)
 			continue;
 		if (!request->work) {
 			nfsc_cancel(transfer_of(request)->scope);
 		} else if (pool_withdraw(&loop->jobs, &request->job)) {
 			request->result = fail_errno(&request->error, ECANCELED);
-			list_remove(each);
-			list_append(&withdrawn, each);
+			move_to(&withdrawn, request);
 		}
 	}
-	LIST_EACH (each, &loop->ended)
-		if (!request_at(each)->work && (number == 0 || request_at(each)->number == number))
-			nfsc_cancel(transfer_of(request_at(each))->scope);
+	TAILQ_FOREACH_SAFE (request, &loop->ended, link, next)
+		if (!request->work && (number == 0 || request->number == number))
+			nfsc_cancel(transfer_of(request)->scope);
 	pthread_mutex_unlock(&loop->lock);
-	while ((link = list_take(&withdrawn)))
-		hand_back(request_at(link));
+	while ((request = TAILQ_FIRST(&withdrawn)))
+		hand_back(request);
 }
 
 int nfsc_loop_cancel(nfsc_loop *loop, int64_t request, nfsc_error *error)
@@ -393,7 +395,7 @@ void nfsc_loop_free(nfsc_loop *loop)
 	cancel(loop, 0);
 	pool_destroy(&loop->jobs);
 	pool_destroy(&loop->recovery);
-	while (!list_is_empty(&loop->ended))
+	while (!TAILQ_EMPTY(&loop->ended))
 		nfsc_loop_dispatch(loop, NULL);
 	wakeup_close(&loop->wakeup);
 	fork_guard_destroy(&loop->fork_guard);

@@ -410,9 +410,9 @@ static int lend_entry(const entryplus3 *wire, nfsc_nfs3_entry_fn *each, void *co
 	                         .attrs = attrs_from_optional(&wire->attrs)};
 	int result;
 
-	path_join(name, "",
-	          (struct component){.name = wire->entry.name.bytes,
-	                             .length = wire->entry.name.size});
+	path_append(name, "",
+	            (struct component){.name = wire->entry.name.bytes,
+	                               .length = wire->entry.name.size});
 	if (wire->object.present)
 		entry.handle = wire->object.post_op_fh3_u.handle;
 	result = each(context, &entry);

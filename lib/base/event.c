@@ -4,7 +4,6 @@ void event_init(struct event *event)
 {
 	*event = (struct event){.lock = PTHREAD_MUTEX_INITIALIZER,
 	                        .raised = PTHREAD_COND_INITIALIZER};
-	list_init(&event->listeners);
 }
 
 void event_destroy(struct event *event)
@@ -25,15 +24,14 @@ uint64_t event_count(struct event *event)
 
 void event_raise(struct event *event)
 {
+	struct event_listener *listener;
+
 	pthread_mutex_lock(&event->lock);
 	event->count++;
 	pthread_cond_broadcast(&event->raised);
-	LIST_EACH (link, &event->listeners) {
-		struct event_listener *listener = CONTAINER_OF(link, struct event_listener, link);
-
+	LIST_FOREACH (listener, &event->listeners, link)
 		if (!atomic_exchange(&listener->heard, true))
 			wakeup_signal(listener->wakeup);
-	}
 	pthread_mutex_unlock(&event->lock);
 }
 
@@ -48,13 +46,16 @@ void event_wait(struct event *event, uint64_t seen)
 void event_listen(struct event *event, struct event_listener *listener)
 {
 	pthread_mutex_lock(&event->lock);
-	list_append(&event->listeners, &listener->link);
+	LIST_INSERT_HEAD(&event->listeners, listener, link);
+	listener->is_listening = true;
 	pthread_mutex_unlock(&event->lock);
 }
 
 void event_stop_listening(struct event *event, struct event_listener *listener)
 {
 	pthread_mutex_lock(&event->lock);
-	list_remove(&listener->link);
+	if (listener->is_listening)
+		LIST_REMOVE(listener, link);
+	listener->is_listening = false;
 	pthread_mutex_unlock(&event->lock);
 }

@@ -5,23 +5,26 @@
 #ifndef BASE_EVENT_H
 #define BASE_EVENT_H
 
-#include "base/list.h"
+#include "base/macros.h"
+#include "base/queue.h"
 #include "base/wakeup.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct event {
 	pthread_mutex_t lock;
 	pthread_cond_t raised;
 	uint64_t count;
-	struct list listeners;
+	LIST_HEAD(, event_listener) listeners;
 };
 
 /* For one who polls instead of waiting: the wakeup is signalled whenever the event is raised. */
 struct event_listener {
-	struct list link;
+	LIST_ENTRY(event_listener) link;
+	bool is_listening;
 	const struct wakeup *wakeup;
 	atomic_bool heard;
 };

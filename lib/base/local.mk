@@ -11,7 +11,6 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/event.c lib/base/event.h \
 	lib/base/fork_guard.c lib/base/fork_guard.h \
 	lib/base/hash.c lib/base/hash.h \
-	lib/base/list.c lib/base/list.h \
 	lib/base/log.c lib/base/log.h \
 	lib/base/macros.h \
 	lib/base/number.c lib/base/number.h \

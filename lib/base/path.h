@@ -22,7 +22,6 @@ bool path_holds(const char *prefix, const char *path);
 size_t path_join_size(const char *directory, size_t name_length);
 /* `out` may be `directory`. An empty directory gives the bare name. */
 void path_append(char *out, const char *directory, struct component name);
-#define path_join path_append
 /* Appends components to a clean path, without ".", up to the first "..". Returns what is left. */
 const char *path_extend(char *clean, const char *path);
 

@@ -76,7 +76,7 @@ void cache_store(struct cache *cache, struct cache_key key, uint64_t generation,
 		                              .handle = *handle,
 		                              .attrs = *attrs,
 		                              .stored_at = clock_now()};
-		path_join(entry->name, "", key.name);
+		path_append(entry->name, "", key.name);
 	}
 	pthread_mutex_lock(&cache->lock);
 	if (generation == cache->generation) {

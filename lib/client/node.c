@@ -15,7 +15,7 @@ static int allocate(struct server *server, const char *directory, struct compone
 	if (!(*node = malloc(sizeof **node + size)))
 		return fail_memory(error);
 	**node = (nfsc_node){.references = 1, .server = server_ref(server)};
-	path_join((*node)->path, directory, name);
+	path_append((*node)->path, directory, name);
 	(*node)->name_at = strlen((*node)->path) - name.length;
 	return 0;
 }

@@ -71,7 +71,7 @@ struct server *server_new(const char *location, const nfsc_options *options, nfs
 	if (!server)
 		return NULL_AFTER(fail_memory(error));
 	*server = (struct server){.references = 1};
-	pool_init(&server->pool, POOL_THREADS, POOL_STACK_SIZE, true);
+	pool_init(&server->pool, POOL_THREADS, POOL_STACK_SIZE, POOL_QUEUES);
 	cache_init(&server->cache);
 	flow_init(&server->reading, READ_AHEAD_BUDGET);
 	flow_init(&server->writing, WRITE_BEHIND_BUDGET);

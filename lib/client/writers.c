@@ -6,7 +6,7 @@
 void writers_init(struct writers *files)
 {
 	*files = (struct writers){.lock = PTHREAD_MUTEX_INITIALIZER};
-	list_init(&files->list);
+	TAILQ_INIT(&files->list);
 }
 
 int writers_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)

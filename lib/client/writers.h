@@ -2,7 +2,7 @@
 #ifndef CLIENT_WRITERS_H
 #define CLIENT_WRITERS_H
 
-#include "base/list.h"
+#include "base/queue.h"
 
 #include <nfsclient.h>
 #include <pthread.h>
@@ -15,7 +15,7 @@ struct writer_hooks {
 
 struct writers {
 	pthread_mutex_t lock;
-	struct list list;
+	TAILQ_HEAD(, nfsc_file) list;
 	const struct writer_hooks *_Atomic hooks; /* NULL until the first writer */
 };
 

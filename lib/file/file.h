@@ -26,7 +26,7 @@ struct nfsc_file {
 	struct transfer_sizes sizes;
 	nfsc_attrs opened;
 	void *state; /* the back end's */
-	struct list writers_link;
+	TAILQ_ENTRY(nfsc_file) writers_link;
 	struct event event; /* raised when a call ends, or the window or position is given up */
 
 	pthread_mutex_t lock; /* for the rest; never held across a wait */

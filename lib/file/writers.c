@@ -12,10 +12,11 @@ static int find_writers(struct writers *files, const nfsc_handle *handle, struct
                         nfsc_error *error)
 {
 	int result = 0;
+	nfsc_file *file;
 
 	pthread_mutex_lock(&files->lock);
-	LIST_EACH (link, &files->list) {
-		nfsc_file *file = CONTAINER_OF(link, nfsc_file, writers_link), **slot;
+	TAILQ_FOREACH (file, &files->list, writers_link) {
+		nfsc_file **slot;
 
 		if (!handle_equals(&file->node->handle, handle))
 			continue;
@@ -49,10 +50,11 @@ static int flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 static void wake(nfsc *client)
 {
 	struct writers *files = &client->server->writers;
+	nfsc_file *file;
 
 	pthread_mutex_lock(&files->lock);
-	LIST_EACH (link, &files->list)
-		event_raise(&CONTAINER_OF(link, nfsc_file, writers_link)->event);
+	TAILQ_FOREACH (file, &files->list, writers_link)
+		event_raise(&file->event);
 	pthread_mutex_unlock(&files->lock);
 }
 
@@ -62,13 +64,13 @@ void writers_add(struct writers *files, nfsc_file *file)
 
 	files->hooks = &hooks;
 	pthread_mutex_lock(&files->lock);
-	list_append(&files->list, &file->writers_link);
+	TAILQ_INSERT_TAIL(&files->list, file, writers_link);
 	pthread_mutex_unlock(&files->lock);
 }
 
 void writers_remove(struct writers *files, nfsc_file *file)
 {
 	pthread_mutex_lock(&files->lock);
-	list_remove(&file->writers_link);
+	TAILQ_REMOVE(&files->list, file, writers_link);
 	pthread_mutex_unlock(&files->lock);
 }

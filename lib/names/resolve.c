@@ -266,14 +266,14 @@ static bool leads_into_export(const struct resolver *resolver, struct component 
 {
 	if (path_join_size(resolver->node->path, name.length) > PROTO_EXPORT_PATH_MAX + 2)
 		return false;
-	path_join(path, resolver->node->path, name);
+	path_append(path, resolver->node->path, name);
 	return server_is_root(resolver->client->server, path);
 }
 
 static int end_at_name(struct resolver *resolver, struct component name)
 {
 	resolver->place->directory = nfsc_node_ref(resolver->node);
-	path_join(resolver->place->name, "", name);
+	path_append(resolver->place->name, "", name);
 	resolver->has_ended = true;
 	return 0;
 }
@@ -464,7 +464,7 @@ static int fill_place(struct resolver *resolver)
 	place->is_fresh = resolver->is_fresh;
 	if (resolver->has_name && node->parent) {
 		place->directory = nfsc_node_ref(node->parent);
-		path_join(place->name, "", node_name(node));
+		path_append(place->name, "", node_name(node));
 	}
 	return 0;
 }

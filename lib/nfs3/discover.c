@@ -116,7 +116,7 @@ static int discover(const struct proto_route *route, const char *path, struct mo
 	const struct exports *exports = NULL;
 	int result;
 
-	rpc_service_warm(route->server->nfs, route->caller);
+	rpc_service_preconnect(route->server->nfs, route->caller);
 	if (holder.path.length == 0) {
 		if ((result = exports_of(route, &exports, error)) < 0)
 			return result;

@@ -153,7 +153,7 @@ static bool ask_early(const struct proto_route *route, struct rpc_request reques
 	request.service = nfs_server_of(route)->usual_mount;
 	request.caller = brief;
 	request.single_try = true;
-	rpc_service_warm(nfs_server_of(route)->mount, route->caller);
+	rpc_service_preconnect(nfs_server_of(route)->mount, route->caller);
 	rpc_call_start(call, &request, NULL, NULL);
 	if (rpc_probe_port(nfs_server_of(route)->mount, brief, &source, &ignored) == MOUNT_PORT &&
 	    rpc_call_wait(call, &ignored) == 0)

@@ -119,7 +119,7 @@ size_t rpc_engine_describe(struct rpc_engine *engine, nfsc_connection *connectio
 struct rpc_service *rpc_service_new(struct rpc_engine *engine,
                                     const struct rpc_service_settings *settings);
 /* Starts to connect, so that the first call need not wait for it. */
-void rpc_service_warm(struct rpc_service *service, const struct rpc_caller *caller);
+void rpc_service_preconnect(struct rpc_service *service, const struct rpc_caller *caller);
 /* Moves later calls to a reserved port. False if the options or the system forbid it. */
 bool rpc_service_reserve(struct rpc_service *service);
 /* The shortest round trip on the present route; 0 before the first. */

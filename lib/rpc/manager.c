@@ -53,7 +53,7 @@ static void preconnect(struct transport *transport, const struct rpc_caller *cal
 	transport_connect(transport);
 }
 
-void rpc_service_warm(struct rpc_service *service, const struct rpc_caller *caller)
+void rpc_service_preconnect(struct rpc_service *service, const struct rpc_caller *caller)
 {
 	struct rpc_engine *engine = service->engine;
 	struct transport *transport;

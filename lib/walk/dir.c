@@ -34,7 +34,7 @@ static bool has_flag(const nfsc_dir *dir, uint32_t flag)
 
 static const char *path_of(nfsc_dir *dir, const struct directory *directory, const char *name)
 {
-	path_join(dir->path, directory->path, component_of(name));
+	path_append(dir->path, directory->path, component_of(name));
 	return dir->path;
 }
 
@@ -187,7 +187,7 @@ static int end_part(nfsc_dir *dir, struct part *part, nfsc_error *error)
 		return 0;
 	if (!directory->parent)
 		return fail_again(error, directory->failure);
-	path_join(dir->path, "", component_of(directory->path));
+	path_append(dir->path, "", component_of(directory->path));
 	return lend_error(dir, directory->depth, directory->failure);
 }
 
@@ -202,7 +202,7 @@ static int leave(nfsc_dir *dir, struct directory *directory)
 	dir->finished = directory->parent;
 	dir->has_ended = !directory->parent;
 	if (directory->parent && has_flag(dir, NFSC_WALK_LEAVE)) {
-		path_join(dir->path, "", component_of(directory->path));
+		path_append(dir->path, "", component_of(directory->path));
 		set_entry(dir, NFSC_ENTRY_LEFT, directory->depth);
 		lent = lend_node(dir, nfsc_node_ref(directory->node));
 	}

@@ -63,7 +63,7 @@ static int add(struct round *round, const char *directory, const char *name, nfs
 	if (!is_full && match.path && (!failure || match.error) &&
 	    (slot = vector_add(&round->to, sizeof match))) {
 		if (name[0])
-			path_join(match.path, directory, component_of(name));
+			path_append(match.path, directory, component_of(name));
 		else
 			memcpy(match.path, directory, strlen(directory) + 1);
 		match.node = nfsc_node_ref(node);
@@ -195,7 +195,7 @@ static bool unescape(char *out, struct component glob)
 static int run_round(struct round *round, struct vector *matches, struct component glob,
                      nfsc_error *error)
 {
-	path_join(round->glob, "", glob);
+	path_append(round->glob, "", glob);
 	round->is_wild = unescape(round->literal, glob);
 	round->from = matches;
 	pool_for_each(&round->client->server->pool, matches->count, search_one, round);
@@ -218,7 +218,7 @@ static int start(struct round *round, nfsc_node *at, const char **pattern, struc
 	prefix[(*pattern)[0] == '/'] = '\0';
 	for (const char *rest = *pattern;
 	     !path_is_spent(rest) && !unescape(round->literal, path_next(&rest)); *pattern = rest)
-		path_join(prefix, prefix, component_of(round->literal));
+		path_append(prefix, prefix, component_of(round->literal));
 	node = nfsc_lookup(round->client, at, prefix, round->flags | NFSC_NOFOLLOW,
 	                   **pattern ? NULL : &attrs, error);
 	if (!node)

@@ -183,8 +183,8 @@ int overlap_check_source_directory(struct copier *copier, const struct tree_item
 	int result = holds_dest(copier, from, IF_FILEIDS_EQUAL, error);
 
 	return result <= 0 ? result
-	                   : failure_set(error, NFSC_KIND_FAILED, EINVAL,
-	                                 "cannot copy a folder into itself");
+	                   : FAIL_AS(error, NFSC_KIND_FAILED, EINVAL,
+	                             "cannot copy a folder into itself");
 }
 
 int overlap_check_old_directory(const struct source *source, const struct tree_item *from,

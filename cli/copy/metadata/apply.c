@@ -83,9 +83,9 @@ static int check_not_wider(const struct subject *subject, uint32_t mode)
 	if (!(subject->has.mode & ~mode & OTHERS) ||
 	    !(mode_was_asked(subject) || wanted_takes_over(task, subject->is_new)))
 		return 0;
-	failure_set(subject->error, NFSC_KIND_DENIED, EPERM,
-	            "cannot keep others out: DEST makes the mode %04" PRIo32 ", not %04" PRIo32,
-	            subject->has.mode, mode);
+	FAIL_AS(subject->error, NFSC_KIND_DENIED, EPERM,
+	        "cannot keep others out: DEST makes the mode %04" PRIo32 ", not %04" PRIo32,
+	        subject->has.mode, mode);
 	failure_hint(subject->error, mode_was_asked(subject)
 	                                     ? "if that is acceptable, copy without -p, -a and "
 	                                       "--mode; --sync keeps times"
@@ -163,9 +163,9 @@ static int preserve_owner(struct subject *subject)
 	if (result < 0 || subject->task->copier->settings.uid != 0 ||
 	    (has->uid == from->uid && has->gid == from->gid))
 		return result;
-	failure_set(&error, NFSC_KIND_DENIED, EPERM,
-	            "cannot keep the owner %" PRIu32 ":%" PRIu32 ": it stays %" PRIu32 ":%" PRIu32,
-	            from->uid, from->gid, has->uid, has->gid);
+	FAIL_AS(&error, NFSC_KIND_DENIED, EPERM,
+	        "cannot keep the owner %" PRIu32 ":%" PRIu32 ": it stays %" PRIu32 ":%" PRIu32,
+	        from->uid, from->gid, has->uid, has->gid);
 	failure_hint(&error, "copy with -r --sync, which keeps times but not owners");
 	/* What root makes belongs to root, unless it is squashed. */
 	if (subject->task->copier->dest.tree->client && has->uid != 0 && has->uid != from->uid)
@@ -188,9 +188,9 @@ static int check_group(const struct subject *subject, const struct access *wante
 
 	if (subject->has.gid == gid || !access_depends_on_group(wanted))
 		return 0;
-	failure_set(subject->error, NFSC_KIND_DENIED, EPERM,
-	            "cannot replace it: its group would change from %" PRIu32 " to %" PRIu32, gid,
-	            subject->has.gid);
+	FAIL_AS(subject->error, NFSC_KIND_DENIED, EPERM,
+	        "cannot replace it: its group would change from %" PRIu32 " to %" PRIu32, gid,
+	        subject->has.gid);
 	return keep_old(subject->error);
 }
 
@@ -209,8 +209,8 @@ static int set_acl(struct subject *subject, const struct access *access)
 	if (result == 0 && (result = get(subject)) == 0 &&
 	    (result = access_read_acl(place, &stored, subject->error)) == 0 &&
 	    !access_acls_equal(stored, access->acl))
-		result = failure_set(subject->error, NFSC_KIND_FAILED, ENOTSUP,
-		                     "cannot set the ACL: DEST agrees, and stores another");
+		result = FAIL_AS(subject->error, NFSC_KIND_FAILED, ENOTSUP,
+		                 "cannot set the ACL: DEST agrees, and stores another");
 	free(stored);
 	return result;
 }

@@ -51,8 +51,8 @@ static int check_expected(struct copier *copier, const char *hex, nfsc_error *er
 {
 	if (!copier->settings.expected || strcasecmp(hex, copier->settings.expected) == 0)
 		return 0;
-	return failure_set(error, NFSC_KIND_MISMATCH, EIO, "wrong digest: it is %s, not %s", hex,
-	                   copier->settings.expected);
+	return FAIL_AS(error, NFSC_KIND_MISMATCH, EIO, "wrong digest: it is %s, not %s", hex,
+	               copier->settings.expected);
 }
 
 int check_old(const struct task *task, nfsc_error *error)
@@ -112,9 +112,9 @@ static int verify(struct transfer *transfer, const char *name, const char *sourc
 		return -transfer->error.code;
 	if (strcmp(hex, source_hex) == 0)
 		return 0;
-	return failure_set(&transfer->error, NFSC_KIND_MISMATCH, EIO,
-	                   "cannot verify: the copy reads back with the digest %s, not %s", hex,
-	                   source_hex);
+	return FAIL_AS(&transfer->error, NFSC_KIND_MISMATCH, EIO,
+	               "cannot verify: the copy reads back with the digest %s, not %s", hex,
+	               source_hex);
 }
 
 int check_end(struct transfer *transfer, const char *name)

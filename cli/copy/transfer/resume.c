@@ -98,8 +98,8 @@ static int read_state(const struct task *task, struct state *state, nfsc_error *
 
 static int taken_over(nfsc_error *error)
 {
-	return failure_set(error, NFSC_KIND_FAILED, EBUSY,
-	                   "cannot finish: another run is writing the same file");
+	return FAIL_AS(error, NFSC_KIND_FAILED, EBUSY,
+	               "cannot finish: another run is writing the same file");
 }
 
 static int explain_absence(nfsc_error *error)
