@@ -1,4 +1,4 @@
-# One make for the whole tree: each folder's local.mk adds to these.
+# One make for the whole tree: each directory's local.mk adds to these.
 ACLOCAL_AMFLAGS = -I build-aux/autotools
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/lib
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)

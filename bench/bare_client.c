@@ -4,7 +4,7 @@
  *   read PATH [BYTES]    reads a file, or its first BYTES, and drops the data
  *   write PATH SOURCE    creates a file with the bytes of a local one, and commits it
  *   walk PATH            lists a tree
- *   fetch PATH FOLDER    copies a tree of files that each fit one call to a new local folder
+ *   fetch PATH DIRECTORY    copies a tree of files that each fit one call to a new local directory
  *
  * The least that an NFSv3 client can do: DEPTH calls of KIB each in flight, with no discovery, no
  * retries and no care for the data. Its time is the limit that the server and the link set. It
@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 enum { MNT = 1, LOOKUP = 3, READ = 6, WRITE = 7, CREATE = 8, READDIRPLUS = 17, COMMIT = 21 };
-enum { NFS_PORT = 2049, MOUNT_PORT = 20048, LINKS_MAX = 16, HANDLE_MAX = 64, TYPE_FOLDER = 2 };
+enum { NFS_PORT = 2049, MOUNT_PORT = 20048, LINKS_MAX = 16, HANDLE_MAX = 64, TYPE_DIRECTORY = 2 };
 enum { ATTRIBUTE_WORDS = 21, SIZE_WORD = 5, WCC_WORDS = 6, UNSTABLE = 0, UNCHECKED = 0 };
 
 struct node {
@@ -150,22 +150,23 @@ static void take_data(struct request request, struct reader *results)
 	free(request.local_path);
 }
 
-static void enter_folder(struct node node, char *local_path)
+static void enter_directory(struct node node, char *local_path)
 {
 	if (local_path && mkdir(local_path, 0755) != 0)
 		err(1, "%s", local_path);
 	enqueue((struct request){.procedure = READDIRPLUS, .node = node, .local_path = local_path});
 }
 
-static void take_entry(const char *local_folder, struct reader name, struct node node)
+static void take_entry(const char *local_directory, struct reader name, struct node node)
 {
 	char *path = NULL;
 	if (name.left == 0 || name.next[0] == '.' || memchr(name.next, '/', name.left))
 		return;
-	if (local_folder && asprintf(&path, "%s/%.*s", local_folder, (int)name.left, name.next) < 0)
+	if (local_directory &&
+	    asprintf(&path, "%s/%.*s", local_directory, (int)name.left, name.next) < 0)
 		errx(1, "out of memory");
-	if (node.type == TYPE_FOLDER) {
-		enter_folder(node, path);
+	if (node.type == TYPE_DIRECTORY) {
+		enter_directory(node, path);
 		return;
 	}
 	files_found++;
@@ -295,9 +296,9 @@ static uint64_t write_file(struct node file, const char *local_path)
 	return bytes_moved;
 }
 
-static uint64_t walk_tree(struct node folder, char *local_path)
+static uint64_t walk_tree(struct node directory, char *local_path)
 {
-	enter_folder(folder, local_path);
+	enter_directory(directory, local_path);
 	run_pipeline();
 	return files_found;
 }

@@ -15,9 +15,9 @@ class Sizes:
     big_mib: int
     mid_mib: int
     small_files: int
-    small_folders: int
+    small_directories: int
     files: int
-    folders: int
+    directories: int
 
     @classmethod
     def at(cls, scale: float) -> "Sizes":
@@ -25,7 +25,7 @@ class Sizes:
 
     @property
     def tree_entries(self) -> int:
-        return self.files + sum(min(self.folders, width) for width in (10, 100, self.folders))
+        return self.files + sum(min(self.directories, width) for width in (10, 100, self.directories))
 
 
 def write(path: Path, pieces: Iterable[bytes] = ()) -> None:
@@ -42,13 +42,13 @@ def make_part(name: str, path: Path, sizes: Sizes) -> None:
             write(path, (generator.randbytes(MIB) for _ in range(mebibytes)))
         case "small":
             for i in range(sizes.small_files):
-                folder = i % sizes.small_folders
-                write(path / f"{folder % 10}/{folder}/file{i}.dat",
+                directory = i % sizes.small_directories
+                write(path / f"{directory % 10}/{directory}/file{i}.dat",
                       [generator.randbytes(generator.randint(1 << 10, 32 << 10))])
         case "tree":
             for i in range(sizes.files):
-                folder = i % sizes.folders
-                write(path / f"{folder % 10}/{folder % 100}/{folder}/file{i}.dat")
+                directory = i % sizes.directories
+                write(path / f"{directory % 10}/{directory % 100}/{directory}/file{i}.dat")
         case "mirror":
             provide(path.parent, "tree", sizes)
             shutil.copytree(path.parent / "tree", path)
@@ -66,10 +66,10 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def provide(folder: Path, name: str, sizes: Sizes) -> None:
+def provide(directory: Path, name: str, sizes: Sizes) -> None:
     """Makes one part of the data unless it is there. A part gets its name only when it is whole."""
-    if not (folder / name).exists():
-        partial = folder / f"{name}.partial"
+    if not (directory / name).exists():
+        partial = directory / f"{name}.partial"
         remove(partial)
         make_part(name, partial, sizes)
-        partial.rename(folder / name)
+        partial.rename(directory / name)

@@ -97,7 +97,7 @@ def write(sizes: Sizes, rtt_ms: int, settings: list[Setting]) -> Job:
 
 def listing(sizes: Sizes, name: str, rtt_ms: int, settings: list[Setting]) -> Job:
     title, flags = ((f"walk {sizes.tree_entries:,} entries", "-R") if name == "tree" else
-                    (f"list {sizes.files:,} files in one folder", ""))
+                    (f"list {sizes.files:,} files in one directory", ""))
     return Job(title, rtt_ms, name,
                Contender("nfsls", f"nfsls -l {flags} {{url}}/{name}", lists_files(sizes.files)),
                Contender("libnfs", f"nfs-ls {flags} {{url}}/{name}", lists_files(sizes.files)),
@@ -133,7 +133,7 @@ def beside_libnfs(sizes: Sizes) -> dict[str, Job]:
         "write_10ms": write(sizes, 10, [(1024, 2, 32), (1024, 4, 48)]),
         "write_100ms": write(sizes, 100, far),
         "one_small_file_10ms": fetch_one_file(),
-        "big_folder_2ms": listing(sizes, "flat", 2, [(256, 1, 1), (1024, 1, 1)]),
+        "big_directory_2ms": listing(sizes, "flat", 2, [(256, 1, 1), (1024, 1, 1)]),
         "tree_0ms": listing(sizes, "tree", 0, [(256, 1, 8), (256, 2, 32)]),
         "tree_2ms": listing(sizes, "tree", 2, [(256, 1, 64), (256, 2, 128)]),
         "small_files_2ms": fetch_small_files(sizes),

@@ -33,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
         prog="bench/run", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
         epilog="jobs:\n" + "\n".join(f"  {name:22}{job.title}" for name, job in known.items()))
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="the default is all that the server can do")
-    parser.add_argument("--work", type=Path, default=BUILD, metavar="FOLDER",
+    parser.add_argument("--work", type=Path, default=BUILD, metavar="DIRECTORY",
                         help="keeps the data; on ext4, xfs or btrfs (build/bench)")
     parser.add_argument("--scale", type=float, default=1, metavar="FACTOR", help="of the data's size (1)")
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="runs of each job; slow peers get fewer (5)")

@@ -34,13 +34,13 @@ def call(*command: str | Path, output: Path = Path(os.devnull)) -> None:
 
 @dataclass(frozen=True)
 class Stage:
-    """A server that shows `data` at `url`. It has a copy of the folder, unless that is `shared`."""
+    """A server that shows `data` at `url`. It has a copy of the directory, unless that is `shared`."""
 
     url: str
     options: str  # what every URL's query needs
     shared: bool
     data: Path
-    uploads: str  # a folder in the export, for what the jobs write there
+    uploads: str  # a directory in the export, for what the jobs write there
     scratch: Path
 
     @contextmanager
@@ -60,10 +60,10 @@ class Trial:
         self.data = stage.data
         self.remote = f"{stage.uploads}/{uuid4().hex}"
         self.remote_url = f"{stage.url}/{self.remote}"
-        self.folder = stage.scratch / "trial"
-        self.local = self.folder / "result"
-        self.output = self.folder / "output"
-        self.empty = self.folder / "empty"
+        self.directory = stage.scratch / "trial"
+        self.local = self.directory / "result"
+        self.output = self.directory / "output"
+        self.empty = self.directory / "empty"
         self.empty.mkdir(parents=True)
 
     def time(self, template: str, rtt_ms: int, keep_output: bool) -> Sample:
@@ -74,7 +74,7 @@ class Trial:
                  "remote": self.remote, "empty": self.empty}
         latency = ["with-latency", str(rtt_ms), url.netloc] if rtt_ms else []
         command = [word.format_map(words) for word in shlex.split(template)]
-        report = self.folder / "report"
+        report = self.directory / "report"
         os.sync()  # or this run would pay for the writes of the one before
         call(*latency, "stopwatch", report, *command, output=self.output if keep_output else Path(os.devnull))
         return Sample(*map(float, report.read_text().split()))
@@ -89,14 +89,14 @@ class Trial:
         """A local path with what the server holds under the trial's name, which may be nothing."""
         if self.stage.shared:
             return self.data / self.remote
-        listing, copy = self.folder / "listing", self.folder / "copy"
+        listing, copy = self.directory / "listing", self.directory / "copy"
         call("nfsls", f"{self.stage.url}/{self.stage.uploads}", output=listing)
         if Path(self.remote).name in listing.read_text().split():
             call("nfscp", "-rT", self.remote_url, copy)
         return copy
 
     def clean_up(self) -> None:
-        remove(self.folder)
+        remove(self.directory)
         if self.stage.shared:
             remove(self.data / self.remote)
         else:

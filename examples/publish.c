@@ -47,7 +47,7 @@ int main(int argc, char **argv)
 	nfsc_error error;
 
 	if (argc != 3) {
-		fputs("usage: publish FOLDER NAME\n", stderr);
+		fputs("usage: publish DIRECTORY NAME\n", stderr);
 		return NFSC_KIND_USAGE;
 	}
 	nfsc *client = nfsc_new(argv[1], NULL, &error);

@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 	int result = -1, status = 0;
 
 	if (argc != 2) {
-		fputs("usage: walk_tree FOLDER\n", stderr);
+		fputs("usage: walk_tree DIRECTORY\n", stderr);
 		return NFSC_KIND_USAGE;
 	}
 	nfsc_dir *dir = open_tree(argv[1], &error);

@@ -257,11 +257,11 @@ enum {
 	NFSC_DIRECT = 1 << 11,     /* no read-ahead, no write-behind */
 	NFSC_SEQUENTIAL = 1 << 12, /* it will be read from start to end: begin while opening */
 
-	/* For nfsc_mkdir: make the missing parents, and accept a folder that exists. */
+	/* For nfsc_mkdir: make the missing parents, and accept a directory that exists. */
 	NFSC_PARENTS = 1 << 13
 };
 
-/* ---- Nodes: a file or folder that has been found ---- */
+/* ---- Nodes: a file or directory that has been found ---- */
 
 enum { NFSC_HANDLE_MAX = 128 };
 
@@ -280,7 +280,7 @@ nfsc_node *nfsc_node_ref(nfsc_node *node);
 void nfsc_node_unref(nfsc_node *node);
 /* Its path on the server when it was found, with no symlinks. */
 const char *nfsc_node_path(const nfsc_node *node);
-/* Of size 0 for a folder above the exports. */
+/* Of size 0 for a directory above the exports. */
 const nfsc_handle *nfsc_node_handle(const nfsc_node *node);
 /* The path of the export that holds it, or NULL. It equals the node's for an export's root. */
 const char *nfsc_node_export(const nfsc_node *node);
@@ -499,14 +499,15 @@ int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error);
 
 enum {
 	NFSC_ENTRY_FOUND = 1,
-	NFSC_ENTRY_LEFT = 2, /* a folder that was entered, again, after all below it */
-	NFSC_ENTRY_ERROR = 3 /* this name could not be examined, or this folder not listed whole */
+	NFSC_ENTRY_LEFT = 2, /* a directory that was entered, again, after all below it */
+	NFSC_ENTRY_ERROR =
+		3 /* this name could not be examined, or this directory not listed whole */
 };
 
 typedef struct nfsc_entry {
 	uint32_t event;
-	uint32_t depth;   /* 1 for the listed folder's own entries */
-	const char *path; /* relative to the listed folder; for a glob, as matched */
+	uint32_t depth;   /* 1 for the listed directory's own entries */
+	const char *path; /* relative to the listed directory; for a glob, as matched */
 	const char *name;
 	const nfsc_attrs *attrs; /* NULL for an error, and with NFSC_WALK_NAMES_ONLY */
 	nfsc_node *node;         /* NULL when `attrs` is; nfsc_node_ref keeps it */
@@ -517,13 +518,13 @@ typedef struct nfsc_entry {
 enum {
 	NFSC_WALK_RECURSIVE = 1 << 0,
 	/*
-	 * Depth first, with names in byte order. Each folder is listed whole before any of its
+	 * Depth first, with names in byte order. Each directory is listed whole before any of its
 	 * entries is given, and none is given while a listing that had to restart catches up.
-	 * Otherwise entries come as they arrive, each after the folder that holds it.
+	 * Otherwise entries come as they arrive, each after the directory that holds it.
 	 */
 	NFSC_WALK_SORTED = 1 << 1,
 	NFSC_WALK_FOLLOW = 1 << 2,     /* a symlink stands for its target */
-	NFSC_WALK_LEAVE = 1 << 3,      /* give NFSC_ENTRY_LEFT, also for folders not reported */
+	NFSC_WALK_LEAVE = 1 << 3,      /* give NFSC_ENTRY_LEFT, also for directories not reported */
 	NFSC_WALK_TARGETS = 1 << 4,    /* read each symlink */
 	NFSC_WALK_NAMES_ONLY = 1 << 5, /* fetch no attributes, unless a rule or flag needs them */
 	NFSC_WALK_SNAPSHOTS = 1 << 6   /* enter .snapshot and .zfs too */
@@ -552,14 +553,14 @@ int nfsc_walk_filter(nfsc_walk *walk, nfsc_filter_fn *filter, void *context, nfs
 int nfsc_walk_judge(const nfsc_walk *walk, const char *path, const nfsc_attrs *attrs);
 
 /*
- * `walk` is copied; NULL lists one folder, unsorted. "." and ".." are never given. NFSC_BENEATH
+ * `walk` is copied; NULL lists one directory, unsorted. "." and ".." are never given. NFSC_BENEATH
  * cannot go with NFSC_WALK_FOLLOW.
  */
 nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
                        const nfsc_walk *walk, nfsc_error *error);
 /*
  * Lends the next entry until the next call. Returns 1, or 0 at the end. It fails, for good, if the
- * listed folder itself cannot be read whole, the server is lost or the client is cancelled.
+ * listed directory itself cannot be read whole, the server is lost or the client is cancelled.
  */
 int nfsc_readdir(nfsc_dir *dir, const nfsc_entry **entry, nfsc_error *error);
 void nfsc_closedir(nfsc_dir *dir);
@@ -567,7 +568,7 @@ void nfsc_closedir(nfsc_dir *dir);
 /*
  * Expands "*", "?" and "[...]" as a shell does, sorted; a backslash makes a character literal,
  * and a name that exists literally wins. No match is ENOENT. A match that is a symlink is not
- * followed. A folder that could not be searched is an NFSC_ENTRY_ERROR among the matches.
+ * followed. A directory that could not be searched is an NFSC_ENTRY_ERROR among the matches.
  */
 nfsc_matches *nfsc_glob(nfsc *client, nfsc_node *at, const char *pattern, uint32_t flags,
                         nfsc_error *error);

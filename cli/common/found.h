@@ -19,9 +19,9 @@ int found_read_target(struct found *found, const struct remote *remote, nfsc_err
 void found_release(void *found);
 
 bool same_handles(const nfsc_node *a, const nfsc_node *b);
-/* False for a folder above the exports. */
+/* False for a directory above the exports. */
 bool same_export(const nfsc_node *a, const nfsc_node *b);
-/* True for a folder above the exports too. */
+/* True for a directory above the exports too. */
 bool is_export_root(const nfsc_node *node);
 
 #endif

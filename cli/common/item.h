@@ -1,4 +1,4 @@
-/* A file or folder to be shown. */
+/* A file or directory to be shown. */
 #ifndef CLI_COMMON_ITEM_H
 #define CLI_COMMON_ITEM_H
 

@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *path_join(const char *folder, const char *name)
+char *path_join(const char *directory, const char *name)
 {
 	struct component whole = {.name = name, .length = strlen(name)};
-	char *path = *name ? malloc(path_join_size(folder, whole.length)) : strdup(folder);
+	char *path = *name ? malloc(path_join_size(directory, whole.length)) : strdup(directory);
 
 	if (path && *name)
-		path_append(path, folder, whole);
+		path_append(path, directory, whole);
 	return path;
 }
 
@@ -45,7 +45,7 @@ const char *path_name(const char *path)
 	return slash && slash[1] ? slash + 1 : path;
 }
 
-char *path_folder(const char *path)
+char *path_directory(const char *path)
 {
 	size_t length = (size_t)(path_name(path) - path);
 
@@ -62,11 +62,11 @@ bool path_is_dots(const char *name)
 	return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
-bool path_is_below(const char *path, const char *folder)
+bool path_is_below(const char *path, const char *directory)
 {
-	size_t length = strlen(folder);
+	size_t length = strlen(directory);
 
-	return length == 0 || (strncmp(path, folder, length) == 0 && path[length] == '/');
+	return length == 0 || (strncmp(path, directory, length) == 0 && path[length] == '/');
 }
 
 uint8_t path_rank(char byte)

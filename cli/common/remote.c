@@ -127,7 +127,7 @@ const struct remote *remote_beside(const struct remote *remote, const char *path
 
 const struct remote *remote_parent(const struct remote *remote)
 {
-	char *path = must(path_folder(remote->tidy));
+	char *path = must(path_directory(remote->tidy));
 	const struct remote *parent = new_beside(remote, path);
 
 	free(path);

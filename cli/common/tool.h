@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 void tool_start(const char *name);
-/* Closes standard output, frees what this folder's modules hold, and returns the exit status. */
+/* Closes standard output, frees what this directory's modules hold, and returns the exit status. */
 int tool_finish(void);
 
 /* The umask that the tool started with: the library sends modes as they are given. */

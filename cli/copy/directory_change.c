@@ -61,7 +61,7 @@ static int accept_existing(struct directory *dir, nfsc_error *error)
 	if (task_look(task, true, error) < 0)
 		return -error->code;
 	if (task->old.attrs.type != NFSC_TYPE_DIRECTORY)
-		return nfsc_error_set(error, EEXIST, "cannot make the folder");
+		return nfsc_error_set(error, EEXIST, "cannot make the directory");
 	if (!ours)
 		task->dir->listing_misleads = true;
 	dir->made = ours && (!dir->task.copier->settings.shards || task->stage);
@@ -108,7 +108,7 @@ static void make(struct directory *dir)
 
 	if (action == ACTION_UPDATE && copier->settings.no_clobber) {
 		FAIL_AS(&error, NFSC_KIND_FAILED, ENOTDIR,
-		        "cannot make the folder: -n keeps what has its name");
+		        "cannot make the directory: -n keeps what has its name");
 		fail(dir, &error);
 		return;
 	}

@@ -238,7 +238,7 @@ static int check_directory_in_the_way(struct task *task, nfsc_error *error)
 		return empty < 0 ? empty : WAY_CLEAR;
 	if (!task->copier->settings.prune)
 		return FAIL_AS(error, NFSC_KIND_FAILED, ENOTEMPTY,
-		               "cannot replace a folder that is not empty: only --delete does");
+		               "cannot replace a directory that is not empty: only --delete does");
 	prune_make_way(task);
 	return WAY_BLOCKED;
 }

@@ -97,7 +97,7 @@ static void scan_item(struct copier *copier, struct cursor *cursor, struct searc
 	climb_to(cursor, item->path);
 	if (!search->found.node || !is_directly_in(item->path, cursor->dir)) {
 		if (search->found.node)
-			nfsc_error_set(&search->error, ENOENT, "cannot look up its folder");
+			nfsc_error_set(&search->error, ENOENT, "cannot look up its directory");
 		if (search->error.code == ENOENT && path_spelling_hint(item->path))
 			failure_hint(&search->error, path_spelling_hint(item->path));
 		if (item->named || search->error.kind == NFSC_KIND_UNREACHABLE)

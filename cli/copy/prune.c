@@ -186,7 +186,7 @@ static void hand_over(struct task *replacement, bool way_is_free)
 	nfsc_error error;
 
 	FAIL_AS(&error, copier->prune.refusal ? copier->prune.refusal : NFSC_KIND_FAILED, ENOTEMPTY,
-	        "cannot replace the folder: not all in it could be deleted");
+	        "cannot replace the directory: not all in it could be deleted");
 	if (!way_is_free && !copier_is_stopped(copier) && !copier->prune.is_forgetting)
 		outcome_fail_task(replacement, AT_DEST, &error);
 	entry_publish(replacement, way_is_free);

@@ -59,7 +59,7 @@ static int find(struct source *source, nfsc_error *error)
 	if (source_is_directory(source) && !copier->settings.recursive &&
 	    !copier->settings.has_paths)
 		return FAIL_AS(error, NFSC_KIND_FAILED, EISDIR,
-		               "cannot copy: it is a folder, and -r was not given");
+		               "cannot copy: it is a directory, and -r was not given");
 	return copier->settings.sync && !source->stream
 	               ? precision_learn(&source->precision, root, error)
 	               : 0;
@@ -72,14 +72,14 @@ static int check_usage(const struct source *source)
 	bool is_directory = source_is_directory(source);
 
 	if (!is_directory && (copier->settings.prune || copier->settings.has_paths))
-		return outcome_misuse(copier, operand, "SOURCE must be a folder for %s",
+		return outcome_misuse(copier, operand, "SOURCE must be a directory for %s",
 		                      copier->settings.prune ? "--delete" : "--files-from");
 	if (is_directory && copier->settings.expected)
-		return outcome_misuse(copier, operand, "--expect is for one file, not a folder");
+		return outcome_misuse(copier, operand, "--expect is for one file, not a directory");
 	if (is_directory && settings_mirror(&copier->settings) && source->name &&
 	    !copier->settings.no_target_directory)
 		return outcome_misuse(copier, operand,
-		                      "a second run would copy this folder into the first one's "
+		                      "a second run would copy this directory into the first one's "
 		                      "copy; end its path with /. or give -T");
 	if (source->stream && copier->settings.resume)
 		return outcome_misuse(copier, operand,

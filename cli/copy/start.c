@@ -18,7 +18,7 @@ static int check_fit(const struct source *source, nfsc_error *error)
 	bool exists = copier->dest.found.attrs.type || copier->dest.stream;
 
 	if (source_is_directory(source) && exists && !destination_is_directory(copier))
-		return nfsc_error_set(error, ENOTDIR, "cannot copy a folder onto it");
+		return nfsc_error_set(error, ENOTDIR, "cannot copy a directory onto it");
 	if (!source_is_directory(source) && destination_is_directory(copier))
 		return nfsc_error_set(error, EISDIR, "cannot copy a file onto it");
 	if (!source_is_directory(source) && copier->dest.wants_directory)
@@ -152,7 +152,7 @@ static int find_destination(struct copier *copier, const struct sources *sources
 	if (destination_is_directory(copier) && operand_is_stream(&sources->items[0].operand))
 		return outcome_misuse(
 			copier, &copier->dest.operand,
-			"standard input has no name to get in this folder; give it one");
+			"standard input has no name to get in this directory; give it one");
 	if (!sources->several || destination_is_directory(copier))
 		return 0;
 	return nfsc_error_set(error, copier->dest.found.attrs.type ? ENOTDIR : ENOENT,

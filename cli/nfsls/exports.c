@@ -70,8 +70,9 @@ void exports_print(const struct remote *host)
 			print_export(host, export, width);
 	}
 	if (result == -ENOTSUP && !*error.hint)
-		failure_hint(&error,
-		             "name a folder; with a slash after the host, the folder / is listed");
+		failure_hint(
+			&error,
+			"name a directory; with a slash after the host, the directory / is listed");
 	if (result < 0)
 		remote_report(host, "", &error);
 }

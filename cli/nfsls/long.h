@@ -11,7 +11,7 @@
 void long_measure(const struct item *item, bool first);
 /* Prints a line, without its end. */
 void long_print(const struct item *item);
-/* Prints the line with the bytes that a folder's items use. */
+/* Prints the line with the bytes that a directory's items use. */
 void long_print_total(uint64_t used);
 
 #endif

@@ -1,4 +1,4 @@
-/* nfsls: lists folders, files and exports on NFS servers. */
+/* nfsls: lists directories, files and exports on NFS servers. */
 #include "../common/ahead.h"
 #include "../common/found.h"
 #include "../common/item.h"
@@ -17,30 +17,31 @@
 #include <stdlib.h>
 
 /* An operand whose contents are to be listed. */
-struct folder {
+struct directory {
 	struct item item;
 	nfsc_node *node; /* NULL for a server's exports */
 	size_t position;
 };
 
 struct listing {
-	struct folder *folders;
+	struct directory *directories;
 	size_t count;
 };
 
 static bool means_exports(const struct remote *remote)
 {
-	return remote_is_host(remote) && !settings->recursive && !settings->folders_themselves;
+	return remote_is_host(remote) && !settings->recursive && !settings->directories_themselves;
 }
 
-/* As in ls, an operand that is a symlink stands for a folder that it leads to, except with -l. */
-static void follow_to_folder(struct found *found, const struct remote *remote)
+/* As in ls, an operand that is a symlink stands for a directory that it leads to, except with -l.
+ */
+static void follow_to_directory(struct found *found, const struct remote *remote)
 {
 	struct found target = {0};
 	nfsc_error error;
 
 	if (found->attrs.type != NFSC_TYPE_SYMLINK || settings->format == FORMAT_LONG ||
-	    settings->folders_themselves || remote->match)
+	    settings->directories_themselves || remote->match)
 		return;
 	if (found_fetch(&target, remote, 0, &error) < 0) {
 		/* A link that leads nowhere is shown as it is. */
@@ -63,23 +64,23 @@ static int find_operand(void *context, const struct remote *remote, void *found,
 
 	if (result < 0)
 		return result;
-	follow_to_folder(found, remote);
+	follow_to_directory(found, remote);
 	return settings_show_targets() ? found_read_target(found, remote, error) : 0;
 }
 
-/* Shows a file, and puts a folder aside until the files are done. */
+/* Shows a file, and puts a directory aside until the files are done. */
 static bool take_operand(void *context, const struct remote *remote, void *result)
 {
 	struct listing *listing = context;
 	struct found *found = result;
 	const struct item item = item_of_operand(remote, found);
-	bool entered = found->attrs.type == NFSC_TYPE_DIRECTORY && !settings->folders_themselves &&
-	               (settings->recursive || !remote->match);
+	bool entered = found->attrs.type == NFSC_TYPE_DIRECTORY &&
+	               !settings->directories_themselves && (settings->recursive || !remote->match);
 
 	if (entered || means_exports(remote)) {
-		listing->folders =
-			must_grow(listing->folders, listing->count, sizeof *listing->folders);
-		listing->folders[listing->count] = (struct folder){
+		listing->directories = must_grow(listing->directories, listing->count,
+		                                 sizeof *listing->directories);
+		listing->directories[listing->count] = (struct directory){
 			.item = item, .node = found->node, .position = listing->count};
 		listing->count++;
 		found->node = NULL;
@@ -111,10 +112,10 @@ static nfsc_walk *new_walk(const struct remote *remote)
 }
 
 /* What lies below a glob's match prints with its full path, as the match does. */
-static void take_entry(const struct folder *folder, const nfsc_entry *entry)
+static void take_entry(const struct directory *directory, const nfsc_entry *entry)
 {
-	const struct remote *remote = folder->item.origin;
-	char *full_path = remote->match ? must(path_join(folder->item.path, entry->path)) : NULL;
+	const struct remote *remote = directory->item.origin;
+	char *full_path = remote->match ? must(path_join(directory->item.path, entry->path)) : NULL;
 	struct item item = {.origin = remote,
 	                    .path = full_path ? full_path : entry->path,
 	                    .below = entry->path,
@@ -126,14 +127,14 @@ static void take_entry(const struct folder *folder, const nfsc_entry *entry)
 	free(full_path);
 }
 
-/* False if the folder could not be listed to its end. */
-static bool read_folder(const struct folder *folder)
+/* False if the directory could not be listed to its end. */
+static bool read_directory(const struct directory *directory)
 {
-	const struct remote *remote = folder->item.origin;
+	const struct remote *remote = directory->item.origin;
 	nfsc_walk *walk = new_walk(remote);
 	const nfsc_entry *entry;
 	nfsc_error error;
-	nfsc_dir *dir = nfsc_opendir(remote->client, folder->node, "", 0, walk, &error);
+	nfsc_dir *dir = nfsc_opendir(remote->client, directory->node, "", 0, walk, &error);
 	int result = dir ? 1 : -1;
 
 	while (dir && !printer_is_done() && (result = nfsc_readdir(dir, &entry, &error)) > 0) {
@@ -142,7 +143,7 @@ static bool read_folder(const struct folder *folder)
 		if (entry->event == NFSC_ENTRY_ERROR)
 			remote_report(remote, entry->path, entry->error);
 		else
-			take_entry(folder, entry);
+			take_entry(directory, entry);
 	}
 	acls_finish();
 	if (result < 0)
@@ -152,36 +153,38 @@ static bool read_folder(const struct folder *folder)
 	return result >= 0;
 }
 
-static int compare_folders(const void *a, const void *b)
+static int compare_directories(const void *a, const void *b)
 {
-	const struct folder *first = a;
-	const struct folder *second = b;
+	const struct directory *first = a;
+	const struct directory *second = b;
 	int order = order_compare(&first->item, &second->item);
 
 	return order ? order : (first->position > second->position ? 1 : -1);
 }
 
-static void list_folders(struct listing *listing, bool several)
+static void list_directories(struct listing *listing, bool several)
 {
 	bool sections = !settings_one_list();
 	bool sorted_as_one =
 		!sections && (settings->order == ORDER_TIME || settings->order == ORDER_SIZE);
 
 	if (listing->count > 1 && settings->order != ORDER_NONE)
-		qsort(listing->folders, listing->count, sizeof *listing->folders, compare_folders);
+		qsort(listing->directories, listing->count, sizeof *listing->directories,
+		      compare_directories);
 	if (!sorted_as_one)
 		printer_flush(false);
 	for (size_t i = 0; i < listing->count && !printer_is_done(); i++) {
-		const struct folder *folder = &listing->folders[i];
-		const struct remote *remote = folder->item.origin;
+		const struct directory *directory = &listing->directories[i];
+		const struct remote *remote = directory->item.origin;
 		bool whole = false;
 
 		if (sections && several)
 			printer_heading(remote->text);
-		if (remote->match && rules_choose_operand(folder->item.path, &folder->item.attrs))
-			acls_add(&folder->item, folder->node, printer_add);
-		if (folder->node)
-			whole = read_folder(folder);
+		if (remote->match &&
+		    rules_choose_operand(directory->item.path, &directory->item.attrs))
+			acls_add(&directory->item, directory->node, printer_add);
+		if (directory->node)
+			whole = read_directory(directory);
 		else
 			exports_print(remote);
 		if (!sorted_as_one)
@@ -203,10 +206,10 @@ static void list(struct remotes *operands)
 	remote_expand_all(operands);
 	ahead_run(&finding, operands);
 	acls_finish();
-	list_folders(&listing, several);
+	list_directories(&listing, several);
 	for (size_t i = 0; i < listing.count; i++)
-		nfsc_node_unref(listing.folders[i].node);
-	free(listing.folders);
+		nfsc_node_unref(listing.directories[i].node);
+	free(listing.directories);
 }
 
 int main(int argc, char **argv)
@@ -219,7 +222,7 @@ int main(int argc, char **argv)
 
 	for (size_t i = 0; i < operands.count; i++)
 		if (means_exports(operands.items[i]) && rules_given())
-			report_usage("%s: a list of exports cannot be filtered: name a folder",
+			report_usage("%s: a list of exports cannot be filtered: name a directory",
 			             operands.items[i]->text);
 	list(&operands);
 	/* After a failure, nobody knows whether there is nothing. */

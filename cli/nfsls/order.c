@@ -14,7 +14,7 @@ struct keyed {
 	struct item *item;
 };
 
-/* By their bytes; but under -R a folder comes just before its contents, in reverse too. */
+/* By their bytes; but under -R a directory comes just before its contents, in reverse too. */
 static int compare_paths(const char *a, const char *b)
 {
 	if (!settings->recursive)

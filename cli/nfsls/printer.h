@@ -4,15 +4,15 @@
 
 #include "../common/item.h"
 
-/* Whether a folder's items are printed as they come, so that they must come in order. */
+/* Whether a directory's items are printed as they come, so that they must come in order. */
 bool printer_streams(void);
 /* Prints the item now, or keeps a copy. */
 void printer_add(const struct item *item);
 /* Keeps a copy, whatever the order. */
 void printer_keep(const struct item *item);
-/* Sorts and prints what was kept, with the total that -l gives a folder if asked. */
+/* Sorts and prints what was kept, with the total that -l gives a directory if asked. */
 void printer_flush(bool total);
-/* Prints the title of a folder, after a blank line unless it comes first. */
+/* Prints the title of a directory, after a blank line unless it comes first. */
 void printer_heading(const char *title);
 
 /* Counts a line that is printed by other means. */

@@ -33,10 +33,10 @@ static const struct syntax syntax = {
 	.walks = true,
 	.lists = true,
 	.help = "Usage: nfsls [FLAG...] LOCATION...\n"
-		"List folders and files on NFS servers, or with nfs://HOST the exports.\n\n"
+		"List directories and files on NFS servers, or with nfs://HOST the exports.\n\n"
 		"  -a, --all               also names that begin with a dot\n"
 		"  -A, --almost-all        the same: . and .. are never listed\n"
-		"  -d, --directory         a folder itself, not its contents\n"
+		"  -d, --directory         a directory itself, not its contents\n"
 		"  -R, --recursive         the whole tree, one path a line\n"
 		"  -L, --dereference       follow symlinks\n"
 		"  -l                      mode, links, owner, group, size and time\n"
@@ -88,7 +88,7 @@ static void raise_format(enum format format)
 static void take_flag(int flag)
 {
 	parsed.dot_files |= flag == 'a' || flag == 'A' || flag == 'R' || flag == FLAG_JSON;
-	parsed.folders_themselves |= flag == 'd';
+	parsed.directories_themselves |= flag == 'd';
 	parsed.follow_links |= flag == 'L';
 	parsed.acls |= flag == FLAG_ACL;
 	parsed.human_sizes |= flag == 'h';

@@ -18,7 +18,7 @@ struct settings {
 	bool reverse;
 	bool recursive;
 	bool dot_files;
-	bool folders_themselves;
+	bool directories_themselves;
 	bool follow_links;
 	bool human_sizes;
 	bool numeric_ids;

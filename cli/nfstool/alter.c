@@ -1,6 +1,7 @@
 /*
- * The library's walk lists folders ahead of their turn, but a new mode or owner may be just what
- * lets a folder be listed. So each folder is listed here, by the job that has changed it.
+ * The library's walk lists directories ahead of their turn, but a new mode or owner may be just
+ * what lets a directory be listed. So each directory is listed here, by the job that has changed
+ * it.
  */
 #include "alter.h"
 
@@ -45,35 +46,36 @@ static void push(struct task **stack, const struct task *model)
 	*stack = task;
 }
 
-static void add_entry(struct task *folder, const nfsc_entry *entry)
+static void add_entry(struct task *directory, const nfsc_entry *entry)
 {
-	char *path = must(path_join(folder->path, entry->name));
+	char *path = must(path_join(directory->path, entry->name));
 
 	if (entry->event == NFSC_ENTRY_ERROR) {
-		remote_report(folder->remote, path, entry->error);
+		remote_report(directory->remote, path, entry->error);
 		free(path);
 		return;
 	}
-	push(&folder->entries, &(struct task){.run = folder->run,
-	                                      .remote = folder->remote,
-	                                      .path = path,
-	                                      .node = nfsc_node_ref(entry->node),
-	                                      .attrs = *entry->attrs});
+	push(&directory->entries, &(struct task){.run = directory->run,
+	                                         .remote = directory->remote,
+	                                         .path = path,
+	                                         .node = nfsc_node_ref(entry->node),
+	                                         .attrs = *entry->attrs});
 }
 
-static int list(struct task *folder, nfsc_error *error)
+static int list(struct task *directory, nfsc_error *error)
 {
-	if (strlen(folder->path) >= PATH_MAX)
+	if (strlen(directory->path) >= PATH_MAX)
 		return nfsc_error_set(error, ENAMETOOLONG, "cannot go deeper");
 
-	nfsc_dir *dir = nfsc_opendir(folder->remote->client, folder->node, "", 0, NULL, error);
+	nfsc_dir *dir =
+		nfsc_opendir(directory->remote->client, directory->node, "", 0, NULL, error);
 	const nfsc_entry *entry;
 	int result;
 
 	if (!dir)
 		return -error->code;
 	while ((result = nfsc_readdir(dir, &entry, error)) > 0)
-		add_entry(folder, entry);
+		add_entry(directory, entry);
 	nfsc_closedir(dir);
 	return result;
 }
@@ -140,11 +142,11 @@ static void alter(struct run *run, const struct remote *remote)
 		remote_report(remote, "", &error);
 		return;
 	}
-	bool folder = found.attrs.type == NFSC_TYPE_DIRECTORY;
+	bool directory = found.attrs.type == NFSC_TYPE_DIRECTORY;
 	int verdict = (rules_choose_operand(remote->path, &found.attrs) ? NFSC_REPORT : 0) |
 	              (run->alteration->recursive ? NFSC_ENTER : 0);
 
-	if (folder && run->alteration->recursive) {
+	if (directory && run->alteration->recursive) {
 		const struct rules_top top = remote_top(remote);
 
 		nfsc_walk_free(run->rules);
@@ -156,10 +158,11 @@ static void alter(struct run *run, const struct remote *remote)
 	                                   .node = found.node,
 	                                   .attrs = found.attrs,
 	                                   .verdict = verdict});
-	/* The next operand may lie inside a folder, and be out of reach until that has changed. */
+	/* The next operand may lie inside a directory, and be out of reach until that has changed.
+	 */
 	do
 		start_waiting(run);
-	while (folder && jobs_wait(run->jobs));
+	while (directory && jobs_wait(run->jobs));
 }
 
 void alter_operands(const struct alteration *alteration, int argc, char **argv)

@@ -26,7 +26,7 @@ static const struct syntax syntax = {
 	.globs = true,
 	.help = "Usage: nfstool chmod [FLAG...] MODE LOCATION...\n"
 		"Change modes. MODE is octal, or symbolic such as u+x,go-w.\n\n"
-		"  -R, --recursive         also all below a folder, but for symlinks\n"
+		"  -R, --recursive         also all below a directory, but for symlinks\n"
 		"      --reference FILE    in place of MODE, that of a location or a local file\n",
 	.examples = "  nfstool chmod 640 nfs://filer/db/dump\n"
 		    "  nfstool chmod -R g+rwX,o= nfs://filer/projects/shared\n",

@@ -27,7 +27,7 @@ static const struct syntax syntax = {
 	.help = "Usage: nfstool chown [FLAG...] [OWNER][:[GROUP]] LOCATION...\n"
 		"Change owners and groups. Each is a number, or a name that this machine knows;\n"
 		"'OWNER:' also sets the owner's own group.\n\n"
-		"  -R, --recursive         also all below a folder; no symlink is followed\n"
+		"  -R, --recursive         also all below a directory; no symlink is followed\n"
 		"  -h, --no-dereference    change a symlink itself\n"
 		"      --reference FILE    in place of OWNER, that of a location or a local file\n",
 	.examples = "  nfstool chown 1000:1000 nfs://filer/home/new\n"

@@ -38,8 +38,8 @@ bool destination_examine(struct destination *destination, uint32_t lookup_flags,
 	nfsc_error error;
 	int result = nfsc_stat(remote->client, NULL, remote->path, lookup_flags, &attrs, &error);
 
-	destination->is_folder = result == 0 && attrs.type == NFSC_TYPE_DIRECTORY;
-	if (destination->is_folder)
+	destination->is_directory = result == 0 && attrs.type == NFSC_TYPE_DIRECTORY;
+	if (destination->is_directory)
 		return true;
 	if (!several && (result == 0 || result == -ENOENT || result == -ELOOP))
 		return true;
@@ -51,7 +51,7 @@ bool destination_examine(struct destination *destination, uint32_t lookup_flags,
 
 const struct remote *destination_for(const struct destination *destination, const char *source)
 {
-	if (!destination->is_folder)
+	if (!destination->is_directory)
 		return destination->remote;
 	char *tidy = must(path_tidy(source));
 	char *path = must(path_join(destination->remote->path, path_name(tidy)));

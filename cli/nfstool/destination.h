@@ -1,4 +1,4 @@
-/* The last operand of mv and ln: the new name, or a folder to put the names into. */
+/* The last operand of mv and ln: the new name, or a directory to put the names into. */
 #ifndef CLI_NFSTOOL_DESTINATION_H
 #define CLI_NFSTOOL_DESTINATION_H
 
@@ -6,7 +6,7 @@
 
 struct destination {
 	const struct remote *remote;
-	bool is_folder;
+	bool is_directory;
 };
 
 /* Parses the last operand. Too few, or too many for -T (`is_name`), are a usage error. */
@@ -15,7 +15,7 @@ struct destination destination_parse(int argc, char **argv, bool is_name);
 const struct remote *destination_parse_source(const struct destination *destination,
                                               const char *text);
 /*
- * Finds out whether it is a folder, looking it up with `lookup_flags`. Reports and returns false
+ * Finds out whether it is a directory, looking it up with `lookup_flags`. Reports and returns false
  * if that cannot be known, or if it is none and there are `several` sources.
  */
 bool destination_examine(struct destination *destination, uint32_t lookup_flags, bool several);

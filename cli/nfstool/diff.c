@@ -283,17 +283,17 @@ static bool find_root(struct side *side)
 
 static void compare_trees(void)
 {
-	bool folders = sides[0].root.attrs.type == NFSC_TYPE_DIRECTORY &&
-	               sides[1].root.attrs.type == NFSC_TYPE_DIRECTORY;
+	bool directories = sides[0].root.attrs.type == NFSC_TYPE_DIRECTORY &&
+	                   sides[1].root.attrs.type == NFSC_TYPE_DIRECTORY;
 
 	choice_init(&choice, PARTIALS_SKIP, (struct operand[]){sides[0].operand, sides[1].operand},
 	            (struct tree_item[]){sides[0].root, sides[1].root}, 2);
 	pairs = content_queue(report_pair);
-	/* The rules choose among entries, and the top folders are none. */
-	if (!folders || !(rules_have(RULE_INCLUDE) || rules_have(RULE_TYPE) ||
-	                  rules_have(RULE_NEWER) || rules_have(RULE_OLDER)))
+	/* The rules choose among entries, and the top directories are none. */
+	if (!directories || !(rules_have(RULE_INCLUDE) || rules_have(RULE_TYPE) ||
+	                      rules_have(RULE_NEWER) || rules_have(RULE_OLDER)))
 		add_pair("", (struct tree_item[2]){sides[0].root, sides[1].root});
-	if (folders && start_walk(&sides[0]) && start_walk(&sides[1]))
+	if (directories && start_walk(&sides[0]) && start_walk(&sides[1]))
 		merge_walks();
 	ordered_free(pairs);
 }

@@ -41,7 +41,8 @@ static const struct syntax syntax = {
 	.walks = true,
 	.lists = true,
 	.help = "Usage: nfstool du [FLAG...] LOCATION...\n"
-		"Print the space that each folder uses. A file with several names counts once.\n\n"
+		"Print the space that each directory uses. A file with several names counts "
+                "once.\n\n"
 		"  -s, --summarize         only each operand's total\n"
 		"  -d N                    print N levels, but count all; so does --max-depth\n"
 		"  -a, --all               print files too\n"
@@ -61,7 +62,7 @@ struct amount {
 	uint64_t used;
 };
 
-/* A folder whose contents are being counted. */
+/* A directory whose contents are being counted. */
 struct level {
 	char *path; /* below the operand */
 	struct amount amount;
@@ -139,7 +140,8 @@ static void leave(struct du *du, bool shown)
 	free(level.path);
 }
 
-/* Makes the levels those of the folders that hold `path`, which filters may have kept from us. */
+/* Makes the levels those of the directories that hold `path`, which filters may have kept from us.
+ */
 static void move_to(struct du *du, const char *path)
 {
 	while (du->depth > 1 && !path_is_below(path, du->levels[du->depth - 1].path))
@@ -208,17 +210,17 @@ static bool count_tree(struct du *du, nfsc_node *top)
 static void count_operand(struct du *du, const struct operand *operand)
 {
 	const nfsc_attrs *attrs = &operand->found.attrs;
-	bool folder = attrs->type == NFSC_TYPE_DIRECTORY;
+	bool directory = attrs->type == NFSC_TYPE_DIRECTORY;
 	bool chosen = rules_choose_operand(operand->remote->path, attrs);
 
 	du->remote = operand->remote;
-	if ((!chosen && !folder) || counted_already(du, operand->found.node, attrs))
+	if ((!chosen && !directory) || counted_already(du, operand->found.node, attrs))
 		return;
 	enter(du, "", 0,
 	      chosen ? (struct amount){.size = attrs->size, .used = attrs->used}
 	             : (struct amount){0});
 
-	bool whole = !folder || count_tree(du, operand->found.node);
+	bool whole = !directory || count_tree(du, operand->found.node);
 
 	while (du->depth > 0)
 		leave(du, whole);

@@ -25,13 +25,14 @@ static const struct syntax syntax = {
 	.letters = "fnsT",
 	.flags = flags,
 	.help = "Usage: nfstool ln [FLAG...] TARGET... DEST\n"
-		"Make DEST a link to TARGET, or link each into the folder DEST.\n\n"
+		"Make DEST a link to TARGET, or link each into the directory DEST.\n\n"
 		"  -s, --symbolic          a symlink: it holds TARGET as written, or for a\n"
 		"                          location its path on the server\n"
 		"  -f, --force             replace what has the name, in one step\n"
-		"  -n, --no-dereference    DEST is the link's name, even if a symlink to a folder\n"
+		"  -n, --no-dereference    DEST is the link's name, even if a symlink to a "
+                "directory\n"
 		"  -T, --no-target-directory\n"
-		"                          DEST is the link's name, even if it is a folder\n",
+		"                          DEST is the link's name, even if it is a directory\n",
 	.examples = "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n"
 		    "  nfstool ln nfs://filer/db/dump nfs://filer/db/dump.monday\n",
 };
@@ -50,9 +51,9 @@ static int make(const struct link *link, const char *path, nfsc_error *error)
 }
 
 /* Whether the link would lead to its own name, and so destroy the file that has it now. */
-static bool leads_to_itself(const struct link *link, const char *folder, const char *path)
+static bool leads_to_itself(const struct link *link, const char *directory, const char *path)
 {
-	char *target_path = must(path_join(*link->target == '/' ? "" : folder, link->target));
+	char *target_path = must(path_join(*link->target == '/' ? "" : directory, link->target));
 	nfsc_node *target = nfsc_lookup(link->client, NULL, target_path, NFSC_NOFOLLOW, NULL, NULL);
 	nfsc_node *old = nfsc_lookup(link->client, NULL, path, NFSC_NOFOLLOW, NULL, NULL);
 	bool same = target && old && strcmp(nfsc_node_path(target), nfsc_node_path(old)) == 0;
@@ -64,18 +65,18 @@ static bool leads_to_itself(const struct link *link, const char *folder, const c
 }
 
 /* Links under another name and renames that, so that `path` always exists. */
-static int replace_in(const struct link *link, const char *folder, const char *path,
+static int replace_in(const struct link *link, const char *directory, const char *path,
                       nfsc_error *error)
 {
 	char name[PARTIAL_NAME_MAX];
 
-	if (leads_to_itself(link, folder, path))
+	if (leads_to_itself(link, directory, path))
 		return failure_refuse(error, "cannot link",
 		                      "the target and the link are the same file");
 	if (partial_name_pick(name, error) < 0)
 		return -error->code;
 
-	char *temporary = must(path_join(folder, name));
+	char *temporary = must(path_join(directory, name));
 	int result = make(link, temporary, error);
 
 	if (result == 0) {

@@ -1,4 +1,4 @@
-/* nfstool mkdir: makes folders. */
+/* nfstool mkdir: makes directories. */
 #include "../common/flags.h"
 #include "../common/remote.h"
 #include "../tree/access.h"
@@ -20,8 +20,9 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.lists = true,
 	.help = "Usage: nfstool mkdir [FLAG...] LOCATION...\n"
-		"Make folders.\n\n"
-		"  -p, --parents           make missing parents, and accept a folder that exists\n"
+		"Make directories.\n\n"
+		"  -p, --parents           make missing parents, and accept a directory that "
+                "exists\n"
 		"  -m, --mode MODE         give it this mode, as for chmod, whatever the umask\n",
 	.examples = "  nfstool mkdir -p nfs://filer/builds/1.4.2/linux\n"
 		    "  nfstool mkdir -m 2775 nfs://filer/projects/shared\n",
@@ -29,12 +30,12 @@ static const struct syntax syntax = {
 
 static int make_parents(const struct remote *remote, uint32_t umask, nfsc_error *error)
 {
-	/* Whatever the umask, the next folder must be able to go inside. */
+	/* Whatever the umask, the next directory must be able to go inside. */
 	return nfsc_mkdir(remote->client, NULL, remote_parent(remote)->path, NFSC_PARENTS,
 	                  (0777 & ~umask) | 0300, error);
 }
 
-/* Servers drop the set-ID bits from a new folder's mode, and some apply a umask of their own. */
+/* Servers drop the set-ID bits from a new directory's mode, and some apply a umask of their own. */
 static int insist_on_mode(const struct remote *remote, uint32_t mode, nfsc_error *error)
 {
 	nfsc_attrs attrs;
@@ -59,7 +60,7 @@ static int make(const struct remote *remote, bool parents, const char *mode_text
 	if (result == 0)
 		return mode_text ? insist_on_mode(remote, mode, error) : 0;
 
-	/* A folder that exists may be refused for another reason, such as a read-only export. */
+	/* A directory that exists may be refused for another reason, such as a read-only export. */
 	nfsc_attrs attrs;
 	bool exists = parents && error->code != ETIMEDOUT &&
 	              nfsc_stat(remote->client, NULL, remote->path, 0, &attrs, NULL) == 0 &&

@@ -20,11 +20,11 @@ static uint32_t take_letters(const char **text, const char *letters, const uint3
 }
 
 /* Steps over what follows an operator: some of "rwxXst", or one of "ugo" to copy from. */
-static uint32_t take_permissions(const char **text, uint32_t mode, bool folder)
+static uint32_t take_permissions(const char **text, uint32_t mode, bool directory)
 {
 	static const char classes[] = "ogu";
-	const uint32_t bits[] = {0444,   0222,  EXECUTE, folder || (mode & EXECUTE) ? EXECUTE : 0,
-	                         SET_ID, STICKY};
+	const uint32_t bits[] = {
+		0444, 0222, EXECUTE, directory || (mode & EXECUTE) ? EXECUTE : 0, SET_ID, STICKY};
 	const char *class = **text ? strchr(classes, **text) : NULL;
 
 	if (!class)
@@ -33,17 +33,17 @@ static uint32_t take_permissions(const char **text, uint32_t mode, bool folder)
 	return (mode >> 3 * (class - classes) & 7) * EXECUTE;
 }
 
-static bool apply_clause(const char **text, uint32_t *mode, bool folder)
+static bool apply_clause(const char **text, uint32_t *mode, bool directory)
 {
 	static const uint32_t whose[] = {04700, 02070, 01007, ALL_BITS};
 	uint32_t who = take_letters(text, "ugoa", whose);
 	uint32_t settable = who ? who : ALL_BITS & ~tool_umask();
-	uint32_t replaced = (who ? who : ALL_BITS) & ~(folder ? (uint32_t)SET_ID : 0);
+	uint32_t replaced = (who ? who : ALL_BITS) & ~(directory ? (uint32_t)SET_ID : 0);
 	const char *start = *text;
 
 	while (**text && strchr("+-=", **text)) {
 		char operation = *(*text)++;
-		uint32_t bits = take_permissions(text, *mode, folder) & settable;
+		uint32_t bits = take_permissions(text, *mode, directory) & settable;
 
 		if (operation == '=')
 			*mode &= ~replaced;
@@ -52,18 +52,18 @@ static bool apply_clause(const char **text, uint32_t *mode, bool folder)
 	return *text > start;
 }
 
-/* As with GNU chmod, a folder loses its set-ID bits only to five digits, or to "-s". */
-static bool apply(const char *text, uint32_t *mode, bool folder)
+/* As with GNU chmod, a directory loses its set-ID bits only to five digits, or to "-s". */
+static bool apply(const char *text, uint32_t *mode, bool directory)
 {
 	size_t digits = strspn(text, "01234567");
 
 	if (digits > 0) {
 		unsigned long bits = strtoul(text, NULL, 8);
 
-		*mode = (uint32_t)bits | (folder && digits < 5 ? *mode & SET_ID : 0);
+		*mode = (uint32_t)bits | (directory && digits < 5 ? *mode & SET_ID : 0);
 		return !text[digits] && bits <= ALL_BITS;
 	}
-	while (apply_clause(&text, mode, folder))
+	while (apply_clause(&text, mode, directory))
 		if (*text++ != ',')
 			return !text[-1];
 	return false;
@@ -78,8 +78,8 @@ const char *mode_check(const char *text)
 	return text;
 }
 
-uint32_t mode_apply(const char *text, uint32_t old, bool folder)
+uint32_t mode_apply(const char *text, uint32_t old, bool directory)
 {
-	apply(text, &old, folder);
+	apply(text, &old, directory);
 	return old;
 }

@@ -8,6 +8,6 @@
 /* A bad mode is a usage error. Returns `text`. */
 const char *mode_check(const char *text);
 /* What a mode that passed the check makes of `old`. */
-uint32_t mode_apply(const char *text, uint32_t old, bool folder);
+uint32_t mode_apply(const char *text, uint32_t old, bool directory);
 
 #endif

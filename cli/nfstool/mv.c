@@ -31,11 +31,11 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.globs = true,
 	.help = "Usage: nfstool mv [FLAG...] SOURCE... DEST\n"
-		"Rename SOURCE, or move each into the folder DEST, within one export.\n\n"
+		"Rename SOURCE, or move each into the directory DEST, within one export.\n\n"
 		"  -n, --no-clobber        skip a SOURCE whose new name exists\n"
 		"  -f, --force             replace what has the new name (the default)\n"
 		"  -T, --no-target-directory\n"
-		"                          DEST is the new name, even if it is a folder\n",
+		"                          DEST is the new name, even if it is a directory\n",
 	.examples = "  nfstool mv nfs://filer/db/dump.new nfs://filer/db/dump\n"
 		    "  nfstool mv -n filer:/inbox/a.csv filer:/inbox/b.csv filer:/inbox/done\n",
 };
@@ -92,10 +92,10 @@ static int move_by_link(const struct found *source, const struct remote *to, nfs
 static int move_found(const struct found *source, const struct remote *to, bool keep,
                       nfsc_error *error)
 {
-	bool folder = source->attrs.type == NFSC_TYPE_DIRECTORY;
+	bool directory = source->attrs.type == NFSC_TYPE_DIRECTORY;
 	struct found old = {0};
 
-	if (!folder && path_ends_with_slash(to->path))
+	if (!directory && path_ends_with_slash(to->path))
 		return nfsc_error_set(error, ENOTDIR,
 		                      "cannot move it to a name that ends with a slash");
 	int result = found_fetch(&old, to, NFSC_NOFOLLOW, error);
@@ -106,14 +106,14 @@ static int move_found(const struct found *source, const struct remote *to, bool 
 		return result;
 	if (identity == IDENTITY_SAME)
 		return failure_refuse(error, what, same_file);
-	if (keep && !folder && (result = move_by_link(source, to, error)) != LINK_REFUSED)
+	if (keep && !directory && (result = move_by_link(source, to, error)) != LINK_REFUSED)
 		return result;
 	result = nfsc_rename(to->client, source->node, "", NULL, to->path, 0, error);
 	/* RENAME succeeds for two names of one file, and leaves both. */
 	if (result == 0 && identity == IDENTITY_UNKNOWN && still_exists(to, source))
 		return failure_refuse(error, what, same_file);
-	if (result == -EINVAL && folder && path_is_below(to->tidy, nfsc_node_path(source->node)))
-		return failure_refuse(error, what, "a folder cannot go inside itself");
+	if (result == -EINVAL && directory && path_is_below(to->tidy, nfsc_node_path(source->node)))
+		return failure_refuse(error, what, "a directory cannot go inside itself");
 	return result;
 }
 

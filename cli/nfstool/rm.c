@@ -77,7 +77,7 @@ static int fetch(void *context, const struct remote *remote, void *result, nfsc_
 	    rm->empty_directories)
 		return outcome;
 	nfsc_error_set(error, EISDIR, "cannot remove");
-	failure_hint(error, "-r removes a folder with all that is in it");
+	failure_hint(error, "-r removes a directory with all that is in it");
 	return -EISDIR;
 }
 

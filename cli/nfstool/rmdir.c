@@ -1,4 +1,4 @@
-/* nfstool rmdir: removes empty folders. */
+/* nfstool rmdir: removes empty directories. */
 #include "../common/flags.h"
 #include "../common/found.h"
 #include "../common/remote.h"
@@ -22,15 +22,15 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.lists = true,
 	.help = "Usage: nfstool rmdir [FLAG...] LOCATION...\n"
-		"Remove empty folders.\n\n"
-		"  -p, --parents           then each folder above, short of the export's root\n"
+		"Remove empty directories.\n\n"
+		"  -p, --parents           then each directory above, short of the export's root\n"
 		"      --ignore-fail-on-non-empty\n"
-		"                          a folder that is not empty is no failure\n",
+		"                          a directory that is not empty is no failure\n",
 	.examples = "  nfstool rmdir nfs://filer/builds/lock\n"
 		    "  nfstool rmdir -p --ignore-fail-on-non-empty nfs://filer/logs/2025/12/31\n",
 };
 
-static void remove_folders(const struct remote *operand, bool parents, bool ignore_full)
+static void remove_directories(const struct remote *operand, bool parents, bool ignore_full)
 {
 	for (const struct remote *remote = operand;; remote = remote_parent(remote)) {
 		struct found found = {0};
@@ -61,6 +61,6 @@ void command_rmdir(int argc, char **argv)
 	struct remotes operands = remote_parse_operands(argc, argv, WILDCARDS_LITERAL);
 
 	for (size_t i = 0; i < operands.count; i++)
-		remove_folders(operands.items[i], parents, ignore_full);
+		remove_directories(operands.items[i], parents, ignore_full);
 	free(operands.items);
 }

@@ -29,7 +29,7 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.lists = true,
 	.help = "Usage: nfstool stat [FLAG...] LOCATION...\n"
-		"Show the attributes of files and folders.\n\n"
+		"Show the attributes of files and directories.\n\n"
 		"  -L, --dereference       follow a symlink\n"
 		"  -c, --format FORMAT     print FORMAT: %n is the path, %s the size, %F the\n"
 		"                          type, %a the mode, %U the owner and %y the time of\n"

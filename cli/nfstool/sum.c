@@ -40,12 +40,13 @@ static const struct syntax syntax = {
 	.letters = "a:c:Lqr",
 	.flags = flags,
 	.help = "Usage: nfstool sum [-a ALGO] [-r] LOCATION...\n"
-		"       nfstool sum [-a ALGO] -c FILE [FOLDER]\n"
+		"       nfstool sum [-a ALGO] -c FILE [DIRECTORY]\n"
 		"Prints digests as sha256sum does, or checks them. Local paths work too.\n\n"
 		"  -a, --algorithm ALGO    any digest that OpenSSL has (sha256)\n"
-		"  -r, --recursive         each file below a folder, named relative to it\n"
+		"  -r, --recursive         each file below a directory, named relative to it\n"
 		"  -L, --dereference       with -r, follow symlinks\n"
-		"  -c, --check FILE        check the files that FILE lists, below FOLDER if given\n"
+		"  -c, --check FILE        check the files that FILE lists, below DIRECTORY if "
+                "given\n"
 		"  -q, --quiet             with -c, print only what fails\n"
 		"      --json              print one JSON object for each file\n",
 	.examples = "  nfstool sum -r nfs://filer/builds/v2 >SHA256SUMS\n"
@@ -156,7 +157,7 @@ static void report_item(void *context, int64_t result, nfsc_error *error)
 	free(item);
 }
 
-static void sum_folder(const struct operand *operand, struct tree_node *root)
+static void sum_directory(const struct operand *operand, struct tree_node *root)
 {
 	struct tree *tree = operand->place.tree;
 	uint32_t how = NFSC_WALK_RECURSIVE | NFSC_WALK_SORTED;
@@ -210,7 +211,7 @@ static void sum_operands(const struct operands *operands)
 			operand_report(operand, "", &error);
 		} else if (node && attrs.type == NFSC_TYPE_DIRECTORY) {
 			ordered_free(ordered);
-			sum_folder(operand, node);
+			sum_directory(operand, node);
 			ordered = content_queue(report_item);
 		} else {
 			ordered_add(ordered, sum_item, new_item(operand, ""));
@@ -246,15 +247,15 @@ static void sum_all(int count, char **texts)
 	list_free(&list);
 }
 
-/* NULL for a bad line. Without a folder, the name is a location or a local path. */
-static struct item *parse_line(char *line, const struct operand *folder)
+/* NULL for a bad line. Without a directory, the name is a location or a local path. */
+static struct item *parse_line(char *line, const struct operand *directory)
 {
 	struct checked_line parsed;
 
 	if (!checklist_parse(line, options.algorithm, &parsed))
 		return NULL;
-	bool alone = !folder || nfsc_is_location(parsed.name);
-	struct operand operand = alone ? operand_parse(parsed.name, WILDCARDS_LITERAL) : *folder;
+	bool alone = !directory || nfsc_is_location(parsed.name);
+	struct operand operand = alone ? operand_parse(parsed.name, WILDCARDS_LITERAL) : *directory;
 	struct item *item = new_item(&operand, alone ? "" : parsed.name);
 
 	item->algorithm = parsed.algorithm;
@@ -262,7 +263,7 @@ static struct item *parse_line(char *line, const struct operand *folder)
 	return item;
 }
 
-static void check_all(const struct operand *folder)
+static void check_all(const struct operand *directory)
 {
 	struct list list = list_read(options.checklist, false);
 	struct item **items = must(calloc(list.count + 1, sizeof(struct item *)));
@@ -272,7 +273,7 @@ static void check_all(const struct operand *folder)
 	for (size_t i = 0; i < list.count; i++) {
 		if (list.items[i][0] == '#')
 			continue;
-		items[good] = parse_line(list.items[i], folder);
+		items[good] = parse_line(list.items[i], directory);
 		if (items[good])
 			good++;
 		else
@@ -315,7 +316,8 @@ static void read_flags(int argc, char **argv)
 	if (rules_given() && (!options.recursive || options.checklist))
 		report_usage("the flags that choose entries need -r, without -c");
 	if (options.checklist && (argc - optind > 1 || flags_files_from()))
-		report_usage("-c takes at most one FOLDER, which the names in the list are below");
+		report_usage(
+			"-c takes at most one DIRECTORY, which the names in the list are below");
 }
 
 void command_sum(int argc, char **argv)
@@ -326,8 +328,8 @@ void command_sum(int argc, char **argv)
 	} else if (optind == argc) {
 		check_all(NULL);
 	} else {
-		struct operand folder = operand_parse(argv[optind], WILDCARDS_LITERAL);
+		struct operand directory = operand_parse(argv[optind], WILDCARDS_LITERAL);
 
-		check_all(&folder);
+		check_all(&directory);
 	}
 }

@@ -78,7 +78,7 @@ static int check_symlink(const struct remote *remote, nfsc_error *error)
 	if (result < 0 || attrs.type != NFSC_TYPE_SYMLINK)
 		return result;
 
-	char *path = must(path_folder(remote->path));
+	char *path = must(path_directory(remote->path));
 	nfsc_node *directory = nfsc_lookup(remote->client, NULL, path, 0, NULL, error);
 
 	result = directory ? experiment_keeps_symlink_times(place_of(tree_remote(remote->client),

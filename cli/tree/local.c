@@ -168,7 +168,7 @@ static int local_mkdir(struct place place, uint32_t mode, nfsc_error *error)
 	struct local_at at;
 	bool done = local_enter(place, &at) && mkdirat(at.fd, at.name, mode) == 0;
 
-	return leave(&at, done, "cannot make the folder", error);
+	return leave(&at, done, "cannot make the directory", error);
 }
 
 static int local_symlink(struct place place, const char *target, nfsc_error *error)
@@ -230,7 +230,7 @@ static int local_rmdir(struct place place, nfsc_error *error)
 	struct local_at at;
 	bool done = local_enter(place, &at) && unlinkat(at.fd, at.name, AT_REMOVEDIR) == 0;
 
-	return leave(&at, done, "cannot remove the folder", error);
+	return leave(&at, done, "cannot remove the directory", error);
 }
 
 /* A directory that cannot be read cannot be flushed, and some file systems flush no directories. */
@@ -239,7 +239,7 @@ static int local_sync_directory(struct place place, nfsc_error *error)
 	int fd = local_open_fd(place, O_RDONLY | O_DIRECTORY, 0);
 	bool done = fd < 0 ? errno == EACCES
 	                   : local_defer_flush(fd) || fsync(fd) == 0 || errno == EINVAL;
-	int result = local_result(done, "cannot flush the folder", error);
+	int result = local_result(done, "cannot flush the directory", error);
 
 	if (fd >= 0)
 		close(fd);

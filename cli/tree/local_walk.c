@@ -91,7 +91,7 @@ static int list_level(struct local_walk *walk, nfsc_error *error)
 	if (is_loop(level)) {
 		level->listed = true;
 		return FAIL_AS(error, NFSC_KIND_FAILED, ELOOP,
-		               "cannot list: it leads back to a folder above it");
+		               "cannot list: it leads back to a directory above it");
 	}
 	int result = read_names(level, error);
 

@@ -64,7 +64,7 @@ static bool list_names(struct place place)
 static bool is_listed(struct tree *tree, struct tree_node *root, const char *path)
 {
 	unsigned long begun_before = listings_begun;
-	char *directory = path_folder(path);
+	char *directory = path_directory(path);
 	bool listed = true;
 
 	if (!directory)

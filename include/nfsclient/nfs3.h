@@ -46,7 +46,7 @@ typedef struct nfsc_nfs3_attrs_reply {
 
 typedef struct nfsc_nfs3_change_reply {
 	nfsc_nfs3_head head;
-	nfsc_nfs3_wcc wcc; /* of the file for SETATTR, else of its folder */
+	nfsc_nfs3_wcc wcc; /* of the file for SETATTR, else of its directory */
 } nfsc_nfs3_change_reply;
 
 typedef struct nfsc_nfs3_lookup_reply {

@@ -123,8 +123,8 @@ static int try_path(nfsc *client, char *detail, nfsc_error *error)
 	if (!node)
 		return error_result(error->code);
 	snprintf(detail, PROTO_DETAIL_SIZE, "%s with mode %04o, uid %u, gid %u: %s",
-	         node_is_directory(node) ? "a folder" : "a file", attrs.mode, attrs.uid, attrs.gid,
-	         node->path);
+	         node_is_directory(node) ? "a directory" : "a file", attrs.mode, attrs.uid,
+	         attrs.gid, node->path);
 	nfsc_node_unref(node);
 	return 0;
 }

@@ -46,7 +46,7 @@ static int make_directory(nfsc *client, struct origin origin, uint32_t mode, nfs
 {
 	struct proto_model model = {.type = NFSC_TYPE_DIRECTORY, .mode = mode};
 
-	return make(client, origin, "cannot make the folder", &model, error);
+	return make(client, origin, "cannot make the directory", &model, error);
 }
 
 /* A server may refuse to make what exists, in a read-only export say, before it says EXIST. */

@@ -67,7 +67,7 @@ static int remove_name(nfsc *client, nfsc_node *at, const char *path, uint32_t f
 	struct operation operation = {
 		.client = client,
 		.origin = {.at = at, .path = path, .how = flags | RESOLVE_NAME},
-		.what = is_directory ? "cannot remove the folder" : "cannot remove",
+		.what = is_directory ? "cannot remove the directory" : "cannot remove",
 		.act = act_remove,
 		.input = &is_directory};
 	int result = operation_check(client, at, path, flags, PATH_FLAGS, error);
@@ -119,7 +119,8 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 	if (to->must_be_directory)
 		return fail_errno(error, ENOENT);
 	if (node_is_directory(node))
-		return FAIL_AS(error, NFSC_KIND_FAILED, EPERM, "a folder cannot have a hard link");
+		return FAIL_AS(error, NFSC_KIND_FAILED, EPERM,
+		               "a directory cannot have a hard link");
 	return route.ops->link(&route, &node->handle, place_name(to), &after, &operation->replayed,
 	                       error);
 }

@@ -56,7 +56,8 @@ int node_find_again(nfsc *client, nfsc_node *node, enum node_proof proof, const 
 	    (result != -ESTALE || node->parent || is_directory))
 		return result;
 	if (is_directory)
-		return FAIL_AS(error, kind, ESTALE, "the folder was removed or replaced meanwhile");
+		return FAIL_AS(error, kind, ESTALE,
+		               "the directory was removed or replaced meanwhile");
 	return FAIL_AS(error, kind, ESTALE, "the file was %s while it was open",
 	               result < 0 ? "removed" : "replaced");
 }

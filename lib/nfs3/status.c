@@ -29,7 +29,7 @@ static const struct meaning {
 	{NFS3ERR_REMOTE, EXDEV, "it is on another server"},
 	{NFS3ERR_BADHANDLE, ESTALE, "the server does not recognise the file handle"},
 	{NFS3ERR_NOT_SYNC, EAGAIN, "its ctime is not the one expected"},
-	{NFS3ERR_BAD_COOKIE, EAGAIN, "the folder changed during the listing"},
+	{NFS3ERR_BAD_COOKIE, EAGAIN, "the directory changed during the listing"},
 	{NFS3ERR_NOTSUPP, ENOTSUP, "the server does not support this"},
 	{NFS3ERR_TOOSMALL, ERANGE, "the reply would not fit the size asked for"},
 	{NFS3ERR_SERVERFAULT, EIO, "the server had an internal error"},

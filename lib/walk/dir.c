@@ -44,10 +44,11 @@ static int check_descent(const struct directory *parent, const nfsc_node *node, 
 	if (strlen(path) > PATH_LIMIT)
 		return path_fail_too_long(error);
 	if (parent->depth == DEPTH_MAX)
-		return FAIL(error, ELOOP, "it is deeper than the limit of %d folders", DEPTH_MAX);
+		return FAIL(error, ELOOP, "it is deeper than the limit of %d directories",
+		            DEPTH_MAX);
 	for (; parent && node->mount; parent = parent->parent)
 		if (handle_equals(&parent->node->handle, &node->handle))
-			return FAIL(error, ELOOP, "it leads back to a folder that holds it");
+			return FAIL(error, ELOOP, "it leads back to a directory that holds it");
 	return 0;
 }
 

@@ -206,7 +206,7 @@ static int restart(struct lister *lister, nfsc_error *error)
 		lister->count > lister->count_before_pass ? 0 : lister->fruitless_passes + 1;
 	if (lister->pass == PASSES_MAX || lister->fruitless_passes == FRUITLESS_PASSES_MAX)
 		return FAIL(error, EAGAIN,
-		            "the listing keeps starting over: the folder changes too fast, or "
+		            "the listing keeps starting over: the directory changes too fast, or "
 		            "the server repeats itself");
 	log_line(&lister->client->server->settings.rpc.log, NFSC_LOG_INFO,
 	         "%s: starting the listing again", lister->node->path);

@@ -160,9 +160,9 @@ unsigned setting(const char *name, unsigned otherwise)
 	return text ? (unsigned)strtoul(text, NULL, 10) : otherwise;
 }
 
-static size_t entry_count(const char *folder)
+static size_t entry_count(const char *directory)
 {
-	DIR *dir = MUST(opendir(folder));
+	DIR *dir = MUST(opendir(directory));
 	size_t count = 0;
 	while (readdir(dir))
 		count++;

@@ -47,12 +47,12 @@ nfsc *view_with(nfsc *client, const char *options);
 
 nfsc_file *open_file(nfsc *client, const char *path, uint32_t flags);
 nfsc_file *create_file(nfsc *client, const char *path, uint32_t flags);
-/* Makes each of "folder/ file link>target", with its own name in each file. */
+/* Makes each of "directory/ file link>target", with its own name in each file. */
 void make_tree(nfsc *client, const char *items);
 nfsc_attrs attrs_of(nfsc *client, const char *path);
 void set_mode(nfsc *client, const char *path, uint32_t mode);
 nfsc_handle handle_of(nfsc *client, const char *path);
-/* The path on the server of a name in the test's folder, until the next call. */
+/* The path on the server of a name in the test's directory, until the next call. */
 const char *remote_path(const char *name);
 void assert_reads(nfsc_file *file, const void *bytes, size_t size, uint64_t offset);
 /* The test server's latest call of a procedure or program, of which there must be one. */

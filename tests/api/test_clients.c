@@ -7,11 +7,11 @@ START_TEST(a_client_starts_from_a_saved_handle_without_mount)
 {
 	nfsc *first = client_with(NULL);
 	make_tree(first, "top/ top/sub/ top/sub/file top/link>sub/file other");
-	nfsc_handle folder = handle_of(first, "top"), single = handle_of(first, "other");
+	nfsc_handle directory = handle_of(first, "top"), single = handle_of(first, "other");
 	fixture_wait_for("UMNT", 1);
 	fixture_forget_calls();
 	nfsc *bare = client_of(fixture_url_at("127.0.0.1", "", NULL));
-	nfsc_node *node = MUST(nfsc_node_from_handle(bare, &folder, &why));
+	nfsc_node *node = MUST(nfsc_node_from_handle(bare, &directory, &why));
 	ck_assert(strcmp(nfsc_node_path(node), ".") == 0 && !nfsc_node_export(node));
 	ck_assert_uint_eq(fixture_calls(NULL, NULL), 0);
 	nfsc *view = MUST(nfsc_view_at(bare, node, NULL, &why));
@@ -76,7 +76,7 @@ static uint64_t size_when_opened(nfsc *client, const char *path)
 	return size;
 }
 
-START_TEST(a_folder_is_cached_briefly_and_a_file_never)
+START_TEST(a_directory_is_cached_briefly_and_a_file_never)
 {
 	nfsc *client = client_with(NULL);
 	fixture_mkdir("d");
@@ -119,7 +119,7 @@ START_TEST(neither_a_url_nor_a_view_lifts_readonly)
 	nfsc_free(client);
 }
 
-START_TEST(exports_nest_and_have_folders_above_them)
+START_TEST(exports_nest_and_have_directories_above_them)
 {
 	fixture_mkdir("one");
 	fixture_mkdir("two");
@@ -152,7 +152,8 @@ int main(void)
 	return FIXTURE_RUN_SCRIPTED(
 		a_client_starts_from_a_saved_handle_without_mount,
 		views_have_identities_on_the_same_connections,
-		look_ups_are_cached_for_each_identity, a_folder_is_cached_briefly_and_a_file_never,
-		a_view_has_its_own_timeout, neither_a_url_nor_a_view_lifts_readonly,
-		exports_nest_and_have_folders_above_them, a_server_may_have_no_export_list);
+		look_ups_are_cached_for_each_identity,
+		a_directory_is_cached_briefly_and_a_file_never, a_view_has_its_own_timeout,
+		neither_a_url_nor_a_view_lifts_readonly,
+		exports_nest_and_have_directories_above_them, a_server_may_have_no_export_list);
 }

@@ -8,14 +8,14 @@ enum { CREATING = NFSC_WRITE | NFSC_CREATE };
 START_TEST(open_names_what_is_wrong)
 {
 	nfsc *client = client_with(NULL);
-	make_tree(client, "file folder/ link>file broken>absent");
+	make_tree(client, "file directory/ link>file broken>absent");
 	OK(nfsc_mknod(client, NULL, "fifo", 0, &(nfsc_attrs){NFSC_TYPE_FIFO, .mode = 0644}, &why));
 	FAILS(nfsc_open(client, NULL, "absent", NFSC_READ, 0, &why), ENOENT);
 	ck_assert(why.kind == NFSC_KIND_NOT_FOUND && why.protocol == NFSC_PROTOCOL_NFS3);
 	ck_assert_str_eq(why.message, "cannot open: No such file or directory");
 	FAILS(nfsc_open(client, NULL, "broken", NFSC_READ, 0, &why), ENOENT);
-	FAILS(nfsc_open(client, NULL, "folder", NFSC_READ, 0, &why), EISDIR);
-	FAILS(nfsc_open(client, NULL, "folder", CREATING, 0644, &why), EISDIR);
+	FAILS(nfsc_open(client, NULL, "directory", NFSC_READ, 0, &why), EISDIR);
+	FAILS(nfsc_open(client, NULL, "directory", CREATING, 0644, &why), EISDIR);
 	FAILS(nfsc_open(client, NULL, "new/", CREATING, 0644, &why), EISDIR);
 	FAILS(nfsc_open(client, NULL, "file/", NFSC_READ, 0, &why), ENOTDIR);
 	FAILS(nfsc_open(client, NULL, "absent/new", CREATING, 0644, &why), ENOENT);

@@ -239,7 +239,7 @@ START_TEST(a_used_client_fails_in_the_child_and_sends_nothing)
 
 enum { CLIENT, VIEW, READER, WRITER, LISTING, NODE, MATCHES, OBJECTS };
 
-/* The server answers none of the read-ahead, the write or the walk's second folder. */
+/* The server answers none of the read-ahead, the write or the walk's second directory. */
 static void make_busy_objects(void *objects[OBJECTS])
 {
 	const nfsc_entry *entry;

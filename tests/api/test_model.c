@@ -1,6 +1,6 @@
 /*
- * Random operations go to a server and to a local folder; their results and the trees must agree.
- * NFSC_TEST_SEED picks another sequence, and NFSC_TEST_STEPS a longer one.
+ * Random operations go to a server and to a local directory; their results and the trees must
+ * agree. NFSC_TEST_SEED picks another sequence, and NFSC_TEST_STEPS a longer one.
  */
 #include "api.h"
 
@@ -27,7 +27,7 @@ static uint32_t below(uint32_t limit)
 	return (uint32_t)rand_r(&seed) % limit;
 }
 
-/* Few names, so that operations meet. No path leads upwards, so none leaves the folder. */
+/* Few names, so that operations meet. No path leads upwards, so none leaves the directory. */
 static const char *any_path(char path[PATH_SIZE])
 {
 	int used = snprintf(path, PATH_SIZE, "%c", 'a' + below(5));
@@ -237,8 +237,8 @@ static void run_model(unsigned variant, const char *options)
 	unsigned first = seed = setting("NFSC_TEST_SEED", 1) + variant * 1000;
 	unsigned steps = setting("NFSC_TEST_STEPS", 1500);
 	const uint8_t *bytes = fixture_bytes(TRANSFER_MAX + 256, seed);
-	char folder[] = "/tmp/nfsc-model.XXXXXX", path[PATH_SIZE], other[PATH_SIZE];
-	ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+	char directory[] = "/tmp/nfsc-model.XXXXXX", path[PATH_SIZE], other[PATH_SIZE];
+	ck_assert(mkdtemp(directory) && chdir(directory) == 0);
 	client = client_with(options);
 	for (unsigned i = 0; i < steps; i++) {
 		struct slot *slot = &slots[below(SLOTS)];
@@ -255,12 +255,12 @@ static void run_model(unsigned variant, const char *options)
 	for (int i = 0; i < SLOTS; i++)
 		close_slot(&slots[i]);
 	size_t remote_entries = compare_trees();
-	ck_assert_int_eq(nftw(folder, count_and_remove, 16, FTW_PHYS | FTW_DEPTH), 0);
+	ck_assert_int_eq(nftw(directory, count_and_remove, 16, FTW_PHYS | FTW_DEPTH), 0);
 	ck_assert_uint_eq(local_entries, remote_entries);
 	ck_assert_uint_gt(successes, steps / 4);
 }
 
-START_TEST(agrees_with_a_local_folder)
+START_TEST(agrees_with_a_local_directory)
 {
 	run_model(0, NULL);
 }
@@ -272,5 +272,6 @@ START_TEST(agrees_when_each_transfer_takes_many_calls)
 
 int main(void)
 {
-	return FIXTURE_RUN(agrees_with_a_local_folder, agrees_when_each_transfer_takes_many_calls);
+	return FIXTURE_RUN(agrees_with_a_local_directory,
+	                   agrees_when_each_transfer_takes_many_calls);
 }

@@ -105,16 +105,16 @@ START_TEST(access_tells_each_of_six_rights)
 {
 	const uint32_t writing = NFSC_MAY_MODIFY | NFSC_MAY_EXTEND,
 		       on_file = NFSC_MAY_READ | writing | NFSC_MAY_EXECUTE,
-		       on_folder = NFSC_MAY_READ | writing | NFSC_MAY_LOOKUP | NFSC_MAY_DELETE;
-	begin("file folder/");
+		       on_directory = NFSC_MAY_READ | writing | NFSC_MAY_LOOKUP | NFSC_MAY_DELETE;
+	begin("file directory/");
 	nfsc *other = view_with(client, "uid=4242,gid=4242");
 	GIVES(nfsc_access(other, NULL, "file", 0, on_file, &why), NFSC_MAY_READ);
-	GIVES(nfsc_access(other, NULL, "folder", 0, on_folder, &why),
+	GIVES(nfsc_access(other, NULL, "directory", 0, on_directory, &why),
 	      NFSC_MAY_READ | NFSC_MAY_LOOKUP);
 	set_mode(client, "file", 0777);
-	set_mode(client, "folder", 0777);
+	set_mode(client, "directory", 0777);
 	GIVES(nfsc_access(other, NULL, "file", 0, on_file, &why), on_file);
-	GIVES(nfsc_access(other, NULL, "folder", 0, on_folder, &why), on_folder);
+	GIVES(nfsc_access(other, NULL, "directory", 0, on_directory, &why), on_directory);
 	GIVES(nfsc_access(other, NULL, "file", 0, NFSC_MAY_EXTEND, &why), NFSC_MAY_EXTEND);
 	GIVES(nfsc_access(view_with(other, "readonly"), NULL, "file", 0, writing, &why), 0);
 	FAILS(nfsc_access(other, NULL, "absent", 0, on_file, &why), ENOENT);
@@ -122,18 +122,18 @@ START_TEST(access_tells_each_of_six_rights)
 
 START_TEST(owner_mode_size_and_times_change_together)
 {
-	begin("file folder/");
+	begin("file directory/");
 	OK(change("file", (nfsc_change){NFSC_SET_MODE | NFSC_SET_UID | NFSC_SET_GID |
 	                                        NFSC_SET_SIZE | NFSC_SET_MTIME,
 	                                04750, 4242, 4243, 9, .mtime = {4000000000, 123456789}}));
 	attrs = attrs_of(client, "file");
 	ck_assert(attrs.mode == 04750 && attrs.uid == 4242 && attrs.gid == 4243 && attrs.size == 9);
 	ck_assert(attrs.mtime.seconds == 4000000000 && attrs.mtime.nanoseconds == 123456789);
-	FAILS(change("folder", (nfsc_change){.set = NFSC_SET_SIZE}), EISDIR);
+	FAILS(change("directory", (nfsc_change){.set = NFSC_SET_SIZE}), EISDIR);
 	FAILS(change("absent", (nfsc_change){.set = NFSC_SET_MODE}), ENOENT);
 	client = view_with(client, "uid=4242,gid=4242");
 	FAILS(change("file", (nfsc_change){NFSC_SET_UID, .uid = 4243}), EPERM);
-	FAILS(change("folder", (nfsc_change){.set = NFSC_SET_MODE}), EPERM);
+	FAILS(change("directory", (nfsc_change){.set = NFSC_SET_MODE}), EPERM);
 }
 
 START_TEST(each_time_is_left_given_or_the_servers)
@@ -182,20 +182,20 @@ START_TEST(mkdir_with_and_without_parents)
 
 START_TEST(unlink_and_rmdir_act_on_the_name)
 {
-	begin("folder/ folder/file link>folder");
-	FAILS(nfsc_unlink(client, NULL, "folder", 0, &why), EISDIR);
-	FAILS(nfsc_unlink(client, NULL, "folder/file/", 0, &why), ENOTDIR);
-	FAILS(nfsc_rmdir(client, NULL, "folder", 0, &why), ENOTEMPTY);
-	FAILS(nfsc_rmdir(client, NULL, "folder/.", 0, &why), EINVAL);
+	begin("directory/ directory/file link>directory");
+	FAILS(nfsc_unlink(client, NULL, "directory", 0, &why), EISDIR);
+	FAILS(nfsc_unlink(client, NULL, "directory/file/", 0, &why), ENOTDIR);
+	FAILS(nfsc_rmdir(client, NULL, "directory", 0, &why), ENOTEMPTY);
+	FAILS(nfsc_rmdir(client, NULL, "directory/.", 0, &why), EINVAL);
 	FAILS(nfsc_rmdir(client, NULL, "link", 0, &why), ENOTDIR);
 	OK(nfsc_unlink(client, NULL, "link", 0, &why));
-	nfsc_node *node = MUST(nfsc_lookup(client, NULL, "folder/file", 0, NULL, &why));
+	nfsc_node *node = MUST(nfsc_lookup(client, NULL, "directory/file", 0, NULL, &why));
 	FAILS(nfsc_rmdir(client, NULL, nfsc_node_export(node), 0, &why), EBUSY);
 	OK(nfsc_unlink(client, node, "", 0, &why));
 	nfsc_node_unref(node);
-	FAILS(nfsc_unlink(client, NULL, "folder/file", 0, &why), ENOENT);
-	OK(nfsc_rmdir(client, NULL, "folder/", 0, &why));
-	FAILS(nfsc_rmdir(client, NULL, "folder", 0, &why), ENOENT);
+	FAILS(nfsc_unlink(client, NULL, "directory/file", 0, &why), ENOENT);
+	OK(nfsc_rmdir(client, NULL, "directory/", 0, &why));
+	FAILS(nfsc_rmdir(client, NULL, "directory", 0, &why), ENOENT);
 }
 
 START_TEST(rename_replaces)
@@ -215,14 +215,14 @@ START_TEST(rename_replaces)
 START_TEST(links_and_special_files)
 {
 	nfsc_attrs model = {NFSC_TYPE_SOCKET, .mode = 0666};
-	begin("file folder/ link>file");
-	OK(nfsc_link(client, NULL, "file", NULL, "folder/twin", 0, &why));
+	begin("file directory/ link>file");
+	OK(nfsc_link(client, NULL, "file", NULL, "directory/twin", 0, &why));
 	ck_assert_uint_eq(attrs_of(client, "file").nlink, 2);
 	OK(nfsc_link(client, NULL, "link", NULL, "link2", 0, &why));
 	GIVES_TEXT(nfsc_readlink(client, NULL, "link2", 0, &why), "file");
 	FAILS(nfsc_link(client, NULL, "file", NULL, "link", 0, &why), EEXIST);
 	FAILS(nfsc_link(client, NULL, "file", NULL, "new/", 0, &why), ENOENT);
-	FAILS(nfsc_link(client, NULL, "folder", NULL, "new", 0, &why), EPERM);
+	FAILS(nfsc_link(client, NULL, "directory", NULL, "new", 0, &why), EPERM);
 	FAILS(nfsc_link(client, NULL, "absent", NULL, "new", 0, &why), ENOENT);
 	FAILS(nfsc_symlink(client, NULL, "link", 0, "other", &why), EEXIST);
 	FAILS(nfsc_symlink(client, NULL, "new", 0, "", &why), ENOENT);

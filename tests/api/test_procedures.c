@@ -6,16 +6,16 @@
 enum { NOENT = 2, EXIST = 17, STALE = 70, NOT_SYNC = 10002 };
 
 static nfsc *client;
-static nfsc_handle root, file, folder, symbolic;
+static nfsc_handle root, file, directory, symbolic;
 static const nfsc_change private = {NFSC_SET_MODE, .mode = 0700};
 
 static void begin(void)
 {
 	client = client_with("uid=0&gid=0");
-	make_tree(client, "file folder/ link>file");
+	make_tree(client, "file directory/ link>file");
 	root = handle_of(client, "");
 	file = handle_of(client, "file");
-	folder = handle_of(client, "folder");
+	directory = handle_of(client, "directory");
 	symbolic = handle_of(client, "link");
 }
 
@@ -49,8 +49,8 @@ START_TEST(null_and_getattr)
 	OK(nfsc_nfs3_getattr(client, &file, 0, &reply, &why));
 	ck_assert(reply.attrs.type == NFSC_TYPE_FILE && reply.attrs.nlink == 1);
 	ck_assert(reply.attrs.mode == 0644 && reply.attrs.size == 4);
-	OK(nfsc_rmdir(client, NULL, "folder", 0, &why));
-	FAILS(nfsc_nfs3_getattr(client, &folder, 0, &reply, &why), ESTALE);
+	OK(nfsc_rmdir(client, NULL, "directory", 0, &why));
+	FAILS(nfsc_nfs3_getattr(client, &directory, 0, &reply, &why), ESTALE);
 	assert_refusal(reply.head, STALE);
 }
 
@@ -81,8 +81,8 @@ START_TEST(lookup)
 	if (strcmp(fixture_server(), "test") != 0) /* which describes nothing in a refusal */
 		ck_assert_uint_eq(reply.dir_attrs.type, NFSC_TYPE_DIRECTORY);
 	FAILS(nfsc_nfs3_lookup(client, &file, "below", 0, &reply, &why), ENOTDIR);
-	set_mode(client, "folder", 0700);
-	FAILS(nfsc_nfs3_lookup(stranger(), &folder, "name", 0, &reply, &why), EACCES);
+	set_mode(client, "directory", 0700);
+	FAILS(nfsc_nfs3_lookup(stranger(), &directory, "name", 0, &reply, &why), EACCES);
 }
 
 START_TEST(access_and_readlink)
@@ -112,7 +112,7 @@ START_TEST(reading)
 	ck_assert_mem_eq(bytes, "file", 4);
 	OK(nfsc_nfs3_read(client, &file, 0, bytes, 8, UINT64_C(1) << 33, &reply, &why));
 	ck_assert(reply.count == 0 && reply.eof);
-	FAILS(nfsc_nfs3_read(client, &folder, 0, bytes, 8, 0, &reply, &why), EISDIR);
+	FAILS(nfsc_nfs3_read(client, &directory, 0, bytes, 8, 0, &reply, &why), EISDIR);
 	set_mode(client, "file", 0600);
 	FAILS(nfsc_nfs3_read(stranger(), &file, 0, bytes, 8, 0, &reply, &why), EACCES);
 }
@@ -130,7 +130,7 @@ START_TEST(writing_and_commit)
 	OK(nfsc_nfs3_commit(client, &file, 0, 0, 0, &commit, &why));
 	ck_assert_uint_eq(commit.verifier, reply.verifier);
 	fixture_assert_holds("file", "fileabc", 7);
-	FAILS(nfsc_nfs3_write(client, &folder, 0, "x", 1, 0, 0, &reply, &why), EISDIR);
+	FAILS(nfsc_nfs3_write(client, &directory, 0, "x", 1, 0, 0, &reply, &why), EISDIR);
 	FAILS(nfsc_nfs3_write(stranger(), &file, 0, "x", 1, 0, 0, &reply, &why), EACCES);
 }
 
@@ -154,7 +154,7 @@ START_TEST(create_in_three_modes)
 	FAILS(nfsc_nfs3_create(client, &root, "lock", 0, NFSC_NFS3_EXCLUSIVE, NULL, 9, &reply,
 	                       &why),
 	      EEXIST);
-	FAILS(nfsc_nfs3_create(stranger(), &folder, "new", 0, NFSC_NFS3_GUARDED, &private, 0,
+	FAILS(nfsc_nfs3_create(stranger(), &directory, "new", 0, NFSC_NFS3_GUARDED, &private, 0,
 	                       &reply, &why),
 	      EACCES);
 }
@@ -183,17 +183,17 @@ START_TEST(remove_and_rmdir)
 {
 	nfsc_nfs3_change_reply reply;
 	begin();
-	make_tree(client, "folder/inner");
-	FAILS(nfsc_nfs3_rmdir(client, &root, "folder", 0, &reply, &why), ENOTEMPTY);
+	make_tree(client, "directory/inner");
+	FAILS(nfsc_nfs3_rmdir(client, &root, "directory", 0, &reply, &why), ENOTEMPTY);
 	FAILS(nfsc_nfs3_rmdir(client, &root, "file", 0, &reply, &why), ENOTDIR);
-	FAILS(nfsc_nfs3_remove(client, &root, "folder", 0, &reply, &why), EISDIR);
-	FAILS(nfsc_nfs3_remove(stranger(), &folder, "inner", 0, &reply, &why), EACCES);
-	OK(nfsc_nfs3_remove(client, &folder, "inner", 0, &reply, &why));
-	assert_wcc(&reply.wcc, "folder");
-	FAILS(nfsc_nfs3_remove(client, &folder, "inner", 0, &reply, &why), ENOENT);
-	OK(nfsc_nfs3_rmdir(client, &root, "folder", 0, &reply, &why));
+	FAILS(nfsc_nfs3_remove(client, &root, "directory", 0, &reply, &why), EISDIR);
+	FAILS(nfsc_nfs3_remove(stranger(), &directory, "inner", 0, &reply, &why), EACCES);
+	OK(nfsc_nfs3_remove(client, &directory, "inner", 0, &reply, &why));
+	assert_wcc(&reply.wcc, "directory");
+	FAILS(nfsc_nfs3_remove(client, &directory, "inner", 0, &reply, &why), ENOENT);
+	OK(nfsc_nfs3_rmdir(client, &root, "directory", 0, &reply, &why));
 	assert_wcc(&reply.wcc, "");
-	FAILS(nfsc_nfs3_rmdir(client, &root, "folder", 0, &reply, &why), ENOENT);
+	FAILS(nfsc_nfs3_rmdir(client, &root, "directory", 0, &reply, &why), ENOENT);
 }
 
 START_TEST(rename_and_link)
@@ -201,16 +201,17 @@ START_TEST(rename_and_link)
 	nfsc_nfs3_rename_reply moved;
 	nfsc_nfs3_link_reply linked;
 	begin();
-	OK(nfsc_nfs3_link(client, &file, &folder, "twin", 0, &linked, &why));
+	OK(nfsc_nfs3_link(client, &file, &directory, "twin", 0, &linked, &why));
 	ck_assert_uint_eq(linked.attrs.nlink, 2);
-	assert_wcc(&linked.dir_wcc, "folder");
-	FAILS(nfsc_nfs3_link(client, &file, &folder, "twin", 0, &linked, &why), EEXIST);
-	OK(nfsc_nfs3_rename(client, &folder, "twin", &root, "moved", 0, &moved, &why));
-	assert_wcc(&moved.dir_wcc, "folder");
+	assert_wcc(&linked.dir_wcc, "directory");
+	FAILS(nfsc_nfs3_link(client, &file, &directory, "twin", 0, &linked, &why), EEXIST);
+	OK(nfsc_nfs3_rename(client, &directory, "twin", &root, "moved", 0, &moved, &why));
+	assert_wcc(&moved.dir_wcc, "directory");
 	assert_wcc(&moved.new_dir_wcc, "");
 	fixture_assert_holds("moved", "file", 4);
-	FAILS(nfsc_nfs3_rename(client, &folder, "twin", &root, "x", 0, &moved, &why), ENOENT);
-	FAILS(nfsc_nfs3_rename(client, &root, "folder", &folder, "x", 0, &moved, &why), EINVAL);
+	FAILS(nfsc_nfs3_rename(client, &directory, "twin", &root, "x", 0, &moved, &why), ENOENT);
+	FAILS(nfsc_nfs3_rename(client, &root, "directory", &directory, "x", 0, &moved, &why),
+	      EINVAL);
 }
 
 struct tally {
@@ -242,7 +243,7 @@ START_TEST(both_listings_come_in_pages)
 	char name[128];
 	begin();
 	for (int i = 0; i < 64; i++) {
-		snprintf(name, sizeof name, "folder/%0100d", i);
+		snprintf(name, sizeof name, "directory/%0100d", i);
 		fixture_mkdir(name);
 	}
 	for (int plus = 0, pages = 0; plus < 2; plus++, pages = 0) {
@@ -251,10 +252,10 @@ START_TEST(both_listings_come_in_pages)
 		struct tally tally = {.page = {.dircount = 4096, .maxcount = 4096}};
 		FAILS(list(client, &file, 0, &tally.page, tally_entry, &tally, &reply, &why),
 		      ENOTDIR);
-		FAILS(list(client, &folder, 0, &tally.page, refuse_entry, NULL, &reply, &why),
+		FAILS(list(client, &directory, 0, &tally.page, refuse_entry, NULL, &reply, &why),
 		      EDOM);
 		for (reply.eof = 0; !reply.eof; pages++) {
-			OK(list(client, &folder, 0, &tally.page, tally_entry, &tally, &reply,
+			OK(list(client, &directory, 0, &tally.page, tally_entry, &tally, &reply,
 			        &why));
 			tally.page.verifier = reply.verifier;
 		}
@@ -286,13 +287,13 @@ START_TEST(a_removed_file_is_stale)
 	nfsc_nfs3_fsinfo_reply info;
 	nfsc_nfs3_write_reply commit;
 	begin();
-	OK(nfsc_rmdir(client, NULL, "folder", 0, &why));
-	FAILS(nfsc_nfs3_access(client, &folder, 0, NFSC_MAY_READ, &rights, &why), ESTALE);
-	FAILS(nfsc_nfs3_readlink(client, &folder, 0, &link, &why), ESTALE);
-	FAILS(nfsc_nfs3_fsstat(client, &folder, 0, &usage, &why), ESTALE);
-	FAILS(nfsc_nfs3_fsinfo(client, &folder, 0, &info, &why), ESTALE);
-	FAILS(nfsc_nfs3_pathconf(client, &folder, 0, &rules, &why), ESTALE);
-	FAILS(nfsc_nfs3_commit(client, &folder, 0, 0, 0, &commit, &why), ESTALE);
+	OK(nfsc_rmdir(client, NULL, "directory", 0, &why));
+	FAILS(nfsc_nfs3_access(client, &directory, 0, NFSC_MAY_READ, &rights, &why), ESTALE);
+	FAILS(nfsc_nfs3_readlink(client, &directory, 0, &link, &why), ESTALE);
+	FAILS(nfsc_nfs3_fsstat(client, &directory, 0, &usage, &why), ESTALE);
+	FAILS(nfsc_nfs3_fsinfo(client, &directory, 0, &info, &why), ESTALE);
+	FAILS(nfsc_nfs3_pathconf(client, &directory, 0, &rules, &why), ESTALE);
+	FAILS(nfsc_nfs3_commit(client, &directory, 0, 0, 0, &commit, &why), ESTALE);
 }
 
 static void assert_refuses_changes(nfsc *reader)
@@ -311,7 +312,7 @@ static void assert_refuses_changes(nfsc *reader)
 	FAILS(nfsc_nfs3_mknod(reader, &top, "n", 0, NFSC_TYPE_FIFO, 0, 0, NULL, &made, &why),
 	      EROFS);
 	FAILS(nfsc_nfs3_remove(reader, &top, "file", 0, &changed, &why), EROFS);
-	FAILS(nfsc_nfs3_rmdir(reader, &top, "folder", 0, &changed, &why), EROFS);
+	FAILS(nfsc_nfs3_rmdir(reader, &top, "directory", 0, &changed, &why), EROFS);
 	FAILS(nfsc_nfs3_rename(reader, &top, "file", &top, "n", 0, &moved, &why), EROFS);
 	FAILS(nfsc_nfs3_link(reader, &one, &top, "n", 0, &linked, &why), EROFS);
 	ck_assert_int_eq(why.kind, NFSC_KIND_DENIED);

@@ -21,7 +21,8 @@ static void plan(uint32_t flags)
 	walk = MUST(nfsc_walk_new(NFSC_WALK_SORTED | flags, &why));
 }
 
-/* "PATH" or "PATH>TARGET" for what was found, "-PATH" for a folder left, "!PATH" for an error. */
+/* "PATH" or "PATH>TARGET" for what was found, "-PATH" for a directory left, "!PATH" for an error.
+ */
 static void note(const nfsc_entry *entry)
 {
 	static const char *const marks[] = {
@@ -121,7 +122,7 @@ START_TEST(each_flag)
 START_TEST(names_only_yields_to_a_rule_that_needs_more)
 {
 	const nfsc_entry *entry;
-	begin("file folder/");
+	begin("file directory/");
 	plan(NFSC_WALK_NAMES_ONLY);
 	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "", 0, walk, &why));
 	GIVES(nfsc_readdir(dir, &entry, &why), 1);
@@ -138,7 +139,7 @@ START_TEST(following_reports_loops_and_broken_links)
 	ck_assert_str_eq(walked(""), "a !a/back a/file !broken link !link/back link/file");
 }
 
-START_TEST(an_unreadable_folder_is_an_entry_and_the_walk_goes_on)
+START_TEST(an_unreadable_directory_is_an_entry_and_the_walk_goes_on)
 {
 	begin("a/ a/hidden b/ b/file");
 	set_mode(client, "a", 0700);
@@ -202,36 +203,36 @@ static int hide_a_and_prune_sub(void *context, const char *path, const nfsc_attr
 
 START_TEST(a_filter_narrows_on_the_callers_thread)
 {
-	const nfsc_attrs folder = {.type = NFSC_TYPE_DIRECTORY};
+	const nfsc_attrs directory = {.type = NFSC_TYPE_DIRECTORY};
 	pthread_t self = pthread_self();
 	begin(TREE);
 	plan(NFSC_WALK_RECURSIVE);
 	OK(nfsc_walk_filter(walk, hide_a_and_prune_sub, &self, &why));
 	OK(nfsc_walk_exclude(walk, "b", &why));
 	ck_assert_str_eq(walked(""), ".dot B a/sub a/x.c a/y.h link");
-	ck_assert_int_eq(nfsc_walk_judge(walk, "a", &folder), NFSC_ENTER);
-	ck_assert_int_eq(nfsc_walk_judge(walk, "b", &folder), 0);
-	ck_assert_int_eq(nfsc_walk_judge(walk, "c", &folder), NFSC_REPORT | NFSC_ENTER);
+	ck_assert_int_eq(nfsc_walk_judge(walk, "a", &directory), NFSC_ENTER);
+	ck_assert_int_eq(nfsc_walk_judge(walk, "b", &directory), 0);
+	ck_assert_int_eq(nfsc_walk_judge(walk, "c", &directory), NFSC_REPORT | NFSC_ENTER);
 }
 
-enum { FANOUT = 3, FOLDERS = 120 };
+enum { FANOUT = 3, DIRECTORIES = 120 };
 
-/* Folder N is in folder (N - 1) / FANOUT, and 0 is the top. */
-static void make_numbered_folders(void)
+/* Directory N is in directory (N - 1) / FANOUT, and 0 is the top. */
+static void make_numbered_directories(void)
 {
-	static char paths[FOLDERS + 1][32] = {"."};
-	for (int i = 1; i <= FOLDERS; i++) {
+	static char paths[DIRECTORIES + 1][32] = {"."};
+	for (int i = 1; i <= DIRECTORIES; i++) {
 		char path[sizeof *paths];
 		snprintf(path, sizeof path, "%.20s/%d", paths[(i - 1) / FANOUT], i);
 		fixture_mkdir(memcpy(paths[i], path, sizeof path));
 	}
 }
 
-START_TEST(unsorted_entries_come_between_their_folders_two_events)
+START_TEST(unsorted_entries_come_between_their_directories_two_events)
 {
-	uint32_t state[FOLDERS + 1] = {NFSC_ENTRY_FOUND}, events = 0;
+	uint32_t state[DIRECTORIES + 1] = {NFSC_ENTRY_FOUND}, events = 0;
 	const nfsc_entry *entry;
-	make_numbered_folders();
+	make_numbered_directories();
 	walk = MUST(nfsc_walk_new(NFSC_WALK_RECURSIVE | NFSC_WALK_LEAVE, &why));
 	nfsc_dir *dir = MUST(nfsc_opendir(client_with(NULL), NULL, "", 0, walk, &why));
 	for (; nfsc_readdir(dir, &entry, &why) > 0; events++) {
@@ -239,7 +240,7 @@ START_TEST(unsorted_entries_come_between_their_folders_two_events)
 		ck_assert_uint_eq(state[(number - 1) / FANOUT], NFSC_ENTRY_FOUND);
 		ck_assert_uint_eq(++state[number], entry->event);
 	}
-	ck_assert_uint_eq(events, FOLDERS + FOLDERS);
+	ck_assert_uint_eq(events, DIRECTORIES + DIRECTORIES);
 	nfsc_closedir(dir);
 }
 
@@ -290,9 +291,9 @@ int main(void)
 	                   opendir_names_what_is_wrong, opendir_takes_the_flags_of_a_path,
 	                   each_flag, names_only_yields_to_a_rule_that_needs_more,
 	                   following_reports_loops_and_broken_links,
-	                   an_unreadable_folder_is_an_entry_and_the_walk_goes_on,
+	                   an_unreadable_directory_is_an_entry_and_the_walk_goes_on,
 	                   include_and_exclude, types_depths_and_ages,
 	                   a_filter_narrows_on_the_callers_thread,
-	                   unsorted_entries_come_between_their_folders_two_events,
+	                   unsorted_entries_come_between_their_directories_two_events,
 	                   a_long_listing_gives_each_name_once, globs_expand_as_a_shell_does);
 }

@@ -21,7 +21,7 @@ def write(root: Path, files: dict[str, bytes]) -> None:
 
 
 def project(root: Path) -> Path:
-    """Fills a folder with one of everything."""
+    """Fills a directory with one of everything."""
     write(root, {f"d{i % 3}/e{i % 2}/f {i}é": os.urandom(i * 331) for i in range(40)})
     write(root, {"big": os.urandom(2 * MIB + 1), ".dot": b"", "n" * 255: b"n", "locked/file": b"l"})
     (root / "empty").mkdir()
@@ -36,10 +36,10 @@ def project(root: Path) -> Path:
     return root
 
 
-def partials(folder: Path, least: int = 0) -> list[Path]:
+def partials(directory: Path, least: int = 0) -> list[Path]:
     """The partial files that hold at least so many bytes."""
     found = []
-    for path in folder.glob(".nfscp-*"):
+    for path in directory.glob(".nfscp-*"):
         try:
             found += [path] if path.stat().st_size >= least else []
         except FileNotFoundError:
@@ -49,7 +49,7 @@ def partials(folder: Path, least: int = 0) -> list[Path]:
 
 class CopyCase(Case):
     def ends(self, direction: str, suffix: str = "") -> tuple[Path, Path, str, str]:
-        """A new source folder and a destination that is still missing, as paths and as operands."""
+        """A new source directory and a destination that is still missing, as paths and as operands."""
         def end(name: str, is_local: bool) -> tuple[Path, str]:
             return (self.local / name, name) if is_local else (self.remote / name, f"127.0.0.1:/export/{name}")
 

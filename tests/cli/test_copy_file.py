@@ -19,7 +19,7 @@ class Operands(CopyCase):
                 self.assertEqual(self.copy(f"{a}/file", b), "")
                 self.assertTrue(dest.read_bytes() == (source / "file").read_bytes(), (direction, size))
 
-    def test_several_sources_and_globs_go_into_a_folder(self):
+    def test_several_sources_and_globs_go_into_a_directory(self):
         write(self.remote, {"a.log": b"a", "b.log": b"b", "c": b"c", "d": b"d"})
         self.copy(self.url("*.log"), self.url("none"), self.url("c"), ".", status=3)
         self.assertEqual(snapshot(self.local), {"a.log": b"a", "b.log": b"b", "c": b"c"})
@@ -97,7 +97,7 @@ class Operands(CopyCase):
                 (1, "special file", "file", self.url("fifo")),
                 (1, "special file", self.url("fifo"), "copy"),
                 (3, "no/such", "file", self.url("no/such")),
-                (3, "hint: the folder", "file", "no/such"),
+                (3, "hint: the directory", "file", "no/such"),
                 (4, "hint: --inplace", "file", self.url("d/file", uid=4242)),
                 (3, "missing/", "file", self.url("missing/")),
                 (3, "/export", "file", self.url("file", export="/exprot")),
@@ -119,7 +119,7 @@ class Operands(CopyCase):
                 ("--expect md5:ab file @", "whole"), (f"-r --expect md5:{'0' * 32} d @", "one file"),
                 ("-n --sync file @", "--dry-run"), ("-nrT --delete d @", "--dry-run"), ("--content file @", "--sync"),
                 ("-r --sync d @", "/."), ("-r --delete d @", "/."), ("-r --shard 1/2 d @", "/."),
-                ("-r --delete d/. file @", "one SOURCE"), ("--delete file @", "folder"),
+                ("-r --delete d/. file @", "one SOURCE"), ("--delete file @", "directory"),
                 ("-rT --delete --type f d @", "--type"), ("-rT --delete --newer 1d d @", "--newer"),
                 ("-rT --delete --older 1d d @", "--older"), ("-rT --delete --shard 1/2 d @", "--shard"),
                 ("-rT --delete --files-from file d @", "--files-from"), ("--max-delete 1 file @", "--delete"),
@@ -295,13 +295,13 @@ class Failures(CopyCase):
     def test_signal_while_waiting_for_input_or_for_the_server(self):
         self.put("file", 3 * MIB)
         self.server.fault("READ from=1 drop=call")
-        for source, dest, folder in ("-", self.url("dump"), self.remote), (self.url("file"), ".", self.local):
-            before = os.listdir(folder)
+        for source, dest, directory in ("-", self.url("dump"), self.remote), (self.url("file"), ".", self.local):
+            before = os.listdir(directory)
             tool = self.start("nfscp", source, dest, stdin=subprocess.PIPE)
-            wait_until(lambda: partials(folder))
+            wait_until(lambda: partials(directory))
             tool.terminate()
             self.assertEqual(tool.wait(20), -signal.SIGTERM)
-            self.assertEqual(os.listdir(folder), before)
+            self.assertEqual(os.listdir(directory), before)
 
     def test_closed_pipe_ends_it_quietly(self):
         self.put("file", MIB)

@@ -65,7 +65,7 @@ class Sync(CopyCase):
         self.copy("-aT", "--sync", a, b)
         self.assertEqual(archive(dest), archive(source))
 
-    def test_read_only_folder_is_opened_and_closed_again(self):
+    def test_read_only_directory_is_opened_and_closed_again(self):
         write(self.local, {"d/locked/new": b""})
         mirror = "-o", "uid=4242", "-rT", "--sync", "--delete", "d", self.url("m")
         (self.local / "d/locked").chmod(0o555)
@@ -76,7 +76,7 @@ class Sync(CopyCase):
         self.assertEqual(snapshot(self.remote / "m"), snapshot(self.local / "d"))
         self.assertEqual(mode(self.remote / "m/locked"), 0o555)
 
-    def test_folder_of_another_owner_fails_only_with_p(self):
+    def test_directory_of_another_owner_fails_only_with_p(self):
         write(self.local, {"d/file": b"x"})
         self.copy("-rT", "--sync", "d", self.url(uid=4242))
         self.assertEqual(snapshot(self.remote), {"file": b"x"})
@@ -118,14 +118,14 @@ class Delete(CopyCase):
         self.copy("-rT", "--delete", "--include=*.c", self.url(), ".")
         self.assertEqual(snapshot(self.local), {"d": False, "d/mine": b"", "gone": False})
 
-    def test_max_delete_counts_files_and_folders(self):
-        write(self.remote, {"was_folder": b"new"})
-        write(self.local, {"a/b/x": b"", "y": b"", "was_folder/x": b""})
+    def test_max_delete_counts_files_and_directories(self):
+        write(self.remote, {"was_directory": b"new"})
+        write(self.local, {"a/b/x": b"", "y": b"", "was_directory/x": b""})
         before, mirror = snapshot(self.local), ("-rT", "--delete", self.url(), ".")
         self.assertIn("6 entries", self.copy("--max-delete=5", *mirror, status=1))
         self.assertEqual(snapshot(self.local), before)
         self.copy("--max-delete=6", *mirror)
-        self.assertEqual(snapshot(self.local), {"was_folder": b"new"})
+        self.assertEqual(snapshot(self.local), {"was_directory": b"new"})
 
     def test_empty_source(self):
         write(self.remote, {".snapshot/x": b""})
@@ -162,8 +162,8 @@ class Delete(CopyCase):
 
     def test_equal_fileids_on_two_servers_are_no_overlap(self):
         self.put("x", b"x")
-        folder = self.folder("second")
-        os.utime(folder, ns=(THEN, THEN))
-        second = self.another_server(folder, "--fault", "nfs fileid=2 seconds")
+        directory = self.directory("second")
+        os.utime(directory, ns=(THEN, THEN))
+        second = self.another_server(directory, "--fault", "nfs fileid=2 seconds")
         self.copy("-rT", "--delete", self.url(), self.url(server=second), fault="nfs fileid=2")
-        self.assertEqual(snapshot(folder), {"x": b"x"})
+        self.assertEqual(snapshot(directory), {"x": b"x"})

@@ -173,7 +173,7 @@ class StoredFormat(CopyCase):
         attributes = struct.pack(">5I2Q2I2Q6I", 1, 0o644, 1, 0, 0, SIZE, SIZE, 0, 0, 1, 0x0123456789abcdef,
                                  0, 0, 1_500_000_000, 123_456_789, 4_000_000_000, 1)
         self.server.fault("nfs bare", f"GETATTR name=file results=00000000{attributes.hex()}")
-        self.dest = self.folder("dest")
+        self.dest = self.directory("dest")
         other = self.another_server(self.dest, "--fault=nfs fileid=7")
         self.operands = self.url("file"), self.url("copy", server=other)
 

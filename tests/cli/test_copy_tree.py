@@ -31,14 +31,14 @@ class Trees(CopyCase):
         self.assertEqual([mode(dest / name) for name in ("empty", "locked", "big")], [0o755, 0o555, 0o750])
         self.assertEqual((dest / "big").stat().st_nlink, 1)
 
-    def test_where_a_folder_goes(self):
+    def test_where_a_directory_goes(self):
         write(self.local, {"d/x": b"1", "e/d/y": b"2"})
         self.copy("-r", "d", self.url("new"))
         self.copy("-r", "d/", "e/d", self.url("new"))
         self.copy("-r", "e/d/.", self.url("new"))
         self.assertEqual(snapshot(self.remote / "new"), {"x": b"1", "y": b"2", "d": False, "d/x": b"1", "d/y": b"2"})
 
-    def test_folder_never_goes_into_itself(self):
+    def test_directory_never_goes_into_itself(self):
         for root, operand in (self.local, "d"), (self.remote, "127.0.0.1:/export/d"):
             write(root, {"d/sub/x": b""})
             for dest in f"{operand}/sub/new", f"{operand}/..", f"{operand}/sub":
@@ -49,24 +49,24 @@ class Trees(CopyCase):
         for direction in "down", "up":
             source, dest, a, b = self.ends(direction)
             write(source, {"d/x": b"x"})
-            for name, target in ("folder", "d"), ("file", "d/x"), ("dangling", "none"):
+            for name, target in ("directory", "d"), ("file", "d/x"), ("dangling", "none"):
                 (source / name).symlink_to(target)
             self.copy("-rLT", a, b, status=3)
-            self.assertEqual(snapshot(dest), {"d": False, "d/x": b"x", "folder": False, "folder/x": b"x", "file": b"x"})
+            self.assertEqual(snapshot(dest), {"d": False, "d/x": b"x", "directory": False, "directory/x": b"x", "file": b"x"})
             self.copy("-rLT", "--exclude=dangling", a, b)
             (source / "d/loop").symlink_to("..")
             self.copy("-rLT", a, b, status=1)
-            self.copy("-r", f"{a}/folder", f"{b}/operand")
+            self.copy("-r", f"{a}/directory", f"{b}/operand")
             self.assertEqual((dest / "operand").readlink(), Path("d"))
 
     def test_other_types_are_replaced_and_no_link_is_followed(self):
         for direction in "down", "up":
             source, dest, a, b = self.ends(direction)
-            write(source, {"to_folder/x": b"new", "to_file": b"new", "empty": b"new", "full": b"new", "file/x": b""})
+            write(source, {"to_directory/x": b"new", "to_file": b"new", "empty": b"new", "full": b"new", "file/x": b""})
             write(dest.parent, {"outside/x": b"mine"})
             write(dest, {"full/x": b"old", "file": b"old"})
             (dest / "empty").mkdir()
-            (dest / "to_folder").symlink_to("../outside")
+            (dest / "to_directory").symlink_to("../outside")
             (dest / "to_file").symlink_to("../outside/x")
             self.assertIn("--delete", self.copy("-rT", a, b, status=1))
             self.assertEqual(snapshot(dest), snapshot(source) | {"full": False, "full/x": b"old"})
@@ -141,7 +141,7 @@ class Trees(CopyCase):
 
 
 class Lists(CopyCase):
-    def test_items_keep_their_folders(self):
+    def test_items_keep_their_directories(self):
         for direction in DIRECTIONS:
             source, dest, a, b = self.ends(direction)
             write(source, {"a/b/one": b"1", "a/b.c": b"2", "a/other": b"", "two ": b"3", "z/x": b""})
@@ -149,7 +149,7 @@ class Lists(CopyCase):
             self.assertIn("z/none", self.copy("--files-from=-", a, b, stdin=items, status=3))
             self.assertEqual(snapshot(dest), {"a": False, "a/b": False, "a/b/one": b"1", "a/b.c": b"2", "two ": b"3"})
 
-    def test_folder_brings_its_contents_only_with_r(self):
+    def test_directory_brings_its_contents_only_with_r(self):
         write(self.remote, {"d/e/x": b"", "d/e/y": b"", "d/new\nline": b""})
         self.copy("-0", "--files-from=-", self.url(), "flat", stdin=b"d/e\0d/new\nline\0")
         self.assertEqual(sorted(snapshot(self.local / "flat")), ["d", "d/e", "d/new\nline"])

@@ -70,7 +70,7 @@ class Du(Case):
             theirs = subprocess.check_output(["du", *words.split()], cwd=self.remote, text=True)
             self.assertCountEqual(self.du(words), theirs.splitlines(), words)
 
-    def test_filters_leave_the_folders_that_hold_a_match(self):
+    def test_filters_leave_the_directories_that_hold_a_match(self):
         self.assertEqual(self.du("-b --type f --include one --include *.log t"),
                          ["5000\tt/a/b", "75000\tt/a", "75000\tt"])
 

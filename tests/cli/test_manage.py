@@ -18,7 +18,7 @@ class Manage(Case):
         return self.tool("nfstool", *words, **how).stderr.decode()
 
     def make(self, names: str) -> None:
-        """Each file holds its own name; a trailing slash makes a folder."""
+        """Each file holds its own name; a trailing slash makes a directory."""
         for name in names.split():
             if name.endswith("/"):
                 (self.remote / name).mkdir(parents=True)
@@ -35,7 +35,7 @@ class Manage(Case):
         return " ".join(f"{self.stat(name).st_mode & 0o7777:o}" for name in names.split())
 
 
-class Folders(Manage):
+class Directories(Manage):
     def test_mkdir(self):
         self.do("mkdir @a @a/b/", umask=0o027)
         self.do("mkdir -p -m 2770 @a @c/d")
@@ -134,7 +134,7 @@ class Remove(Manage):
         self.do("rm -r @t", fault="RMDIR nth=1 run=touch t/d/late")
         self.expect("")
 
-    def test_gives_up_on_a_folder_that_keeps_filling(self):
+    def test_gives_up_on_a_directory_that_keeps_filling(self):
         self.make("t/")
         self.assertIn("not empty", self.do("rm -r @t", fault="RMDIR run=mktemp t/XXXXXX >/dev/null", status=1))
 
@@ -143,7 +143,7 @@ class Remove(Manage):
         self.assertEqual(self.do("rm -r @t", fault="REMOVE name=stuck status=ACCES", status=4).count("nfstool:"), 1)
         self.expect("t t/a t/a/stuck")
 
-    def test_unreadable_folder_goes_if_it_is_empty(self):
+    def test_unreadable_directory_goes_if_it_is_empty(self):
         self.make("t/closed/ u/closed/file")
         self.do("rm -r @t", fault="LIST name=closed status=ACCES")
         self.assertIn("u/closed", self.do("rm -r @u", fault="LIST name=closed status=ACCES", status=4))
@@ -228,14 +228,14 @@ class Attributes(Manage):
                        for _ in range(chance.randint(1, 2)))
             return chance.choice(["", "u", "g", "o", "a", "go"]) + "".join(actions)
 
-        self.make("file folder/ their_file their_folder/")
+        self.make("file directory/ their_file their_directory/")
         for mode in ["644", "00755", "4711", "0"] + [",".join(clause() for _ in range(2)) for _ in range(60)]:
             start = chance.randrange(0o10000)
             for path in self.remote.iterdir():
                 path.chmod(start)
-            subprocess.run(["chmod", "--", mode, "their_file", "their_folder"], cwd=self.remote, capture_output=True)
-            self.do(f"chmod -- {mode} @file @folder")
-            self.assertEqual(self.modes("file folder"), self.modes("their_file their_folder"), f"{start:o} {mode}")
+            subprocess.run(["chmod", "--", mode, "their_file", "their_directory"], cwd=self.remote, capture_output=True)
+            self.do(f"chmod -- {mode} @file @directory")
+            self.assertEqual(self.modes("file directory"), self.modes("their_file their_directory"), f"{start:o} {mode}")
 
     def test_chmod_operands(self):
         self.make("a b")
@@ -256,7 +256,7 @@ class Attributes(Manage):
         self.do("chmod -R --type f 600 @t")
         self.assertEqual(self.modes("t t/d t/d/file"), "770 770 600")
 
-    def test_chmod_opens_a_folder_before_listing_it(self):
+    def test_chmod_opens_a_directory_before_listing_it(self):
         self.make("t/d/file")
         for name in "t/d/file", "t/d", "t":
             (self.remote / name).chmod(0)

@@ -46,7 +46,7 @@ class Formats(Listing):
         (self.remote / "old").chmod(0o7644)
         (self.remote / "recent").chmod(0o7751)
         (self.remote / "link").symlink_to("old")
-        (self.remote / "folder").mkdir()
+        (self.remote / "directory").mkdir()
         os.mkfifo(self.remote / "pipe")
         env = {"TZ": "XYZ-5:30", "LC_ALL": "C"}
         for flags in "-l", "-n", "-lh", "-lL", "-lSr":
@@ -189,7 +189,7 @@ class Choice(Listing):
     def test_unreachable_is_not_an_empty_result(self):
         self.fails(5, "nfsls", "--limit", 1, "--timeout", 1, self.url(), fault="LIST drop=call")
 
-    def test_unreadable_folder(self):
+    def test_unreadable_directory(self):
         self.put("closed/secret")
         self.put("open/file")
         (self.remote / "closed").chmod(0o700)

@@ -18,7 +18,7 @@ class Recipes(CopyCase):
         return done.stdout
 
     def recipe(self, heading: str) -> str:
-        """The commands under a heading, with each server a folder of the test server."""
+        """The commands under a heading, with each server a directory of the test server."""
         section = (SOURCE / "docs/recipes.md").read_text().split(f"\n## {heading}")[1].split("\n## ")[0]
         script = "".join(re.findall(r"```bash\n(.*?)```", section, re.DOTALL))
         return re.sub(r"nfs://(filer|old|new)/", r"nfs://127.0.0.1/export/\1/", script)

@@ -49,10 +49,10 @@ class FaultCase(Case):
         self.assertTrue(snapshot(self.remote) == {"file": old}, "the old file is not all that is there")
         return os.fsdecode(done.stderr)
 
-    def put_many(self, folder: str = "d", count: int = 30) -> list[str]:
+    def put_many(self, directory: str = "d", count: int = 30) -> list[str]:
         names = [f"{number:03}" for number in range(count)]
         for name in names:
-            self.put(f"{folder}/{name}", name.encode())
+            self.put(f"{directory}/{name}", name.encode())
         return names
 
     def lists_whole(self, *rules: str, count: int = 30) -> None:

@@ -27,6 +27,6 @@ class Advice(FaultCase):
         (self.remote / "link").symlink_to("/etc/passwd")
         self.assertIn("a symlink leads to /etc/passwd", self.fails(3, "nfscat", self.url("link")))
 
-    def test_tls_is_suspected_only_until_the_server_has_looked_at_a_folder(self):
+    def test_tls_is_suspected_only_until_the_server_has_looked_at_a_directory(self):
         self.assertIn("xprtsec", self.fails(4, "nfstool", "touch", self.url("new"), fault="nfs status=ACCES"))
         self.assertNotIn("xprtsec", self.fails(4, "nfstool", "touch", self.url("new"), fault="CREATE status=ACCES"))

@@ -9,12 +9,12 @@ from xdr import xdr
 class Limits(FaultCase):
     def nest(self, name: str, depth: int) -> None:
         """By descriptors, since the path is longer than the system takes."""
-        folder = os.open(self.remote, os.O_RDONLY)
+        directory = os.open(self.remote, os.O_RDONLY)
         for _ in range(depth):
-            os.mkdir(name, dir_fd=folder)
-            folder, parent = os.open(name, os.O_RDONLY, dir_fd=folder), folder
+            os.mkdir(name, dir_fd=directory)
+            directory, parent = os.open(name, os.O_RDONLY, dir_fd=directory), directory
             os.close(parent)
-        os.close(folder)
+        os.close(directory)
 
     def test_a_record(self):
         self.reads_whole(f"EXPORT pad={8 * MIB - 1000}")
@@ -70,12 +70,12 @@ class Limits(FaultCase):
         self.assertIn("limit of 65536", self.read_fails(1, "EXPORT more-exports=65536"))
         self.tool("nfscat", "-o", "export=/export", self.url("d/file"))
 
-    def test_the_entries_of_a_folder(self):
+    def test_the_entries_of_a_directory(self):
         names = self.put_many()
         self.assertEqual(self.lines("nfsls", self.url("d", maxentries=30)), names)
         self.assertIn("maxentries", self.fails(1, "nfsls", self.url("d", maxentries=29)))
 
-    def test_a_folder_without_an_end(self):
+    def test_a_directory_without_an_end(self):
         self.put("d/file")
         for tool in ["nfsls"], ["nfsls", "-RU"], ["nfstool", "du"]:
             said = self.fails(1, *tool, self.url("d", maxentries=10_000), fault="LIST endless=fresh", seconds=20)

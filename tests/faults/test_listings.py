@@ -1,4 +1,4 @@
-"""Listings that start over, and folders that change under them."""
+"""Listings that start over, and directories that change under them."""
 import os
 
 from faulty import FaultCase
@@ -26,7 +26,7 @@ class Restarts(FaultCase):
         self.assertEqual(len(listed), len(set(listed)))
         self.assertLessEqual(set(names[20:]), set(listed))
 
-    def test_two_folders_are_not_spliced(self):
+    def test_two_directories_are_not_spliced(self):
         self.put_many()
         self.fails(7, "nfsls", self.url("d"), fault=[PAGES, "LIST nth=2 run=mkdir new; rm -r d; mv new d"])
 
@@ -56,7 +56,7 @@ class Restarts(FaultCase):
 
 
 class Removal(FaultCase):
-    def test_a_folder_is_listed_whole_first(self):
+    def test_a_directory_is_listed_whole_first(self):
         self.put_many()
         self.tool("nfstool", "rm", "-r", self.url("d"), fault=f"{PAGES} check-verifier")
         order = [call.proc == "REMOVE" for call in self.server.calls("READDIRPLUS", "READDIR", "REMOVE")]

@@ -93,7 +93,7 @@ class Values(FaultCase):
 
     def test_a_local_symlink_is_not_written_through(self):
         self.put("d/sub/file", b"x")
-        outside = self.folder("outside")
+        outside = self.directory("outside")
         (self.local / "sub").symlink_to(outside)
         self.tool("nfscp", "-rT", self.url("d"), ".")
         self.assertEqual(snapshot(self.local), {"sub": False, "sub/file": b"x"})

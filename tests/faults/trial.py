@@ -48,7 +48,7 @@ class Trial(Case):
         elif direction == "down":
             self.operands[1] = self.target = self.local / "target"
         else:
-            servers.append(self.another_server(self.folder("second"), "--seed", seed + 1))
+            servers.append(self.another_server(self.directory("second"), "--seed", seed + 1))
             self.target, self.operands[1] = self.work / "second/target", self.url("target", server=servers[1])
         plant(self.source, self.target, random.Random(seed), sizes)
         self.old, self.new = archive(self.target), archive(self.source)

@@ -1,4 +1,4 @@
-"""The inputs that each target starts from. `seeds.py TARGET FOLDER` writes them as files."""
+"""The inputs that each target starts from. `seeds.py TARGET DIRECTORY` writes them as files."""
 import struct
 import sys
 from collections.abc import Callable, Iterable
@@ -123,9 +123,9 @@ TARGETS: dict[str, Callable[[], Iterable[bytes]]] = {
 }
 
 
-def write(target: str, folder: Path) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    files = {folder / f"seed-{number}": seed for number, seed in enumerate(TARGETS[target]())}
+def write(target: str, directory: Path) -> list[Path]:
+    directory.mkdir(parents=True, exist_ok=True)
+    files = {directory / f"seed-{number}": seed for number, seed in enumerate(TARGETS[target]())}
     for file, seed in files.items():
         file.write_bytes(seed)
     return list(files)

@@ -15,10 +15,10 @@ TOOLS = "nfscat", "nfscp", "nfsls", "nfstool"
 
 
 def scratch() -> Path:
-    """A folder outside the checkout, for all the cases of a file."""
-    folder = Path(tempfile.mkdtemp(prefix="nfsc-install."))
-    atexit.register(remove_tree, folder)
-    return folder
+    """A directory outside the checkout, for all the cases of a file."""
+    directory = Path(tempfile.mkdtemp(prefix="nfsc-install."))
+    atexit.register(remove_tree, directory)
+    return directory
 
 
 def run(*command: object, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
@@ -43,7 +43,7 @@ def defined_in(library: Path, *which: str) -> set[str]:
 
 class Installed(Case):
     def installed(self, tool: str, *args: object) -> bytes:
-        """The output of an installed tool, whose working folder is `local`."""
+        """The output of an installed tool, whose working directory is `local`."""
         raise NotImplementedError
 
     def assert_tools_work(self) -> None:
@@ -74,4 +74,4 @@ class Installed(Case):
         self.assertEqual([file for file in files if not (self.local / file).exists()], [], "links that lead nowhere")
         run("make", "uninstall", f"DESTDIR={self.local}", cwd=build)
         self.assertEqual(files_in(self.local), set())
-        self.assertEqual(list((self.local / prefix[1:]).rglob("*nfs*")), [], "folders of its own")
+        self.assertEqual(list((self.local / prefix[1:]).rglob("*nfs*")), [], "directories of its own")

@@ -11,9 +11,9 @@ PACKAGES = "libnfsclient1", "libnfsclient-dev", "nfsclient-tools"
 
 @functools.cache
 def debs() -> Path:
-    folder = scratch()
-    run(SOURCE / "build-aux/make-debs", TARBALL, folder)
-    return folder
+    directory = scratch()
+    run(SOURCE / "build-aux/make-debs", TARBALL, directory)
+    return directory
 
 
 @functools.cache

@@ -86,7 +86,7 @@ class EmptyRoot(Installed):
         self.assertIn(b" file\n", self.installed("nfsls", "-l", self.url(host="filer.test")))
 
     def test_tls_trusts_only_the_authority_given(self):
-        keys = self.folder("keys")
+        keys = self.directory("keys")
         run(sys.executable, "-B", SOURCE / "tests/security/certificates.py", keys, "IP:127.0.0.1")
         (keys / "settings").write_text(f"Certificate {keys}/server.pem\nPrivateKey {keys}/server.key\n")
         self.serve("--tls", keys / "settings")

@@ -1,4 +1,4 @@
-"""The files that a real server starts with, in its folder "sample". As a program, it writes them."""
+"""The files that a real server starts with, in its directory "sample". As a program, it writes them."""
 import os
 import random
 import sys

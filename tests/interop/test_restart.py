@@ -16,7 +16,7 @@ from real import RealCase
 
 SCALE = int(os.environ.get("RESTART_SCALE", "1"))
 SIZE = 24 * MIB * SCALE
-FOLDERS, FILES = 10 * SCALE, 30
+DIRECTORIES, FILES = 10 * SCALE, 30
 NO_RULES = "add table inet outage; delete table inet outage"
 
 
@@ -78,12 +78,12 @@ class Outages(RealCase):
 
     def upload_tree(self) -> list[str]:
         # Ten deep, or a walk would have sent all of its calls before the outage.
-        folders = [f"{number // 10}" + "/d" * (number % 10) for number in range(FOLDERS)]
-        files = [f"{folder}/{number}" for folder in folders for number in range(FILES)]
+        directories = [f"{number // 10}" + "/d" * (number % 10) for number in range(DIRECTORIES)]
+        files = [f"{directory}/{number}" for directory in directories for number in range(FILES)]
         for name in files:
             self.put_local(f"tree/{name}")
         self.tool("nfscp", "-r", "tree", self.remote)
-        return sorted(folders + files)
+        return sorted(directories + files)
 
     def test_an_upload(self):
         self.make_file()

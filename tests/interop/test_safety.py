@@ -126,7 +126,7 @@ if os.environ["NFSC_TEST_SERVER"] == "knfsd":
 
         def test_a_local_disk_without_acls(self):
             self.tool("nfscp", "-a", self.plant_acls(), self.url(self.own))
-            disk = self.folder("disk")
+            disk = self.directory("disk")
             subprocess.run(["mount", "-t", "ramfs", "ramfs", disk], check=True)
             self.addCleanup(subprocess.check_call, ["umount", disk])
             self.assertIn("--no-acls", self.fails(1, "nfscp", *MIRROR, self.url(self.own), disk))

@@ -21,18 +21,18 @@ class Shell:
         if not shutil.which(self.name):
             raise unittest.SkipTest(f"{self.name} is not installed")
         self.case = case
-        self.home = case.folder(f"{self.name}-home")
+        self.home = case.directory(f"{self.name}-home")
         inherited = {key: value for key, value in os.environ.items() if key.endswith("SAN_OPTIONS")}
         self.env = inherited | {"PATH": f"{BUILD}:{os.environ['PATH']}", "HOME": str(self.home),
                                 "LC_ALL": "C.UTF-8", "TERM": "dumb"} | env
 
-    def load(self, folder: Path) -> Path:
-        """Copies this shell's files to `folder`, so that they call the script before it is installed."""
-        folder.mkdir(parents=True)
+    def load(self, directory: Path) -> Path:
+        """Copies this shell's files to `directory`, so that they call the script before it is installed."""
+        directory.mkdir(parents=True)
         for built in (BUILD / "cli/completions" / self.name).iterdir():
             text = re.sub(r"'/[^']*/complete'", f"'{SOURCE}/cli/completions/complete'", built.read_text())
-            (folder / built.name).write_text(text)
-        return folder
+            (directory / built.name).write_text(text)
+        return directory
 
     def candidates(self, line: str) -> set[str]:
         """Among these words is all that the shell offers at the end of the line."""

@@ -48,15 +48,15 @@ class InZsh(Case):
         self.expect("nfscat n\t", "nfs://")
         self.expect("nfscat filer:\t", "filer:/")
 
-    def test_exports_folders_and_files(self):
-        self.put("folder/file")
-        (self.remote / "link").symlink_to("folder")
+    def test_exports_directories_and_files(self):
+        self.put("directory/file")
+        (self.remote / "link").symlink_to("directory")
         for root in "nfs://127.0.0.1/", "NFS://127.0.0.1/", "127.0.0.1:/", "nfs://ann@127.0.0.1/":
-            self.expect(f"nfscat {root}e\tf\t\t", f"{root}export/folder/file")
+            self.expect(f"nfscat {root}e\tf\t\t", f"{root}export/directory/file")
         self.expect(f"nfscp {URL}l\t\t", f"{URL}link/file")
-        self.expect(f"nfscat {URL}folder/f\tnext", "next")
+        self.expect(f"nfscat {URL}directory/f\tnext", "next")
         self.expect(f"nfscat {URL}missing/f\t", f"{URL}missing/f")
-        self.assertLessEqual({"folder/", "link/"}, self.shell.candidates(f"nfsls {URL}"))
+        self.assertLessEqual({"directory/", "link/"}, self.shell.candidates(f"nfsls {URL}"))
 
     def test_odd_names_stay_text_inside_quotes(self):
         for name in ODD_NAMES:

@@ -24,10 +24,10 @@ OWN_KEYS = KEYS - LIBNFS_KEYS
 def ask_the_tools() -> dict[str, tuple[set[str], str]]:
     """For each program, the flags that it gives to getopt_long, and its help."""
     answers = {}
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as directory:
         subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-D_GNU_SOURCE", "-shared", "-fPIC",
-                        "-o", f"{folder}/spy.so", SOURCE / "tests/manual/getopt_spy.c", "-ldl"], check=True)
-        env = os.environ | {"LD_PRELOAD": f"{folder}/spy.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+                        "-o", f"{directory}/spy.so", SOURCE / "tests/manual/getopt_spy.c", "-ldl"], check=True)
+        env = os.environ | {"LD_PRELOAD": f"{directory}/spy.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
         for program in PROGRAMS:
             tool, *command = program.split()
             done = subprocess.run([BUILD / tool, *command, "--help"], env=env, capture_output=True, text=True,

@@ -77,7 +77,7 @@ class RouteCase(Case):
 
     def route(self, direction: str) -> None:
         def end(name: str, is_local: bool) -> End:
-            root = self.folder(f"{place}/{name}")
+            root = self.directory(f"{place}/{name}")
             return End(self, root, None if is_local else self.another_server(root))
 
         place = Path(tempfile.mkdtemp(dir=self.work)).name

@@ -42,11 +42,11 @@ def on(number: int, change: Callable[[bytes], bytes | None], times: int = 1000) 
 
 
 class KerberosCase(Checks):
-    """Each case has a folder `remote` on the server, with `data` in its "file"."""
+    """Each case has a directory `remote` on the server, with `data` in its "file"."""
 
     def setUp(self) -> None:
         super().setUp()
-        self.remote = Path(os.environ["NFSC_TEST_FOLDER"], self.work.name)
+        self.remote = Path(os.environ["NFSC_TEST_DIRECTORY"], self.work.name)
         self.remote.mkdir()
         self.remote.chmod(0o777)
         self.data = random.Random(1).randbytes(MIB)

@@ -16,15 +16,15 @@ RPC_TLS_SERVER = "1.3.6.1.5.5.7.3.34"
 
 @functools.cache
 def key_files() -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory() as folder:
-        certificates.write(Path(folder), "DNS:localhost,DNS:server.nfs.test,IP:127.0.0.1")
-        return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+    with tempfile.TemporaryDirectory() as directory:
+        certificates.write(Path(directory), "DNS:localhost,DNS:server.nfs.test,IP:127.0.0.1")
+        return {file.name: file.read_bytes() for file in Path(directory).iterdir()}
 
 
 class TlsCase(Checks, Case):
     def setUp(self) -> None:
         super().setUp()
-        self.keys = self.folder("keys")
+        self.keys = self.directory("keys")
         self.settings = self.keys / "settings"
         for name, content in key_files().items():
             (self.keys / name).write_bytes(content)

@@ -36,11 +36,11 @@ bool may(const struct call *call, const struct object *object, unsigned rights)
 	                            : acl_allows(call, object, rights);
 }
 
-status check_folder(const struct call *call, const struct object *folder, unsigned rights)
+status check_directory(const struct call *call, const struct object *directory, unsigned rights)
 {
-	if (!S_ISDIR(folder->stat.st_mode))
+	if (!S_ISDIR(directory->stat.st_mode))
 		return STATUS_NOTDIR;
-	return may(call, folder, rights) ? STATUS_OK : STATUS_ACCES;
+	return may(call, directory, rights) ? STATUS_OK : STATUS_ACCES;
 }
 
 status check_name(const char *name)
@@ -145,13 +145,13 @@ status nfs_getattr(struct call *call, struct buffer *out)
 status nfs_access(struct call *call, struct buffer *out)
 {
 	const struct stat *stat = &call->object.stat;
-	bool folder = S_ISDIR(stat->st_mode);
+	bool directory = S_ISDIR(stat->st_mode);
 	uint32_t granted = may(call, &call->object, MAY_READ) ? ACCESS_READ : 0;
 	if (may(call, &call->object, MAY_EXECUTE))
-		granted |= folder ? ACCESS_LOOKUP : ACCESS_EXECUTE;
+		granted |= directory ? ACCESS_LOOKUP : ACCESS_EXECUTE;
 	if (!call->object.export->read_only &&
-	    may(call, &call->object, folder ? MAY_WRITE | MAY_EXECUTE : MAY_WRITE))
-		granted |= ACCESS_MODIFY | ACCESS_EXTEND | (folder ? ACCESS_DELETE : 0);
+	    may(call, &call->object, directory ? MAY_WRITE | MAY_EXECUTE : MAY_WRITE))
+		granted |= ACCESS_MODIFY | ACCESS_EXTEND | (directory ? ACCESS_DELETE : 0);
 	put_post_op(out, call, &call->object);
 	put32(out, granted & call->count);
 	return STATUS_OK;

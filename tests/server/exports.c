@@ -69,7 +69,7 @@ void put_handle(struct buffer *out, const struct call *call, const struct object
 {
 	const struct node *node = object->node;
 	bool with_parent =
-		plan_has(&call->plan, DO_HANDLE_PER_DIRECTORY) && !node->folder && node->parent;
+		plan_has(&call->plan, DO_HANDLE_PER_DIRECTORY) && !node->directory && node->parent;
 	size_t size = (size_t)plan_number(&call->plan, DO_HANDLE_SIZE,
 	                                  HANDLE_SIZE + (with_parent ? sizeof node->number : 0));
 	put32(out, (uint32_t)size);
@@ -123,13 +123,13 @@ status export_admit(struct call *call)
 	return export->read_only && call->procedure->changes ? STATUS_ROFS : STATUS_OK;
 }
 
-status object_child(const struct call *call, const struct object *folder, const char *name,
+status object_child(const struct call *call, const struct object *directory, const char *name,
                     struct object *child)
 {
-	bool at_top = folder->node == folder->export->root;
-	*child = *folder;
+	bool at_top = directory->node == directory->export->root;
+	*child = *directory;
 	if (strcmp(name, ".") != 0 && !(at_top && strcmp(name, "..") == 0))
-		child->node = node_find(folder->node, name, plan_has(&call->plan, DO_BY_PATH));
+		child->node = node_find(directory->node, name, plan_has(&call->plan, DO_BY_PATH));
 	if (!child->node)
 		return status_of(-1);
 	return node_stat(child->node, &child->stat);

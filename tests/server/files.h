@@ -14,7 +14,7 @@ struct listing;
 struct node {
 	uint32_t number;
 	int fd; /* O_PATH, or -1 if it is gone or was put aside */
-	bool gone, folder, by_path, called_stale;
+	bool gone, directory, by_path, called_stale;
 	dev_t device;
 	ino_t inode;
 	struct node *parent; /* where it was last seen */
@@ -51,7 +51,7 @@ struct object {
 extern struct share exports[];
 extern size_t export_count;
 
-/* Paths are relative to the current folder. */
+/* Paths are relative to the current directory. */
 void export_add(const char *description);
 
 void nodes_start(void);

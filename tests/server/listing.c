@@ -13,7 +13,7 @@
 
 enum { EPOCH_MASK = 0xfff, PAGE_END_SIZE = 8 };
 
-/* A folder's names when its listing last began. */
+/* A directory's names when its listing last began. */
 struct listing {
 	struct dirent **entries;
 	int count;
@@ -48,7 +48,7 @@ static int by_hash(const struct dirent **left, const struct dirent **right)
 	return (a > b) - (a < b);
 }
 
-static status read_folder(struct node *node)
+static status read_directory(struct node *node)
 {
 	if (!node->listing)
 		node->listing = need(calloc(1, sizeof *node->listing));
@@ -112,12 +112,12 @@ static bool put_entry(struct page *page, const char *name, const struct object *
 /* Returns whether the listing ended. */
 static bool put_entries(struct page *page, uint64_t position)
 {
-	const struct object *folder = &page->call->object;
-	const struct listing *listing = folder->node->listing;
+	const struct object *directory = &page->call->object;
+	const struct listing *listing = directory->node->listing;
 	for (int i = first_after(listing, position); i < listing->count; i++) {
 		const char *name = listing->entries[i]->d_name;
 		struct object child;
-		if (object_child(page->call, folder, name, &child) == STATUS_OK &&
+		if (object_child(page->call, directory, name, &child) == STATUS_OK &&
 		    !put_entry(page, name, &child))
 			return false;
 		nodes_trim();
@@ -141,9 +141,9 @@ static void put_invented_entries(struct page *page)
 	}
 }
 
-static uint64_t verifier_of(const struct stat *folder)
+static uint64_t verifier_of(const struct stat *directory)
 {
-	return (uint64_t)folder->st_mtim.tv_sec << 32 | (uint64_t)folder->st_mtim.tv_nsec;
+	return (uint64_t)directory->st_mtim.tv_sec << 32 | (uint64_t)directory->st_mtim.tv_nsec;
 }
 
 /* Where the page starts; a cookie from another epoch starts again. */
@@ -163,21 +163,21 @@ static uint64_t position_of(struct page *page)
 static status list(const struct call *call, struct buffer *out, bool plus)
 {
 	const struct plan *plan = &call->plan;
-	const struct object *folder = &call->object;
+	const struct object *directory = &call->object;
 	size_t room =
 		smaller(call->count, TRANSFER_MAX) + (size_t)plan_number(plan, DO_OVERSHOOT, 0);
 	struct page page = {.call = call, .out = out, .plus = plus, .size_limit = out->size + room};
 	uint64_t position = position_of(&page);
-	status result = check_folder(call, folder, MAY_READ);
+	status result = check_directory(call, directory, MAY_READ);
 	if (result == STATUS_OK && call->offset && plan_has(plan, DO_CHECK_VERIFIER) &&
-	    call->verifier != verifier_of(&folder->stat))
+	    call->verifier != verifier_of(&directory->stat))
 		return STATUS_BAD_COOKIE;
-	if (result == STATUS_OK && (!position || !folder->node->listing))
-		result = read_folder(folder->node);
+	if (result == STATUS_OK && (!position || !directory->node->listing))
+		result = read_directory(directory->node);
 	if (result != STATUS_OK)
 		return result;
-	put_post_op(out, call, folder);
-	put64(out, verifier_of(&folder->stat));
+	put_post_op(out, call, directory);
+	put64(out, verifier_of(&directory->stat));
 	bool ended = true;
 	if (plan_is(plan, DO_ENDLESS, "fresh"))
 		put_invented_entries(&page);

@@ -128,7 +128,7 @@ static void configure(int argc, char **argv)
 			errx(2, "cannot understand %s", argv[optind - 1]);
 	}
 	if (optind != argc - 1)
-		errx(2, "usage: nfs-test-server [OPTION...] FOLDER");
+		errx(2, "usage: nfs-test-server [OPTION...] DIRECTORY");
 	if (chdir(argv[optind]) != 0)
 		err(1, "%s", argv[optind]);
 	nodes_start();

@@ -20,10 +20,10 @@ static struct share *export_holding(char *path, char **rest)
 	return best;
 }
 
-static status follow(const struct object *folder, const char *name, struct object *object)
+static status follow(const struct object *directory, const char *name, struct object *object)
 {
 	char path[2 * TEXT_MAX];
-	snprintf(path, sizeof path, "%s/%s", node_path(folder->node), name);
+	snprintf(path, sizeof path, "%s/%s", node_path(directory->node), name);
 	object->node = node_find(NULL, path, false);
 	return status_of(object->node ? 0 : -1);
 }
@@ -35,13 +35,13 @@ static status descend(const struct call *call, struct object *object, char *path
 			continue;
 		if (plan_has(&call->plan, DO_ROOT_ONLY))
 			return STATUS_ACCES;
-		struct object folder = *object;
+		struct object directory = *object;
 		char stored[TEXT_MAX + 1];
 		snprintf(stored, sizeof stored, "%s", name);
-		respell(call, &folder, stored);
-		status result = object_child(call, &folder, stored, object);
+		respell(call, &directory, stored);
+		status result = object_child(call, &directory, stored, object);
 		if (result == STATUS_OK && S_ISLNK(object->stat.st_mode))
-			result = follow(&folder, stored, object);
+			result = follow(&directory, stored, object);
 		if (result != STATUS_OK)
 			return result;
 	}

@@ -7,10 +7,10 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-static status check_entry(const struct call *call, const struct object *folder, const char *name,
+static status check_entry(const struct call *call, const struct object *directory, const char *name,
                           unsigned rights)
 {
-	status result = check_folder(call, folder, rights | MAY_EXECUTE);
+	status result = check_directory(call, directory, rights | MAY_EXECUTE);
 	return result == STATUS_OK ? check_name(name) : result;
 }
 
@@ -42,14 +42,14 @@ status nfs_readlink(struct call *call, struct buffer *out)
 }
 
 /* EXIST comes before ACCES, as on Linux. */
-static status check_new_entry(const struct call *call, const struct object *folder)
+static status check_new_entry(const struct call *call, const struct object *directory)
 {
 	struct stat stat;
-	status result = check_entry(call, folder, call->name, 0);
+	status result = check_entry(call, directory, call->name, 0);
 	if (result == STATUS_OK &&
-	    fstatat(folder->node->fd, call->name, &stat, AT_SYMLINK_NOFOLLOW) == 0)
+	    fstatat(directory->node->fd, call->name, &stat, AT_SYMLINK_NOFOLLOW) == 0)
 		return STATUS_EXIST;
-	return result == STATUS_OK ? check_folder(call, folder, MAY_WRITE) : result;
+	return result == STATUS_OK ? check_directory(call, directory, MAY_WRITE) : result;
 }
 
 static status put_created(struct buffer *out, const struct call *call, const struct object *child)
@@ -62,17 +62,17 @@ static status put_created(struct buffer *out, const struct call *call, const str
 
 static int make_entry(const struct call *call, mode_t format)
 {
-	int folder = call->object.node->fd;
+	int directory = call->object.node->fd;
 	if (format == S_IFDIR)
-		return mkdirat(folder, call->name, 0700);
+		return mkdirat(directory, call->name, 0700);
 	if (format == S_IFLNK)
-		return symlinkat(call->other_name, folder, call->name);
-	return mknodat(folder, call->name, format | 0600, makedev(call->major, call->minor));
+		return symlinkat(call->other_name, directory, call->name);
+	return mknodat(directory, call->name, format | 0600, makedev(call->major, call->minor));
 }
 
 static status create(struct call *call, struct buffer *out, mode_t format)
 {
-	const struct stat *folder = &call->object.stat;
+	const struct stat *directory = &call->object.stat;
 	struct object child;
 	status result = check_new_entry(call, &call->object);
 	if (result == STATUS_OK)
@@ -82,7 +82,7 @@ static status create(struct call *call, struct buffer *out, mode_t format)
 	if (result != STATUS_OK)
 		return result;
 	child.stat.st_uid = call->user.uid;
-	child.stat.st_gid = folder->st_mode & S_ISGID ? folder->st_gid : call->user.gid;
+	child.stat.st_gid = directory->st_mode & S_ISGID ? directory->st_gid : call->user.gid;
 	call->change.set_size &= format == S_IFREG;
 	call->change.set_mode |= plan_has(&call->plan, DO_FIXED_MODE);
 	call->change.mode = acl_inherited_mode(&call->object, call->change.mode);
@@ -143,16 +143,16 @@ status nfs_mknod(struct call *call, struct buffer *out)
 }
 
 /* Finds an entry that is about to lose its name. */
-static status find_victim(const struct call *call, const struct object *folder, const char *name,
+static status find_victim(const struct call *call, const struct object *directory, const char *name,
                           struct object *victim)
 {
-	status result = check_entry(call, folder, name, MAY_WRITE);
+	status result = check_entry(call, directory, name, MAY_WRITE);
 	if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
 		return STATUS_INVAL;
 	if (result == STATUS_OK)
-		result = object_child(call, folder, name, victim);
-	if (result == STATUS_OK && folder->stat.st_mode & S_ISVTX &&
-	    !is_owner(call, &folder->stat) && !is_owner(call, &victim->stat))
+		result = object_child(call, directory, name, victim);
+	if (result == STATUS_OK && directory->stat.st_mode & S_ISVTX &&
+	    !is_owner(call, &directory->stat) && !is_owner(call, &victim->stat))
 		return STATUS_PERM;
 	return result;
 }
@@ -215,7 +215,7 @@ status nfs_rename(struct call *call, struct buffer *out)
 status nfs_link(struct call *call, struct buffer *out)
 {
 	status result =
-		call->object.node->folder ? STATUS_ISDIR : check_new_entry(call, &call->other);
+		call->object.node->directory ? STATUS_ISDIR : check_new_entry(call, &call->other);
 	if (result == STATUS_OK)
 		result = status_of(linkat(AT_FDCWD, node_path(call->object.node),
 		                          call->other.node->fd, call->name, AT_SYMLINK_FOLLOW));

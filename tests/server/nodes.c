@@ -49,10 +49,10 @@ static void set_fd(struct node *node, int fd)
 {
 	if (node->fd >= 0) {
 		close(node->fd);
-		open_files -= !node->folder;
+		open_files -= !node->directory;
 	}
 	node->fd = fd;
-	open_files += fd >= 0 && !node->folder;
+	open_files += fd >= 0 && !node->directory;
 }
 
 static struct node *node_add(const struct node *key)
@@ -82,12 +82,12 @@ struct node *node_find(struct node *parent, const char *name, bool by_path)
 	if (fstat(fd, &stat) != 0)
 		err(1, "%s", name);
 	struct node key = {.fd = -1,
-	                   .folder = S_ISDIR(stat.st_mode),
+	                   .directory = S_ISDIR(stat.st_mode),
 	                   .device = stat.st_dev,
 	                   .inode = stat.st_ino,
 	                   .parent = parent,
 	                   .name = need(strdup(name))};
-	key.by_path = by_path && !key.folder;
+	key.by_path = by_path && !key.directory;
 	struct node **found = tfind(&key, &living, compare);
 	struct node *node = found ? *found : node_add(&key);
 	set_fd(node, fd);
@@ -98,7 +98,7 @@ struct node *node_find(struct node *parent, const char *name, bool by_path)
 		node->name = key.name;
 		node->parent = parent;
 	}
-	node->folder = key.folder;
+	node->directory = key.directory;
 	return node;
 }
 
@@ -148,6 +148,6 @@ void nodes_trim(void)
 {
 	static uint32_t next;
 	for (; open_files > open_files_max; next = (next + 1) % node_count)
-		if (!nodes[next]->folder)
+		if (!nodes[next]->directory)
 			set_fd(nodes[next], -1);
 }

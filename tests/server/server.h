@@ -96,8 +96,8 @@ void get_handle(struct reader *reader, struct object *object);
 void put_handle(struct buffer *out, const struct call *call, const struct object *object);
 /* Applies the export's rules on ports, identities and changes to a call that has a handle. */
 status export_admit(struct call *call);
-/* Looks a name up in a folder, without checking permissions. */
-status object_child(const struct call *call, const struct object *folder, const char *name,
+/* Looks a name up in a directory, without checking permissions. */
+status object_child(const struct call *call, const struct object *directory, const char *name,
                     struct object *child);
 
 bool is_owner(const struct call *call, const struct stat *stat);
@@ -110,8 +110,8 @@ uint32_t acl_inherited_mode(const struct object *directory, uint32_t mode);
 /* A time at the precision that the rules give the file system. */
 struct timespec coarse_time(const struct call *call, struct timespec time);
 uint64_t fileid_of(const struct call *call, const struct object *object);
-/* Whether it is a folder with these rights for the caller. */
-status check_folder(const struct call *call, const struct object *folder, unsigned rights);
+/* Whether it is a directory with these rights for the caller. */
+status check_directory(const struct call *call, const struct object *directory, unsigned rights);
 status check_name(const char *name);
 void put_attributes(struct buffer *out, const struct call *call, const struct object *object,
                     const struct stat *stat);

@@ -60,7 +60,7 @@ static status set_times(const struct call *call, struct node *node, const struct
 		else
 			times[i] = coarse_time(call, times[i]);
 	}
-	if (plan_has(&call->plan, DO_FOLLOW_TIMES) && node->parent && !node->folder)
+	if (plan_has(&call->plan, DO_FOLLOW_TIMES) && node->parent && !node->directory)
 		return status_of(utimensat(node->parent->fd, node->name, times, 0));
 	return status_of(utimensat(AT_FDCWD, node_path(node), times, 0));
 }

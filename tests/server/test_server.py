@@ -10,17 +10,17 @@ FILE_SYNC, FIFO = 2, 7
 
 class Serving(RawCase):
     def test_names_are_made_moved_and_removed(self):
-        self.nfs("MKDIR", self.root, b"folder", 1, 0o750, 0, 0, 0, 0, 0)
+        self.nfs("MKDIR", self.root, b"directory", 1, 0o750, 0, 0, 0, 0, 0)
         self.nfs("CREATE", self.root, b"file", GUARDED, *NO_CHANGE)
         self.nfs("CREATE", self.root, b"file", GUARDED, *NO_CHANGE, status="EXIST")
         self.nfs("SYMLINK", self.root, b"link", *NO_CHANGE, b"file")
         self.nfs("MKNOD", self.root, b"fifo", FIFO, *NO_CHANGE)
         self.nfs("LINK", self.lookup(b"link"), self.root, b"again")
-        self.nfs("RENAME", self.root, b"file", self.lookup(b"folder"), b"moved")
-        self.nfs("RMDIR", self.root, b"folder", status="NOTEMPTY")
+        self.nfs("RENAME", self.root, b"file", self.lookup(b"directory"), b"moved")
+        self.nfs("RMDIR", self.root, b"directory", status="NOTEMPTY")
         self.nfs("REMOVE", self.root, b"link")
-        self.assertEqual(sorted(p.name for p in self.remote.rglob("*")), ["again", "fifo", "folder", "moved"])
-        self.assertEqual((self.remote / "folder").stat().st_mode, 0o40750)
+        self.assertEqual(sorted(p.name for p in self.remote.rglob("*")), ["again", "fifo", "directory", "moved"])
+        self.assertEqual((self.remote / "directory").stat().st_mode, 0o40750)
         self.assertTrue((self.remote / "fifo").is_fifo())
         self.assertTrue(self.nfs("READLINK", self.lookup(b"again")).data.endswith(xdr(b"file")))
 
@@ -54,17 +54,17 @@ class Serving(RawCase):
         self.nfs("SETATTR", handle, 1, 0o777, 0, 0, 0, 0, 0, 0, uid=4343, status="PERM")
 
     def test_export_rules(self):
-        self.nfs("MKDIR", self.mount(b"/readonly"), b"folder", *NO_CHANGE, status="ROFS")
+        self.nfs("MKDIR", self.mount(b"/readonly"), b"directory", *NO_CHANGE, status="ROFS")
         self.assertEqual(self.connect(MOUNT).call(MOUNT, 3, 1, b"/secure").word(), 13)
         self.link.send(NFS, 3, 1, self.mount(b"/tooweak"))
         self.assertEqual(self.link.receive().words(5)[2:], (1, 1, 5))
 
     def test_mount_follows_a_symlink_unless_only_roots_may_be_mounted(self):
-        self.put("folder/file")
-        (self.remote / "link").symlink_to("folder")
-        self.assertEqual(self.mount(b"/export/link"), self.lookup(b"folder"))
+        self.put("directory/file")
+        (self.remote / "link").symlink_to("directory")
+        self.assertEqual(self.mount(b"/export/link"), self.lookup(b"directory"))
         self.server.fault("root-only")
-        self.assertEqual(self.connect(MOUNT).call(MOUNT, 3, 1, b"/export/folder").word(), 13)
+        self.assertEqual(self.connect(MOUNT).call(MOUNT, 3, 1, b"/export/directory").word(), 13)
 
     def test_rpcbind_in_each_version_and_on_each_address(self):
         self.serve("--listen", "127.0.0.1", "--listen", "127.0.0.2", "--one-port")

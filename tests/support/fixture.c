@@ -10,13 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 60, OPEN_FOLDERS = 16 };
+enum { TIMEOUT_SECONDS = 60, OPEN_DIRECTORIES = 16 };
 
 static void **kept;
 static size_t kept_count;
-static char *work;           /* removed at the end */
-static const char *folder;   /* NULL if it is out of reach */
-static const char *own_name; /* of the folder on a real server */
+static char *work;            /* removed at the end */
+static const char *directory; /* NULL if it is out of reach */
+static const char *own_name;  /* of the directory on a real server */
 
 void *fixture_keep(void *allocation)
 {
@@ -94,7 +94,7 @@ const char *fixture_remote_path(void)
 
 const char *fixture_path(const char *name)
 {
-	return folder ? fixture_format("%s/%s", folder, name) : NULL;
+	return directory ? fixture_format("%s/%s", directory, name) : NULL;
 }
 
 static nfsc *connect_to(const char *url)
@@ -125,7 +125,7 @@ static nfsc_file *remote_open(const char *name, uint32_t flags)
 
 void fixture_mkdir(const char *name)
 {
-	if (folder)
+	if (directory)
 		ck_assert_int_eq(mkdir(fixture_path(name), 0755), 0);
 	else
 		remote_mkdir(fixture_url(NULL), name, 0755);
@@ -133,7 +133,7 @@ void fixture_mkdir(const char *name)
 
 void fixture_put(const char *name, const void *bytes, size_t size)
 {
-	if (folder) {
+	if (directory) {
 		int fd = creat(fixture_path(name), 0644);
 		ck_assert_int_eq(write(fd, bytes, size), (ssize_t)size);
 		ck_assert_int_eq(close(fd), 0);
@@ -157,8 +157,8 @@ static char *remote_load(const char *name, size_t *size)
 void fixture_assert_holds(const char *name, const void *bytes, size_t size)
 {
 	size_t found_size;
-	const char *found = folder ? fixture_load(fixture_path(name), &found_size)
-	                           : remote_load(name, &found_size);
+	const char *found = directory ? fixture_load(fixture_path(name), &found_size)
+	                              : remote_load(name, &found_size);
 	ck_assert_uint_eq(found_size, size);
 	ck_assert_msg(size == 0 || memcmp(found, bytes, size) == 0, "%s holds other bytes", name);
 }
@@ -181,14 +181,14 @@ static void make_work(const char *parent, mode_t mode)
 
 static void set_up(void)
 {
-	const char *exported = getenv("NFSC_TEST_FOLDER"), *temporary = getenv("TMPDIR");
+	const char *exported = getenv("NFSC_TEST_DIRECTORY"), *temporary = getenv("TMPDIR");
 	umask(022);
 	if (!real_url()) {
 		make_work(temporary ? temporary : "/tmp", 0755);
-		folder = fixture_server_start(work);
+		directory = fixture_server_start(work);
 	} else if (exported) {
 		make_work(exported, 0777);
-		folder = work;
+		directory = work;
 		own_name = work + strlen(exported) + 1;
 	} else {
 		uint64_t unique;
@@ -213,13 +213,13 @@ static int erase(const char *path, const struct stat *stat, int type, struct FTW
 static void tear_down(void)
 {
 	fixture_server_stop();
-	if (work && nftw(work, unlock, OPEN_FOLDERS, FTW_PHYS) == 0)
-		nftw(work, erase, OPEN_FOLDERS, FTW_PHYS | FTW_DEPTH);
+	if (work && nftw(work, unlock, OPEN_DIRECTORIES, FTW_PHYS) == 0)
+		nftw(work, erase, OPEN_DIRECTORIES, FTW_PHYS | FTW_DEPTH);
 	while (kept_count)
 		free(kept[--kept_count]);
 	free(kept);
 	kept = NULL;
-	own_name = folder = work = NULL;
+	own_name = directory = work = NULL;
 }
 
 int fixture_run(const TTest *const *tests, bool scripted)

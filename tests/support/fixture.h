@@ -1,5 +1,5 @@
 /*
- * Gives each Check test an empty folder on a server.
+ * Gives each Check test an empty directory on a server.
  *
  *     check_PROGRAMS += tests/api/test_read
  *     tests_api_test_read_CPPFLAGS = $(FIXTURE_CPPFLAGS)
@@ -12,7 +12,7 @@
  *
  * The server is the test server (see tests/server/README.md), unless the environment names a real
  * one: NFSC_TEST_URL is a writable export, NFSC_TEST_READONLY_URL a read-only view of it,
- * NFSC_TEST_FOLDER its local folder if it has one, and NFSC_TEST_SERVER its kind.
+ * NFSC_TEST_DIRECTORY its local directory if it has one, and NFSC_TEST_SERVER its kind.
  *
  * Whatever goes wrong fails the test. Strings and arrays that are returned last until it ends.
  */
@@ -24,7 +24,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Runs tests, each in a process and a folder of its own, and gives the exit status. */
+/* Runs tests, each in a process and a directory of its own, and gives the exit status. */
 #define FIXTURE_RUN(...) fixture_run((const TTest *[]){__VA_ARGS__, NULL}, false)
 /* The same, for tests that need the test server: on a real one they are left out, not skipped. */
 #define FIXTURE_RUN_SCRIPTED(...) fixture_run((const TTest *[]){__VA_ARGS__, NULL}, true)
@@ -32,15 +32,15 @@ int fixture_run(const TTest *const *tests, bool scripted);
 
 /* "test", "ganesha" or "knfsd". */
 const char *fixture_server(void);
-/* The folder's URL. `options` is NULL, or such as "uid=4242&timeout=2". */
+/* The directory's URL. `options` is NULL, or such as "uid=4242&timeout=2". */
 const char *fixture_url(const char *options);
 const char *fixture_readonly_url(void);
-/* The folder's path on the server, such as "/export". */
+/* The directory's path on the server, such as "/export". */
 const char *fixture_remote_path(void);
-/* The local path of a name in the folder; NULL if the server's files are out of reach. */
+/* The local path of a name in the directory; NULL if the server's files are out of reach. */
 const char *fixture_path(const char *name);
 
-/* These work on any server, through the library where there is no local folder. */
+/* These work on any server, through the library where there is no local directory. */
 void fixture_mkdir(const char *name);
 void fixture_put(const char *name, const void *bytes, size_t size);
 void fixture_assert_holds(const char *name, const void *bytes, size_t size);

@@ -9,7 +9,7 @@ char *fixture_format(const char *format, ...) __attribute__((format(printf, 1, 2
 /* A whole local file, with a NUL after it. */
 char *fixture_load(const char *path, size_t *size);
 
-/* Makes the test server's folder inside `work`, and returns it. */
+/* Makes the test server's directory inside `work`, and returns it. */
 const char *fixture_server_start(const char *work);
 void fixture_server_stop(void);
 

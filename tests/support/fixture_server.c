@@ -15,7 +15,7 @@ enum { ARGUMENTS_MAX = 64, WAIT_STEP_US = 10000, WAIT_STEPS = 2000 };
 static pid_t server;
 static int commands;
 static FILE *answers;
-static char *folder, *log_path;
+static char *directory, *log_path;
 
 static const char *read_answer(void)
 {
@@ -54,7 +54,7 @@ static void spawn(char **arguments)
 
 void fixture_serve(const char *const *options)
 {
-	ck_assert_msg(folder, "this test needs the test server");
+	ck_assert_msg(directory, "this test needs the test server");
 	char *arguments[ARGUMENTS_MAX] = {fixture_format("nfs-test-server"),
 	                                  fixture_format("--log=%s", log_path)};
 	size_t count = 2;
@@ -62,7 +62,7 @@ void fixture_serve(const char *const *options)
 		ck_assert_uint_lt(count, ARGUMENTS_MAX - 2);
 		arguments[count++] = fixture_format("%s", *options);
 	}
-	arguments[count] = folder;
+	arguments[count] = directory;
 	fixture_server_stop();
 	spawn(arguments);
 	fixture_forget_calls();
@@ -70,11 +70,11 @@ void fixture_serve(const char *const *options)
 
 const char *fixture_server_start(const char *work)
 {
-	folder = fixture_format("%s/remote", work);
+	directory = fixture_format("%s/remote", work);
 	log_path = fixture_format("%s/calls", work);
-	ck_assert(mkdir(folder, 0) == 0 && chmod(folder, 0777) == 0);
+	ck_assert(mkdir(directory, 0) == 0 && chmod(directory, 0777) == 0);
 	fixture_serve((const char *[]){NULL});
-	return folder;
+	return directory;
 }
 
 void fixture_server_stop(void)

@@ -66,7 +66,7 @@ def with_options(url: str, options: dict[str, object]) -> str:
 def remove_tree(root: Path) -> None:
     try:
         shutil.rmtree(root)
-    except (OSError, RecursionError):  # a folder is locked, or the tree is too deep
+    except (OSError, RecursionError):  # a directory is locked, or the tree is too deep
         subprocess.run(["chmod", "-R", "u+rwX", root], check=True)
         subprocess.run(["rm", "-rf", root], check=True)
 
@@ -79,24 +79,24 @@ def write_file(file: Path, content: bytes | int, seed: str) -> bytes:
 
 
 class ToolCase(unittest.TestCase):
-    """Runs tools in `local`, an empty folder inside the case's own `work`."""
+    """Runs tools in `local`, an empty directory inside the case's own `work`."""
 
     def setUp(self) -> None:
         os.umask(0o022)
         self.work = Path(tempfile.mkdtemp(prefix="nfsc-test."))
         self.addCleanup(remove_tree, self.work)
         self.work.chmod(0o755)
-        self.local = self.folder("local")
+        self.local = self.directory("local")
 
-    def folder(self, name: str) -> Path:
-        """Makes a folder in `work` that every identity may write to."""
+    def directory(self, name: str) -> Path:
+        """Makes a directory in `work` that every identity may write to."""
         path = self.work / name
         path.mkdir()
         path.chmod(0o777)
         return path
 
     def put_local(self, path: str, content: bytes | int = b"") -> bytes:
-        """Writes a file and its folders; a number stands for that many random bytes."""
+        """Writes a file and its directories; a number stands for that many random bytes."""
         return write_file(self.local / path, content, f"local/{path}")
 
     def start(self, tool: str, *args: object, env: dict[str, str] | None = None,
@@ -136,20 +136,20 @@ class ToolCase(unittest.TestCase):
 
 
 class Case(ToolCase):
-    """Each case has a `server` of its own, whose exports show the empty folder `remote`."""
+    """Each case has a `server` of its own, whose exports show the empty directory `remote`."""
 
     def setUp(self) -> None:
         super().setUp()
-        self.remote = self.folder("remote")
+        self.remote = self.directory("remote")
 
     @cached_property
     def server(self) -> Server:
         return self.another_server(self.remote)
 
-    def another_server(self, folder: Path, *arguments: object) -> Server:
+    def another_server(self, directory: Path, *arguments: object) -> Server:
         handle, log = tempfile.mkstemp(prefix="calls.", dir=self.work)
         os.close(handle)
-        server = Server(folder, Path(log), arguments)
+        server = Server(directory, Path(log), arguments)
         self.addCleanup(server.stop)
         return server
 

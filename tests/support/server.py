@@ -47,13 +47,13 @@ class Call:
 
 
 class Server:
-    """Serves `folder` until it is stopped. `ports` has nfsport, mountport and rpcbindport."""
+    """Serves `directory` until it is stopped. `ports` has nfsport, mountport and rpcbindport."""
 
-    def __init__(self, folder: Path, log: Path, arguments: Sequence[object] = ()) -> None:
+    def __init__(self, directory: Path, log: Path, arguments: Sequence[object] = ()) -> None:
         self.log = log
         self.rules: list[str] = []
         self.process = subprocess.Popen(
-            [BUILD / "tests/server/nfs-test-server", "--log", log, *map(str, arguments), folder],
+            [BUILD / "tests/server/nfs-test-server", "--log", log, *map(str, arguments), directory],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True)
         self._answer()
 

@@ -59,7 +59,7 @@ START_TEST(an_entry_serves_only_its_identity_and_its_directory)
 	for (unsigned i = 0; i < 8 * CACHE_SLOTS; i++) {
 		nfsc_handle other = {2, {(uint8_t)(i >> 8), (uint8_t)i}};
 
-		EXPECT(!find((struct cache_key){&ada, &other, {"name", 4}}), "folder %u", i);
+		EXPECT(!find((struct cache_key){&ada, &other, {"name", 4}}), "directory %u", i);
 	}
 	cache_destroy(&cache);
 }

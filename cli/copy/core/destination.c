@@ -99,7 +99,7 @@ static bool look(struct copier *copier, struct place place, uint32_t flags, nfsc
 /* Makes `parent` and `name` stand for `place`. If that is missing, `error` has said why. */
 static int split(struct copier *copier, struct place place, nfsc_error *error)
 {
-	char *dir = path_folder(place.name);
+	char *dir = path_directory(place.name);
 	nfsc_error parent_error;
 
 	if (!dir)
@@ -117,7 +117,7 @@ static int split(struct copier *copier, struct place place, nfsc_error *error)
 	if (!parent) {
 		*error = parent_error;
 		if (error->code == ENOENT)
-			failure_hint(error, "the folder that it would go into does not exist");
+			failure_hint(error, "the directory that it would go into does not exist");
 		return -error->code;
 	}
 	bool above_exports = place.tree->client && !nfsc_node_export((nfsc_node *)parent);

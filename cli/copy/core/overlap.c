@@ -155,7 +155,7 @@ static int check_both_ways(const struct source *source, enum threshold threshold
 	int result = holds_dest(source->copier, &source->root, threshold, error);
 
 	if (result > 0)
-		return failure_refuse(error, "cannot copy a folder into itself",
+		return failure_refuse(error, "cannot copy a directory into itself",
 		                      "DEST is, or lies in, SOURCE");
 	if (result == 0 && (result = lies_in_dest(source, threshold, error)) > 0)
 		return failure_refuse(error, "cannot mirror",
@@ -184,7 +184,7 @@ int overlap_check_source_directory(struct copier *copier, const struct tree_item
 
 	return result <= 0 ? result
 	                   : FAIL_AS(error, NFSC_KIND_FAILED, EINVAL,
-	                             "cannot copy a folder into itself");
+	                             "cannot copy a directory into itself");
 }
 
 int overlap_check_old_directory(const struct source *source, const struct tree_item *from,
@@ -203,7 +203,7 @@ int overlap_check_old_directory(const struct source *source, const struct tree_i
 
 	return result <= 0 ? result
 	                   : failure_refuse(error, "cannot copy",
-	                                    "this folder is, or holds, the source");
+	                                    "this directory is, or holds, the source");
 }
 
 /* A wrong "no" costs nothing: a file that is copied onto itself keeps its bytes. */
@@ -217,7 +217,7 @@ bool overlap_is_same_file(const struct source *source, const struct tree_item *o
 	    identity_judge(&source->root, old) != IDENTITY_UNKNOWN)
 		return false;
 
-	char *dir = path_folder(view.name);
+	char *dir = path_directory(view.name);
 
 	view.name = dir;
 

@@ -129,7 +129,8 @@ static int open_copy(struct attempt *attempt)
 			metadata_first_mode(transfer->task), &transfer->error);
 	if (!transfer->to && way <= WAY_RESUMABLE && transfer->error.code == EACCES &&
 	    transfer->task->old.attrs.type == NFSC_TYPE_FILE)
-		failure_hint(&transfer->error, "--inplace needs no right to write to the folder");
+		failure_hint(&transfer->error,
+		             "--inplace needs no right to write to the directory");
 	attempt->opened = transfer->to != NULL;
 	attempt->start = transfer->offset;
 	if (!transfer->to || result < 0)
