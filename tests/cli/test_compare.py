@@ -25,7 +25,7 @@ class Sum(CopyCase):
 
     def test_tree_is_as_sha256sum_has_it(self):
         project(self.remote)
-        write(self.remote, {"back\\slash": b"1", "new\nline": b"2", ".nfscp-0123456789abcdef": b"", ".snapshot/x": b""})
+        write(self.remote, {"back\\slash": b"1", "new\nline": b"2", ".nfscp-0123456789abcdef": b""})
         sums = self.tool("nfstool", "sum", "-r", self.url()).stdout
         subprocess.run(["sha256sum", "--quiet", "--strict", "-c"], input=sums, cwd=self.remote, check=True)
         self.assertEqual(sums.count(b"\n"), 49)

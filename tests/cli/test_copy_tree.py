@@ -52,7 +52,8 @@ class Trees(CopyCase):
             for name, target in ("directory", "d"), ("file", "d/x"), ("dangling", "none"):
                 (source / name).symlink_to(target)
             self.copy("-rLT", a, b, status=3)
-            self.assertEqual(snapshot(dest), {"d": False, "d/x": b"x", "directory": False, "directory/x": b"x", "file": b"x"})
+            self.assertEqual(snapshot(dest),
+                             {"d": False, "d/x": b"x", "directory": False, "directory/x": b"x", "file": b"x"})
             self.copy("-rLT", "--exclude=dangling", a, b)
             (source / "d/loop").symlink_to("..")
             self.copy("-rLT", a, b, status=1)

@@ -235,7 +235,8 @@ class Attributes(Manage):
                 path.chmod(start)
             subprocess.run(["chmod", "--", mode, "their_file", "their_directory"], cwd=self.remote, capture_output=True)
             self.do(f"chmod -- {mode} @file @directory")
-            self.assertEqual(self.modes("file directory"), self.modes("their_file their_directory"), f"{start:o} {mode}")
+            self.assertEqual(self.modes("file directory"), self.modes("their_file their_directory"),
+                             f"{start:o} {mode}")
 
     def test_chmod_operands(self):
         self.make("a b")

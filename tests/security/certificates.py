@@ -10,24 +10,24 @@ def openssl(directory: Path, command: str) -> None:
 
 def certificate(directory: Path, name: str, options: str) -> None:
     openssl(directory, "req -config /dev/null -x509 -days 30 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc "
-                    f"-subj /CN={name} -keyout {name}.key -out {name}.pem {options}")
+                       f"-subj /CN={name} -keyout {name}.key -out {name}.pem {options}")
 
 
 def leaf(directory: Path, name: str, names: str, purpose: str = "serverAuth", issuer: str = "ca") -> None:
     """Writes NAME.pem and NAME.key."""
     certificate(directory, name, f"-CA {issuer}.pem -CAkey {issuer}.key -addext keyUsage=digitalSignature "
-                              f"-addext extendedKeyUsage={purpose} -addext subjectAltName={names}")
+                                 f"-addext extendedKeyUsage={purpose} -addext subjectAltName={names}")
 
 
 def expire(directory: Path, name: str) -> None:
     """Signs it again, with dates in the past, which only `openssl ca` can do."""
     (directory / "index").write_text("")
     (directory / "ca.conf").write_text("[ca]\ndatabase=index\nrand_serial=yes\ncopy_extensions=copy\n"
-                                    "[any]\nCN=optional\n")
+                                       "[any]\nCN=optional\n")
     openssl(directory, f"x509 -x509toreq -copy_extensions copy -ext subjectAltName -in {name}.pem -key {name}.key "
-                    "-out request")
-    openssl(directory, "ca -batch -config ca.conf -name ca -policy any -md sha256 -cert ca.pem -keyfile ca.key -outdir . "
-                    f"-startdate 20200101000000Z -enddate 20200102000000Z -in request -out {name}.pem")
+                       "-out request")
+    openssl(directory, "ca -batch -config ca.conf -name ca -policy any -md sha256 -cert ca.pem -keyfile ca.key "
+                       f"-outdir . -startdate 20200101000000Z -enddate 20200102000000Z -in request -out {name}.pem")
 
 
 def write(directory: Path, server_names: str) -> None:
