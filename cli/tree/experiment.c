@@ -19,6 +19,7 @@ struct experiment {
 	struct place directory;
 	nfsc_time directory_time;
 	struct place entry;
+	bool is_directory;
 	char prefix[PARTIAL_NAME_MAX];
 	char name[PARTIAL_NAME_MAX + SUFFIX_MAX];
 };
@@ -48,6 +49,13 @@ static int make_file(struct place place, nfsc_error *error)
 	return file ? place.tree->close(file, error) : -error->code;
 }
 
+static int make_directory(struct place place, nfsc_error *error)
+{
+	int result = place.tree->mkdir(place, 0700, error);
+
+	return result == -EEXIST ? 0 : result;
+}
+
 /* The symlink leads to a name that does not exist. */
 static int make_symlink(struct place place, nfsc_error *error)
 {
@@ -68,6 +76,7 @@ static int begin(struct experiment *experiment, struct place directory, const ch
 	    examine(directory, &attrs, error) < 0)
 		return -error->code;
 	snprintf(experiment->name, sizeof experiment->name, "%s%s", experiment->prefix, suffix);
+	experiment->is_directory = make == make_directory;
 	experiment->directory = directory;
 	experiment->directory_time = attrs.mtime;
 	experiment->entry = (struct place){
@@ -81,15 +90,19 @@ static void end(const struct experiment *experiment)
 	nfsc_change change = {.set = NFSC_SET_MTIME, .mtime = experiment->directory_time};
 	nfsc_error ignored;
 
-	experiment->entry.tree->discard(experiment->entry, &ignored);
+	if (experiment->is_directory)
+		experiment->entry.tree->rmdir(experiment->entry, &ignored);
+	else
+		experiment->entry.tree->discard(experiment->entry, &ignored);
 	experiment->entry.tree->setattr(experiment->directory, &change, &ignored);
 }
 
+/* With a directory, since a server such as rclone keeps a new file in its own cache for a while. */
 int experiment_is_among(struct place directory, const struct place *views, size_t count,
                         nfsc_error *error)
 {
 	struct experiment experiment;
-	int result = begin(&experiment, directory, "", make_file, error);
+	int result = begin(&experiment, directory, "", make_directory, error);
 
 	if (result < 0)
 		return result;

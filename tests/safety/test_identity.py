@@ -27,6 +27,16 @@ class OneDisk(RouteCase):
                 self.source, self.dest = ways[source], ways[dest]
                 yield self.subTest(f"from {source} to {dest}")
 
+    def test_a_source_whose_cache_hides_the_experiment(self):
+        """As rclone: no export list, fileids of its own, and no sight of what was just made on its disk."""
+        self.put("t/source/file", b"x")
+        self.put("t/other", b"y")
+        before = snapshot(self.remote)
+        self.server.fault("EXPORT reject=PROC_UNAVAIL", "fsid=9 fileid-salt=77", "LOOKUP name=.nfscp-* status=NOENT")
+        said = self.fails(1, "nfscp", *MIRROR, self.url("t/source/."), self.remote / "t")
+        self.assertIn("SOURCE", said)
+        self.assertLessEqual(before.items(), snapshot(self.remote).items())
+
     def test_delete_refuses_an_overlap(self):
         for way in self.ways():
             with way:

@@ -5,6 +5,7 @@
 #include "../../common/path.h"
 #include "../../common/times.h"
 #include "../../tree/experiment.h"
+#include "base/hash.h"
 #include "base/vector.h"
 #include "task.h"
 
@@ -163,12 +164,48 @@ static int check_both_ways(const struct source *source, enum threshold threshold
 	return result;
 }
 
+/* A small server with no export list, such as rclone, has its own fileids, and old attributes. */
+static bool lists_from_cache(const struct tree *tree)
+{
+	const nfsc_export *export;
+
+	return tree->client && nfsc_get_export(tree->client, 0, &export, NULL) == -ENOTSUP;
+}
+
+/* Of the names, sizes and times in a directory. 0 if it is empty, or cannot be listed. */
+static uint64_t fingerprint(const struct tree_item *directory)
+{
+	struct tree *tree = directory->tree;
+	struct tree_entry entry;
+	nfsc_error ignored;
+	struct tree_walk *walk =
+		tree->walk(place_of(tree, directory->node), 0, NULL, NULL, &ignored);
+	uint64_t sum = 0;
+
+	while (walk && walk->next(walk, &entry, &ignored) > 0) {
+		const nfsc_attrs *attrs = entry.attrs;
+		uint64_t seed = attrs && attrs->type == NFSC_TYPE_FILE
+		                        ? attrs->size ^ (uint64_t)attrs->mtime.seconds << 24
+		                        : 0;
+
+		sum += hash_bytes(seed, entry.path, strlen(entry.path));
+	}
+	if (walk)
+		walk->end(walk);
+	return sum;
+}
+
 int overlap_check(struct source *source, nfsc_error *error)
 {
-	if (source->copier->settings.prune &&
+	struct copier *copier = source->copier;
+
+	if (copier->settings.prune && lists_from_cache(source->root.tree))
+		source->fingerprint = fingerprint(&source->root);
+	if (copier->settings.prune &&
 	    ancestry_trace(&source->ancestry, source->root.tree, source->root.node, error) < 0)
 		return -error->code;
-	return check_both_ways(source, IF_UNKNOWN, error);
+	return check_both_ways(
+		source, lists_from_cache(copier->dest.tree) ? IF_VIEWS_DIFFER : IF_UNKNOWN, error);
 }
 
 int overlap_check_thoroughly(const struct source *source, nfsc_error *error)
@@ -187,6 +224,19 @@ int overlap_check_source_directory(struct copier *copier, const struct tree_item
 	                             "cannot copy a directory into itself");
 }
 
+/* Where a server's cache hides an experiment, only their entries tell two directories apart. */
+static int check_unlike_source(const struct source *source, const struct tree_item *old,
+                               nfsc_error *error)
+{
+	if (!source->fingerprint || identity_is_one_view(old, &source->root) ||
+	    fingerprint(old) != source->fingerprint)
+		return 0;
+	failure_refuse(error, "cannot copy",
+	               "this directory holds just what SOURCE does, and may be it");
+	failure_hint(error, "if it is only an old copy, remove or exclude it");
+	return -EINVAL;
+}
+
 int overlap_check_old_directory(const struct source *source, const struct tree_item *from,
                                 const struct tree_item *old, nfsc_error *error)
 {
@@ -201,9 +251,11 @@ int overlap_check_old_directory(const struct source *source, const struct tree_i
 
 	int result = is_among(copier, &candidates, old->node, error);
 
-	return result <= 0 ? result
-	                   : failure_refuse(error, "cannot copy",
-	                                    "this directory is, or holds, the source");
+	if (result == 0)
+		return check_unlike_source(source, old, error);
+	return result < 0 ? result
+	                  : failure_refuse(error, "cannot copy",
+	                                   "this directory is, or holds, the source");
 }
 
 /* A wrong "no" costs nothing: a file that is copied onto itself keeps its bytes. */

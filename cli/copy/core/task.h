@@ -22,6 +22,7 @@ struct source {
 	struct choice choice;
 	struct choice spared;     /* with --delete: for DEST, where partial files count */
 	struct ancestry ancestry; /* with --delete */
+	uint64_t fingerprint; /* of its entries, where only they can tell it from DEST's; else 0 */
 };
 
 /* One entry of a source, on its way to DEST. */
