@@ -58,7 +58,8 @@ enum {
 	NFSC_PROTOCOL_MOUNT3 = 3,
 	NFSC_PROTOCOL_NFS3 = 4,
 	NFSC_PROTOCOL_TLS = 5, /* an X.509 verification result or an alert */
-	NFSC_PROTOCOL_GSS = 6  /* a major status */
+	NFSC_PROTOCOL_GSS = 6, /* a major status */
+	NFSC_PROTOCOL_NFS4 = 7
 };
 
 typedef struct nfsc_error {
@@ -193,6 +194,9 @@ typedef struct nfsc_time {
 	int64_t nanoseconds;
 } nfsc_time;
 
+/* The uid or gid of an NFSv4 owner whose name has no local account. It cannot be set. */
+#define NFSC_ID_UNKNOWN UINT32_MAX
+
 typedef struct nfsc_attrs {
 	uint32_t type;
 	uint32_t mode; /* the low 12 bits; no type */
@@ -258,7 +262,10 @@ enum {
 	NFSC_SEQUENTIAL = 1 << 12, /* it will be read from start to end: begin while opening */
 
 	/* For nfsc_mkdir: make the missing parents, and accept a directory that exists. */
-	NFSC_PARENTS = 1 << 13
+	NFSC_PARENTS = 1 << 13,
+
+	/* For nfsc_open: do not ask for permission first, but leave it to each read and write. */
+	NFSC_UNCHECKED = 1 << 14
 };
 
 /* ---- Nodes: a file or directory that has been found ---- */
@@ -327,7 +334,7 @@ int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
 
 /* ---- Access control lists ---- */
 
-enum { NFSC_ACL_POSIX = 1 };
+enum { NFSC_ACL_POSIX = 1, NFSC_ACL_NFS4 = 2 };
 
 /* Whom an entry is for. */
 enum {
@@ -485,6 +492,12 @@ int nfsc_fsync(nfsc_file *file, nfsc_error *error);
 int nfsc_ftruncate(nfsc_file *file, uint64_t size, nfsc_error *error);
 int nfsc_fsetattr(nfsc_file *file, const nfsc_change *change, nfsc_error *error);
 int nfsc_fstat(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error);
+/* Attributes with the size that our own writes give the file. It waits for none of them. */
+int nfsc_file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error);
+/* Waits until the server has all that was written, though not yet on stable storage. */
+int nfsc_file_send(nfsc_file *file, nfsc_error *error);
+/* Drops what was read ahead, and the size that was known. */
+int nfsc_file_forget(nfsc_file *file, nfsc_error *error);
 
 /* Lent until the file is closed: its node, and the attributes that it had when opened. */
 nfsc_node *nfsc_file_node(const nfsc_file *file);

@@ -12,8 +12,8 @@
 struct cache_entry {
 	struct auth_identity identity;
 	uint32_t flavor;
-	nfsc_handle directory, handle;
-	nfsc_attrs attrs;
+	nfsc_handle directory;
+	struct proto_file file;
 	int64_t stored_at;
 	char name[];
 };
@@ -48,22 +48,20 @@ static bool serves(const struct cache_entry *entry, struct cache_key key)
 	       component_is(key.name, entry->name);
 }
 
-bool cache_find(struct cache *cache, struct cache_key key, nfsc_handle *handle, nfsc_attrs *attrs)
+bool cache_find(struct cache *cache, struct cache_key key, struct proto_file *file)
 {
 	struct cache_entry **slot = slot_of(cache, key.directory, key.name);
 	bool found;
 
 	pthread_mutex_lock(&cache->lock);
-	if ((found = serves(*slot, key))) {
-		*handle = (*slot)->handle;
-		*attrs = (*slot)->attrs;
-	}
+	if ((found = serves(*slot, key)))
+		*file = (*slot)->file;
 	pthread_mutex_unlock(&cache->lock);
 	return found;
 }
 
 void cache_store(struct cache *cache, struct cache_key key, uint64_t generation,
-                 const nfsc_handle *handle, const nfsc_attrs *attrs)
+                 const struct proto_file *file)
 {
 	struct cache_entry **slot = slot_of(cache, key.directory, key.name);
 	/* Without memory the slot is just emptied. */
@@ -73,8 +71,7 @@ void cache_store(struct cache *cache, struct cache_key key, uint64_t generation,
 		*entry = (struct cache_entry){.identity = key.view->identity,
 		                              .flavor = key.view->flavor,
 		                              .directory = *key.directory,
-		                              .handle = *handle,
-		                              .attrs = *attrs,
+		                              .file = *file,
 		                              .stored_at = clock_now()};
 		path_append(entry->name, "", key.name);
 	}

@@ -7,6 +7,7 @@
 
 #include "base/path.h"
 #include "config/options.h"
+#include "proto/proto.h"
 
 #include <pthread.h>
 
@@ -26,10 +27,10 @@ struct cache_key {
 
 void cache_init(struct cache *cache);
 void cache_destroy(struct cache *cache);
-bool cache_find(struct cache *cache, struct cache_key key, nfsc_handle *handle, nfsc_attrs *attrs);
+bool cache_find(struct cache *cache, struct cache_key key, struct proto_file *file);
 /* `generation` is the cache's from before the look-up, which a change may have overtaken. */
 void cache_store(struct cache *cache, struct cache_key key, uint64_t generation,
-                 const nfsc_handle *handle, const nfsc_attrs *attrs);
+                 const struct proto_file *file);
 /* For every identity. */
 void cache_forget(struct cache *cache, const nfsc_handle *directory, struct component name);
 

@@ -93,7 +93,7 @@ void nfsc_cancel(nfsc *client)
 {
 	if (!client || server_is_inherited(client->server))
 		return;
-	rpc_caller_cancel(client->server->backend.engine, &client->caller);
+	rpc_caller_cancel(server_backend(client->server)->engine, &client->caller);
 	writers_wake(client);
 }
 
@@ -112,14 +112,15 @@ int client_check(const nfsc *client, nfsc_error *error)
 
 enum proto_failure client_failure(const nfsc *client, const nfsc_error *error)
 {
-	return client->server->backend.ops->classify(error);
+	return server_backend(client->server)->ops->classify(error);
 }
 
 struct proto_route client_route(nfsc *client, struct proto_export *mount)
 {
 	const struct view_settings *settings = &client->settings;
-	struct proto_route route = {.ops = client->server->backend.ops,
-	                            .server = &client->server->backend,
+	struct proto_server *backend = server_backend(client->server);
+	struct proto_route route = {.ops = backend->ops,
+	                            .server = backend,
 	                            .caller = &client->caller,
 	                            .readonly = settings->readonly,
 	                            .sys_auth = client->auth,
@@ -135,7 +136,7 @@ int nfsc_get_counters(nfsc *client, nfsc_counters *counters, nfsc_error *error)
 	int result = client && counters ? server_check(client->server, error) : FAIL_MISUSE(error);
 
 	if (result == 0)
-		rpc_engine_count(client->server->backend.engine, counters);
+		rpc_engine_count(server_backend(client->server)->engine, counters);
 	return result;
 }
 
@@ -147,5 +148,6 @@ int nfsc_get_connections(nfsc *client, nfsc_connection *connections, size_t capa
 
 	if (result < 0)
 		return result;
-	return (int)rpc_engine_describe(client->server->backend.engine, connections, capacity);
+	return (int)rpc_engine_describe(server_backend(client->server)->engine, connections,
+	                                capacity);
 }

@@ -56,9 +56,10 @@ nfsc_node *nfsc_node_from_handle(nfsc *client, const nfsc_handle *handle, nfsc_e
 	nfsc_node *node = NULL;
 
 	if (!client || !handle || handle->size == 0 ||
-	    handle->size > client->server->backend.ops->handle_max)
+	    handle->size > server_backend(client->server)->ops->handle_max)
 		return NULL_AFTER(FAIL_MISUSE(error));
-	node_new_top(client->server, &client->server->backend.unknown, ".", handle, &node, error);
+	node_new_top(client->server, &server_backend(client->server)->unknown, ".", handle, &node,
+	             error);
 	return node;
 }
 

@@ -12,12 +12,13 @@ enum { POOL_THREADS = 128 };
 #define READ_AHEAD_BUDGET (32 * MIB)
 #define WRITE_BEHIND_BUDGET (44 * MIB)
 
-bool server_is_inherited(const struct server *server)
+bool server_is_inherited(struct server *server)
 {
-	return server->backend.engine && rpc_engine_is_inherited(server->backend.engine);
+	return server_backend(server)->engine &&
+	       rpc_engine_is_inherited(server_backend(server)->engine);
 }
 
-int server_check(const struct server *server, nfsc_error *error)
+int server_check(struct server *server, nfsc_error *error)
 {
 	if (!server_is_inherited(server))
 		return 0;
@@ -82,7 +83,9 @@ struct server *server_new(const char *location, const nfsc_options *options, nfs
 	return NULL;
 }
 
-bool server_is_root(const struct server *server, const char *path)
+bool server_is_root(struct server *server, const char *path)
 {
-	return server->backend.ops->is_root && server->backend.ops->is_root(&server->backend, path);
+	const struct proto_server *backend = server_backend(server);
+
+	return backend->ops->is_root && backend->ops->is_root(backend, path);
 }

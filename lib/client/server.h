@@ -22,15 +22,21 @@ struct server {
 	struct writers writers;
 };
 
+/* It may change until the version is chosen, so do not keep it across the first call. */
+static inline struct proto_server *server_backend(struct server *server)
+{
+	return &server->backend;
+}
+
 /* Does no I/O. */
 struct server *server_new(const char *location, const nfsc_options *options, nfsc_error *error);
 struct server *server_ref(struct server *server);
 void server_unref(struct server *server);
 /* After a fork the threads are gone and the locks may be held: nothing may be touched or freed. */
-bool server_is_inherited(const struct server *server);
-int server_check(const struct server *server, nfsc_error *error);
+bool server_is_inherited(struct server *server);
+int server_check(struct server *server, nfsc_error *error);
 
 /* Whether reaching a path means asking for an export's root, rather than a look-up. */
-bool server_is_root(const struct server *server, const char *path);
+bool server_is_root(struct server *server, const char *path);
 
 #endif

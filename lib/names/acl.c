@@ -9,7 +9,7 @@ static int check_support(const nfsc_node *node, nfsc_error *error)
 {
 	if (node->attrs.type == NFSC_TYPE_SYMLINK)
 		return FAIL(error, ENOTSUP, "a symlink has no ACL");
-	return node->server->backend.ops->get_acl ? 0 : fail_errno(error, ENOTSUP);
+	return server_backend(node->server)->ops->get_acl ? 0 : fail_errno(error, ENOTSUP);
 }
 
 static int act_get(struct operation *operation, nfsc_error *error)

@@ -239,7 +239,7 @@ static int find_child(struct resolver *resolver, struct component name, bool is_
 	bool is_spent = batch->next == batch->count && batch->result == 0;
 	struct proto_file file = {.export = NULL};
 	bool is_cached = is_spent && is_on_the_way && !(resolver->how & RESOLVE_AFRESH) &&
-	                 cache_find(cache, key, &file.handle, &file.attrs);
+	                 cache_find(cache, key, &file);
 	nfsc_node *child;
 	int result = 0;
 
@@ -256,8 +256,8 @@ static int find_child(struct resolver *resolver, struct component name, bool is_
 		return result;
 	if (file.export)
 		child->mount = file.export;
-	else if (!is_cached && node_is_directory(child))
-		cache_store(cache, key, batch->generation, &child->handle, &child->attrs);
+	if (!is_cached && node_is_directory(child))
+		cache_store(cache, key, batch->generation, &file);
 	move_to(resolver, child, !is_cached);
 	return 0;
 }

@@ -50,7 +50,7 @@ void lister_destroy(struct lister *lister)
 /* A directory above the exports holds the next component of each export's path. */
 static int list_above_exports(struct lister *lister, struct listing *listing, nfsc_error *error)
 {
-	const struct exports *exports = lister->client->server->backend.exports;
+	const struct exports *exports = server_backend(lister->client->server)->exports;
 	const char *path = lister->node->path;
 	const struct export_item *item;
 

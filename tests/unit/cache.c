@@ -27,20 +27,19 @@ static struct cache_key key_of(const struct view_settings *view, const char *nam
 
 static void store(const char *name, uint64_t fileid, uint64_t generation)
 {
-	cache_store(&cache, key_of(&ada, name), generation, &(nfsc_handle){1, {(uint8_t)fileid}},
-	            &(nfsc_attrs){.fileid = fileid});
+	cache_store(&cache, key_of(&ada, name), generation,
+	            &(struct proto_file){.handle = {1, {(uint8_t)fileid}}, .attrs.fileid = fileid});
 }
 
 /* The fileid, or 0. */
 static uint64_t find(struct cache_key key)
 {
-	nfsc_handle handle;
-	nfsc_attrs attrs;
+	struct proto_file file;
 
-	if (!cache_find(&cache, key, &handle, &attrs))
+	if (!cache_find(&cache, key, &file))
 		return 0;
-	EXPECT(handle.bytes[0] == (uint8_t)attrs.fileid, "the handle is another entry's");
-	return attrs.fileid;
+	EXPECT(file.handle.bytes[0] == (uint8_t)file.attrs.fileid, "the handle is another entry's");
+	return file.attrs.fileid;
 }
 
 START_TEST(an_entry_serves_only_its_identity_and_its_directory)
