@@ -1,5 +1,6 @@
 #include "flags.h"
 
+#include "foreign.h"
 #include "memory.h"
 #include "report.h"
 #include "rules.h"
@@ -18,6 +19,7 @@ enum {
 	FLAG_FILES_FROM,
 	FLAG_GLOB,
 	FLAG_SNAPSHOTS,
+	FLAG_TIME,
 	FLAG_RULE
 };
 
@@ -35,7 +37,7 @@ static const char common_help[] =
 	"  -o, --options KEY=VALUE,...\n"
 	"                          connection options, such as uid=1000 or nfsport=2049\n"
 	"      --timeout SECONDS   stop after so long without progress (60; 0: never)\n"
-	"  -v, --verbose           say what is going on; twice, trace each call\n"
+	"  -v, --verbose           name what is done, and trouble; twice: trace calls\n"
 	"      --stats             finally print calls, retries, bytes and round trips\n"
 	"      --help, --version\n"
 	"\nKeys for -o and for a URL's query:\n"
@@ -52,6 +54,11 @@ static const struct option walk_flags[] = {
 	{"max-depth", required_argument, NULL, FLAG_RULE + RULE_MAX_DEPTH},
 	{"newer", required_argument, NULL, FLAG_RULE + RULE_NEWER},
 	{"older", required_argument, NULL, FLAG_RULE + RULE_OLDER},
+	{"time", required_argument, NULL, FLAG_TIME},
+	{"user", required_argument, NULL, FLAG_RULE + RULE_USER},
+	{"group", required_argument, NULL, FLAG_RULE + RULE_GROUP},
+	{"min-size", required_argument, NULL, FLAG_RULE + RULE_MIN_SIZE},
+	{"max-size", required_argument, NULL, FLAG_RULE + RULE_MAX_SIZE},
 	{"snapshots", no_argument, NULL, FLAG_SNAPSHOTS},
 	{0},
 };
@@ -63,6 +70,12 @@ static const char walk_help[] =
 	"      --max-depth N       at most N levels down\n"
 	"      --newer WHEN        only what was modified after a date or age (7d)\n"
 	"      --older WHEN        only what was modified before it\n"
+	"      --time mtime|atime|ctime\n"
+	"                          the time that --newer and --older compare (mtime)\n"
+	"      --user USER         only what this user owns: a name or a number\n"
+	"      --group GROUP       only what belongs to this group\n"
+	"      --min-size SIZE     only what has at least this size, such as 100M\n"
+	"      --max-size SIZE     only what has at most this size\n"
 	"      --snapshots         enter .snapshot and .zfs too\n";
 
 static const struct option list_flags[] = {
@@ -123,7 +136,7 @@ static bool take_shared(int flag, const struct syntax *syntax)
 		servers_parse_options(optarg);
 		return true;
 	case 'v':
-		servers_raise_verbosity();
+		report_raise_verbosity();
 		return true;
 	case '0':
 		nul = true;
@@ -144,6 +157,9 @@ static bool take_shared(int flag, const struct syntax *syntax)
 		return true;
 	case FLAG_SNAPSHOTS:
 		rules_add_snapshots();
+		return true;
+	case FLAG_TIME:
+		rules_set_time(optarg);
 		return true;
 	case FLAG_HELP:
 		print_help(syntax);
@@ -178,13 +194,48 @@ static struct option *all_flags(const struct syntax *syntax)
 	return flags;
 }
 
+static const char *who(const struct syntax *syntax)
+{
+	return syntax->command ? syntax->command : report_tool();
+}
+
+/* The word that getopt_long takes next, if it is a long flag; else NULL. */
+static const char *next_long_flag(int argc, char **argv, const struct syntax *syntax)
+{
+	for (int i = optind > 0 ? optind : 1; i < argc; i++) {
+		if (argv[i][0] == '-' && argv[i][1])
+			return argv[i][1] == '-' ? argv[i] : NULL;
+		if (syntax->stops_at_first_operand)
+			break;
+	}
+	return NULL;
+}
+
+/* Before getopt_long, which would take cp's --link as short for --link-dest. */
+static void refuse_foreign(const char *word, const struct option *flags,
+                           const struct syntax *syntax)
+{
+	const char *advice = word ? foreign_flag(who(syntax), word) : NULL;
+
+	if (!advice)
+		return;
+	size_t length = strcspn(word + 2, "=");
+
+	for (; flags->name; flags++)
+		if (strlen(flags->name) == length && strncmp(flags->name, word + 2, length) == 0)
+			return;
+	report_usage("there is no %.*s: %s", (int)length + 2, word, advice);
+}
+
 /* Lets getopt_long word the complaint about a bad flag, under the tool's name. */
 static int next_flag(int argc, char **argv, const struct syntax *syntax)
 {
 	struct option *flags = all_flags(syntax);
+	const char *word = next_long_flag(argc, argv, syntax);
 	char *invoked_as = argv[0];
 	char letters[128];
 
+	refuse_foreign(word, flags, syntax);
 	snprintf(letters, sizeof letters, "%so:v%s%s", syntax->stops_at_first_operand ? "+" : "",
 	         syntax->lists ? "0" : "", syntax->letters ? syntax->letters : "");
 	argv[0] = (char *)report_tool();
@@ -192,6 +243,8 @@ static int next_flag(int argc, char **argv, const struct syntax *syntax)
 
 	argv[0] = invoked_as;
 	free(flags);
+	if (flag == '?' && !word && !strchr(letters, optopt) && foreign_letter(who(syntax), optopt))
+		fprintf(stderr, "hint: %s\n", foreign_letter(who(syntax), optopt));
 	return flag;
 }
 
@@ -209,6 +262,6 @@ int flags_next(int argc, char **argv, const struct syntax *syntax)
 	if (flag == '?')
 		report_see_help();
 	if (flag == -1)
-		rules_check();
+		rules_check(syntax->shows_times);
 	return flag;
 }

@@ -15,6 +15,7 @@ struct syntax {
 	const char *help;     /* usage, summary and own flags, whose texts start in column 27 */
 	const char *examples; /* indented by two spaces */
 	bool walks;           /* takes --include and its like: see rules.h */
+	bool shows_times;     /* so that --time has a use without --newer and --older */
 	bool lists;           /* takes --files-from and -0 */
 	bool globs;           /* takes --glob: see remote_glob_all */
 	bool stops_at_first_operand; /* which is a command, with flags of its own */

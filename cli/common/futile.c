@@ -130,25 +130,26 @@ static void check_inclusions(const struct rule *rules, size_t count)
 		             negation, negation + 1);
 }
 
-static void check_times(const struct rule *rules, size_t count)
+static void check_times(const struct rule *newer, const struct rule *older)
 {
-	const struct rule *newer = NULL, *older = NULL;
-
-	for (size_t i = 0; i < count; i++) {
-		if (rules[i].kind == RULE_NEWER)
-			newer = &rules[i];
-		else if (rules[i].kind == RULE_OLDER)
-			older = &rules[i];
-	}
 	if (newer && older && time_compare(newer->when, older->when) >= 0)
 		report_usage("nothing can be both --newer '%s' and --older '%s': give --newer the "
 		             "earlier time, as in --newer 30d --older 7d",
 		             newer->glob, older->glob);
 }
 
-void futile_refuse(const struct rule *rules, size_t count)
+static void check_sizes(const struct rule *least, const struct rule *most)
+{
+	if (least && most && least->number > most->number)
+		report_usage("nothing can have both --min-size %s and --max-size %s: give "
+		             "--min-size the smaller one",
+		             least->glob, most->glob);
+}
+
+void futile_refuse(const struct rule *rules, size_t count, const struct rule *const *last)
 {
 	check_exclusions(rules, count);
 	check_inclusions(rules, count);
-	check_times(rules, count);
+	check_times(last[RULE_NEWER], last[RULE_OLDER]);
+	check_sizes(last[RULE_MIN_SIZE], last[RULE_MAX_SIZE]);
 }

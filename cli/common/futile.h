@@ -4,7 +4,7 @@
 
 #include "rules.h"
 
-/* Ends the program with a usage error if the rules are such. */
-void futile_refuse(const struct rule *rules, size_t count);
+/* Ends the program with a usage error if the rules are such. `last` has the last of each kind. */
+void futile_refuse(const struct rule *rules, size_t count, const struct rule *const *last);
 
 #endif

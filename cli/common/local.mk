@@ -8,13 +8,16 @@ cli_common_libcommon_la_SOURCES = \
 	cli/common/attrs.c cli/common/attrs.h \
 	cli/common/failure.h \
 	cli/common/flags.c cli/common/flags.h \
+	cli/common/foreign.c cli/common/foreign.h \
 	cli/common/found.c cli/common/found.h \
 	cli/common/futile.c cli/common/futile.h \
+	cli/common/ids.c cli/common/ids.h \
 	cli/common/item.c cli/common/item.h \
 	cli/common/jobs.c cli/common/jobs.h \
 	cli/common/json.c cli/common/json.h \
 	cli/common/list.c cli/common/list.h \
 	cli/common/memory.c cli/common/memory.h \
+	cli/common/mode.c cli/common/mode.h \
 	cli/common/ordered.c cli/common/ordered.h \
 	cli/common/output.c cli/common/output.h \
 	cli/common/partial_name.c cli/common/partial_name.h \

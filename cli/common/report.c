@@ -10,6 +10,7 @@ enum { PART_MAX = 8192 };
 
 static const char *tool_name = "";
 static const char *command_name;
+static int verbosity;
 
 /* Guards standard error, and these three. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -132,6 +133,35 @@ void report_note(const char *location, const char *format, ...)
 	va_start(arguments, format);
 	print_formatted(location, format, arguments);
 	va_end(arguments);
+}
+
+void report_raise_verbosity(void)
+{
+	verbosity++;
+}
+
+int report_verbosity(void)
+{
+	return verbosity;
+}
+
+bool report_is_verbose(void)
+{
+	return verbosity > 0;
+}
+
+void report_action(const char *verb, const char *location)
+{
+	char safe_location[PART_MAX];
+
+	if (!report_is_verbose())
+		return;
+	nfsc_escape(safe_location, sizeof safe_location, location);
+	report_lock();
+	if (hook)
+		hook(hook_context);
+	fprintf(stderr, "%s %s\n", verb, safe_location);
+	report_unlock();
 }
 
 void report_usage(const char *format, ...)

@@ -6,6 +6,8 @@
 
 #include <nfsclient.h>
 
+#include <stdbool.h>
+
 /* Names the tool in messages, and the command (or NULL) whose --help a usage error points to. */
 void report_set_names(const char *tool, const char *command);
 const char *report_tool(void);
@@ -18,6 +20,13 @@ void report_error(const char *location, const nfsc_error *error);
 void report_errno(const char *location, int code, const char *what);
 void report_failure(int status, const char *location, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_note(const char *location, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* How often -v was given. */
+void report_raise_verbosity(void);
+int report_verbosity(void);
+bool report_is_verbose(void);
+/* With -v, prints "VERB LOCATION", such as "removed nfs://filer/a", escaped for a terminal. */
+void report_action(const char *verb, const char *location);
 
 /* These end the program, so they are for the time before anything has been done. */
 _Noreturn void report_usage(const char *format, ...) PRINTF_LIKE(1, 2);

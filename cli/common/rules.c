@@ -1,8 +1,10 @@
 #include "rules.h"
 
 #include "anchor.h"
+#include "base/attrs.h"
 #include "base/snapshots.h"
 #include "futile.h"
+#include "ids.h"
 #include "memory.h"
 #include "partial_name.h"
 #include "path.h"
@@ -13,11 +15,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const flag_names[RULE_KINDS] = {"--include",   "--exclude", "--type",
-                                                   "--max-depth", "--newer",   "--older"};
+enum time_kind { TIME_MODIFIED, TIME_ACCESSED, TIME_CHANGED };
+
+static const char *const flag_names[RULE_KINDS] = {
+	[RULE_INCLUDE] = "--include",   [RULE_EXCLUDE] = "--exclude",
+	[RULE_TYPE] = "--type",         [RULE_MAX_DEPTH] = "--max-depth",
+	[RULE_NEWER] = "--newer",       [RULE_OLDER] = "--older",
+	[RULE_USER] = "--user",         [RULE_GROUP] = "--group",
+	[RULE_MIN_SIZE] = "--min-size", [RULE_MAX_SIZE] = "--max-size",
+};
 static struct rule *rules;
 static size_t rule_count;
-static bool enters_snapshots;
+/* The last rule of each kind, or NULL; set once the flags have been read. */
+static const struct rule *last[RULE_KINDS];
+static enum time_kind time_kind;
+static bool enters_snapshots, has_time, limits_only_files;
 
 static int apply(nfsc_walk *walk, const struct rule *rule, nfsc_error *error)
 {
@@ -27,13 +39,11 @@ static int apply(nfsc_walk *walk, const struct rule *rule, nfsc_error *error)
 	case RULE_EXCLUDE:
 		return nfsc_walk_exclude(walk, rule->glob, error);
 	case RULE_TYPE:
-		return nfsc_walk_type(walk, rule->number, error);
+		return nfsc_walk_type(walk, (uint32_t)rule->number, error);
 	case RULE_MAX_DEPTH:
-		return nfsc_walk_max_depth(walk, rule->number, error);
-	case RULE_NEWER:
-		return nfsc_walk_newer(walk, rule->when, error);
+		return nfsc_walk_max_depth(walk, (uint32_t)rule->number, error);
 	default:
-		return nfsc_walk_older(walk, rule->when, error);
+		return 0; /* left to rules_filter */
 	}
 }
 
@@ -54,9 +64,15 @@ void rules_add(enum rule_kind kind, const char *value)
 	if (kind == RULE_TYPE)
 		added.number = parse_type(value);
 	else if (kind == RULE_MAX_DEPTH)
-		added.number = (uint32_t)parse_count(flag, value, 0, UINT32_MAX);
+		added.number = parse_count(flag, value, 0, UINT32_MAX);
 	else if (kind == RULE_NEWER || kind == RULE_OLDER)
 		added.when = parse_when(flag, value);
+	else if (kind == RULE_USER)
+		added.number = ids_parse_user(value);
+	else if (kind == RULE_GROUP)
+		added.number = ids_parse_group(value);
+	else if (kind == RULE_MIN_SIZE || kind == RULE_MAX_SIZE)
+		added.number = parse_size(flag, value);
 
 	/* Try it now, while a refusal still means that nothing was done. */
 	nfsc_walk *trial = must(nfsc_walk_new(0, NULL));
@@ -74,9 +90,27 @@ void rules_add_snapshots(void)
 	enters_snapshots = true;
 }
 
-void rules_check(void)
+void rules_set_time(const char *name)
 {
-	futile_refuse(rules, rule_count);
+	static const char *const names[] = {"mtime", "atime", "ctime", NULL};
+
+	time_kind = (enum time_kind)parse_choice("--time", name, names);
+	has_time = true;
+}
+
+void rules_limit_only_files(void)
+{
+	limits_only_files = true;
+}
+
+void rules_check(bool shows_times)
+{
+	for (size_t i = 0; i < rule_count; i++)
+		last[rules[i].kind] = &rules[i];
+	if (has_time && !shows_times && !last[RULE_NEWER] && !last[RULE_OLDER])
+		report_usage("--time only names the time that --newer and --older compare: add one "
+		             "of them");
+	futile_refuse(rules, rule_count, last);
 }
 
 void rules_free(void)
@@ -84,19 +118,78 @@ void rules_free(void)
 	free(rules);
 	rules = NULL;
 	rule_count = 0;
+	memset(last, 0, sizeof last);
 }
 
 bool rules_have(enum rule_kind kind)
 {
-	for (size_t i = 0; i < rule_count; i++)
-		if (rules[i].kind == kind)
-			return true;
-	return false;
+	return last[kind] != NULL;
 }
 
 bool rules_given(void)
 {
 	return rule_count > 0;
+}
+
+const char *rules_narrowing_flag(void)
+{
+	for (enum rule_kind kind = RULE_TYPE; kind < RULE_KINDS; kind++)
+		if (last[kind] && kind != RULE_MAX_DEPTH)
+			return flag_names[kind];
+	return NULL;
+}
+
+nfsc_time rules_time(const nfsc_attrs *attrs)
+{
+	if (time_kind == TIME_MODIFIED)
+		return attrs->mtime;
+	return time_kind == TIME_ACCESSED ? attrs->atime : attrs->ctime;
+}
+
+/* Any of several users or groups will do. */
+static bool has_id(enum rule_kind kind, uint32_t id)
+{
+	for (size_t i = 0; last[kind] && i < rule_count; i++)
+		if (rules[i].kind == kind && rules[i].number == id)
+			return true;
+	return !last[kind];
+}
+
+static bool has_size(const nfsc_attrs *attrs)
+{
+	const struct rule *least = last[RULE_MIN_SIZE], *most = last[RULE_MAX_SIZE];
+
+	if (limits_only_files && attrs->type != NFSC_TYPE_FILE)
+		return true;
+	return (!least || attrs->size >= least->number) && (!most || attrs->size <= most->number);
+}
+
+static bool is_in_period(nfsc_time time)
+{
+	const struct rule *newer = last[RULE_NEWER], *older = last[RULE_OLDER];
+
+	return (!newer || time_compare(time, newer->when) > 0) &&
+	       (!older || time_compare(time, older->when) < 0);
+}
+
+int rules_filter(const nfsc_attrs *attrs)
+{
+	bool chosen = !attrs || (has_id(RULE_USER, attrs->uid) && has_id(RULE_GROUP, attrs->gid) &&
+	                         has_size(attrs) && is_in_period(rules_time(attrs)));
+
+	return NFSC_ENTER | (chosen ? NFSC_REPORT : 0);
+}
+
+static int keep_partials(void *context, const char *path, const nfsc_attrs *attrs)
+{
+	(void)context, (void)path;
+	return rules_filter(attrs);
+}
+
+static int skip_partials(void *context, const char *path, const nfsc_attrs *attrs)
+{
+	(void)context;
+	return is_partial_name(path_name(path)) ? 0 : rules_filter(attrs);
 }
 
 /* The glob as it is written stays too: it may be meant for another of the operands. */
@@ -121,9 +214,12 @@ static nfsc_walk *walk_with(uint32_t flags, bool with_depth, const struct rules_
                             size_t count)
 {
 	nfsc_error error;
+
+	if (rules_narrowing_flag())
+		flags &= ~(uint32_t)NFSC_WALK_NAMES_ONLY;
 	nfsc_walk *walk =
 		nfsc_walk_new(flags | (enters_snapshots ? NFSC_WALK_SNAPSHOTS : 0), &error);
-	int result = walk ? 0 : -1;
+	int result = walk ? nfsc_walk_filter(walk, keep_partials, NULL, &error) : -1;
 
 	for (size_t i = 0; result == 0 && i < rule_count; i++)
 		if (with_depth || rules[i].kind != RULE_MAX_DEPTH)
@@ -133,12 +229,6 @@ static nfsc_walk *walk_with(uint32_t flags, bool with_depth, const struct rules_
 		report_fatal(NULL, &error);
 	}
 	return walk;
-}
-
-static int skip_partials(void *context, const char *path, const nfsc_attrs *attrs)
-{
-	(void)context, (void)attrs;
-	return is_partial_name(path_name(path)) ? 0 : NFSC_REPORT | NFSC_ENTER;
 }
 
 nfsc_walk *rules_new_walk_below(uint32_t flags, enum partials partials,

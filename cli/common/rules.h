@@ -13,6 +13,10 @@ enum rule_kind {
 	RULE_MAX_DEPTH,
 	RULE_NEWER,
 	RULE_OLDER,
+	RULE_USER,
+	RULE_GROUP,
+	RULE_MIN_SIZE,
+	RULE_MAX_SIZE,
 	RULE_KINDS
 };
 enum partials { PARTIALS_SKIP, PARTIALS_KEEP };
@@ -20,7 +24,7 @@ enum partials { PARTIALS_SKIP, PARTIALS_KEEP };
 struct rule {
 	enum rule_kind kind;
 	const char *glob; /* or another value, as it was typed */
-	uint32_t number;
+	uint64_t number;
 	nfsc_time when;
 };
 
@@ -36,14 +40,26 @@ struct rules_top {
 /* For flags_next. A bad value is a usage error. */
 void rules_add(enum rule_kind kind, const char *value);
 void rules_add_snapshots(void);
+void rules_set_time(const char *name);
 /* After the last flag: rules that can choose nothing are a usage error. */
-void rules_check(void);
+void rules_check(bool shows_times);
 /* For tool_finish. */
 void rules_free(void);
 
 bool rules_have(enum rule_kind kind);
 /* Whether any rule narrows the choice, which --snapshots does not. */
 bool rules_given(void);
+/*
+ * A flag that was given and that chooses by attributes, or NULL. Such a flag may judge a source
+ * and its copy differently, and so hides part of the source from --delete.
+ */
+const char *rules_narrowing_flag(void);
+/* The time that --time names. */
+nfsc_time rules_time(const nfsc_attrs *attrs);
+/* From now on the limits on size leave out only regular files, as rsync's do. */
+void rules_limit_only_files(void);
+/* The verdict of the rules on attributes. A filter that replaces a walk's own must include it. */
+int rules_filter(const nfsc_attrs *attrs);
 /*
  * A walk with NFSC_WALK_* `flags` and the rules, whose globs may begin with one of the operands:
  * see anchor.h. A failure ends the program.

@@ -20,7 +20,6 @@ struct server {
 static nfsc_options *options;  /* of the flags */
 static nfsc_options *defaults; /* of the environment */
 static struct server *servers;
-static int verbosity;
 static bool want_stats;
 
 void servers_open(void)
@@ -58,11 +57,6 @@ void servers_set_timeout(const char *seconds)
 		report_fatal("--timeout", &error);
 }
 
-void servers_raise_verbosity(void)
-{
-	verbosity++;
-}
-
 void servers_want_stats(void)
 {
 	want_stats = true;
@@ -79,14 +73,15 @@ static nfsc *new_client(const char *text, const nfsc_location *location)
 {
 	const nfsc_options *lowest = environment();
 	nfsc_options *merged = must(nfsc_options_new(NULL));
-	int level = verbosity > 1 ? NFSC_LOG_TRACE : NFSC_LOG_INFO;
+	int level = report_verbosity() > 1 ? NFSC_LOG_TRACE : NFSC_LOG_INFO;
 	nfsc_error error;
 	nfsc *client = NULL;
 
 	if (nfsc_options_merge(merged, lowest, &error) == 0 &&
 	    nfsc_options_merge(merged, options, &error) == 0 &&
 	    nfsc_options_merge(merged, nfsc_location_options(location), &error) == 0 &&
-	    (verbosity == 0 || nfsc_options_set_log(merged, level, log_line, NULL, &error) == 0))
+	    (!report_is_verbose() ||
+	     nfsc_options_set_log(merged, level, log_line, NULL, &error) == 0))
 		client = nfsc_new(text, merged, &error);
 	nfsc_options_free(merged);
 	if (!client)

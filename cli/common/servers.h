@@ -10,7 +10,6 @@
 void servers_open(void);
 void servers_parse_options(const char *list);
 void servers_set_timeout(const char *seconds);
-void servers_raise_verbosity(void);
 void servers_want_stats(void);
 /* Prints --stats, and frees the clients. */
 void servers_close(void);

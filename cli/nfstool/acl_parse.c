@@ -1,9 +1,9 @@
 #include "acl_parse.h"
 
+#include "../common/ids.h"
 #include "../common/list.h"
 #include "../common/memory.h"
 #include "../common/report.h"
-#include "ids.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* nfstool chmod: changes modes. */
 #include "../common/flags.h"
+#include "../common/mode.h"
 #include "../common/report.h"
 #include "alter.h"
 #include "commands.h"
-#include "mode.h"
 
 #include <inttypes.h>
 #include <stdio.h>

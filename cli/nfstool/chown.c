@@ -1,12 +1,9 @@
 /* nfstool chown: changes owners and groups. */
 #include "../common/flags.h"
+#include "../common/ids.h"
 #include "../common/report.h"
 #include "alter.h"
 #include "commands.h"
-#include "ids.h"
-
-#include <pwd.h>
-#include <string.h>
 
 enum { FLAG_REFERENCE = FLAG_OWN };
 
@@ -33,39 +30,6 @@ static const struct syntax syntax = {
 	.examples = "  nfstool chown 1000:1000 nfs://filer/home/new\n"
 		    "  nfstool chown -R :staff nfs://filer/projects/shared\n",
 };
-
-static void set_owner(nfsc_change *change, const char *name, bool with_group)
-{
-	change->set |= NFSC_SET_UID;
-	change->uid = ids_parse_user(name);
-	if (!with_group)
-		return;
-	const struct passwd *user = getpwnam(name);
-
-	if (!user)
-		report_usage("'%s:' needs a group after the colon, or a user's name before it",
-		             name);
-	change->set |= NFSC_SET_GID;
-	change->gid = user->pw_gid;
-}
-
-static nfsc_change parse_owner(char *text)
-{
-	nfsc_change change = {0};
-	char *group_name = strchr(text, ':');
-
-	if (group_name)
-		*group_name++ = '\0';
-	if (*text)
-		set_owner(&change, text, group_name && !*group_name);
-	if (group_name && *group_name) {
-		change.set |= NFSC_SET_GID;
-		change.gid = ids_parse_group(group_name);
-	}
-	if (!change.set)
-		report_usage("neither an owner nor a group was given");
-	return change;
-}
 
 static void decide(const void *wanted, const nfsc_attrs *attrs, nfsc_change *change)
 {
@@ -95,7 +59,7 @@ void command_chown(int argc, char **argv)
 	} else if (optind == argc || nfsc_is_location(argv[optind])) {
 		report_usage("an owner and a location are needed");
 	} else {
-		wanted = parse_owner(argv[optind++]);
+		wanted = ids_parse_owner(argv[optind++]);
 	}
 	alter_operands(&alteration, argc, argv);
 }

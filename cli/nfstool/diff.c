@@ -290,8 +290,7 @@ static void compare_trees(void)
 	            (struct tree_item[]){sides[0].root, sides[1].root}, 2);
 	pairs = content_queue(report_pair);
 	/* The rules choose among entries, and the top directories are none. */
-	if (!directories || !(rules_have(RULE_INCLUDE) || rules_have(RULE_TYPE) ||
-	                      rules_have(RULE_NEWER) || rules_have(RULE_OLDER)))
+	if (!directories || !(rules_have(RULE_INCLUDE) || rules_narrowing_flag()))
 		add_pair("", (struct tree_item[2]){sides[0].root, sides[1].root});
 	if (directories && start_walk(&sides[0]) && start_walk(&sides[1]))
 		merge_walks();

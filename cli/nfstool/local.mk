@@ -14,11 +14,9 @@ nfstool_SOURCES = \
 	cli/nfstool/difference.c cli/nfstool/difference.h \
 	cli/nfstool/du.c \
 	cli/nfstool/getfacl.c \
-	cli/nfstool/ids.c cli/nfstool/ids.h \
 	cli/nfstool/ln.c \
 	cli/nfstool/main.c \
 	cli/nfstool/mkdir.c \
-	cli/nfstool/mode.c cli/nfstool/mode.h \
 	cli/nfstool/movable.c cli/nfstool/movable.h \
 	cli/nfstool/mv.c \
 	cli/nfstool/removal.c cli/nfstool/removal.h \

@@ -1,5 +1,6 @@
 /* nfstool: inspects and changes files on NFS servers. This file only picks the command. */
 #include "../common/flags.h"
+#include "../common/foreign.h"
 #include "../common/report.h"
 #include "../common/tool.h"
 #include "../tree/tree.h"
@@ -56,5 +57,8 @@ int main(int argc, char **argv)
 			return tool_finish();
 		}
 	}
-	report_usage("'%s' is not a command", argv[optind]);
+	const char *advice = foreign_command(argv[optind]);
+
+	report_usage("'%s' is not a command%s%s", argv[optind], advice ? ": " : "",
+	             advice ? advice : "");
 }

@@ -1,9 +1,9 @@
 /* nfstool mkdir: makes directories. */
 #include "../common/flags.h"
+#include "../common/mode.h"
 #include "../common/remote.h"
 #include "../tree/access.h"
 #include "commands.h"
-#include "mode.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static const struct syntax syntax = {
 	.help = "Usage: nfstool mkdir [FLAG...] LOCATION...\n"
 		"Make directories.\n\n"
 		"  -p, --parents           make missing parents, and accept a directory that "
-                "exists\n"
+		"exists\n"
 		"  -m, --mode MODE         give it this mode, as for chmod, whatever the umask\n",
 	.examples = "  nfstool mkdir -p nfs://filer/builds/1.4.2/linux\n"
 		    "  nfstool mkdir -m 2775 nfs://filer/projects/shared\n",

@@ -117,7 +117,7 @@ static int stay_inside(void *context, const char *path, const nfsc_attrs *attrs)
 	enum spared why = boundaries_judge(pass->boundaries, path, &entry);
 
 	if (why != SPARED_EXPORT && why != SPARED_FILE_SYSTEM)
-		return NFSC_REPORT | NFSC_ENTER;
+		return rules_filter(attrs);
 	refuse(pass, path,
 	       why == SPARED_EXPORT ? "another export starts there"
 	                            : "another file system starts there");

@@ -22,6 +22,7 @@ void choice_init(struct choice *choice, enum partials partials, const struct ope
 	struct rules_top described[CHOICE_TOPS_MAX] = {0};
 	char *paths[CHOICE_TOPS_MAX];
 
+	rules_limit_only_files();
 	choice->top_count = count;
 	choice->is_snapshot = rules_is_snapshot;
 	for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,7 @@
 #include "mode.h"
 
-#include "../common/report.h"
-#include "../common/tool.h"
+#include "report.h"
+#include "tool.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,5 +81,48 @@ const char *mode_check(const char *text)
 uint32_t mode_apply(const char *text, uint32_t old, bool directory)
 {
 	apply(text, &old, directory);
+	return old;
+}
+
+static bool apply_item(const char **text, uint32_t *mode, bool directory)
+{
+	char *end;
+
+	if (strspn(*text, "01234567") == 0)
+		return apply_clause(text, mode, directory);
+	unsigned long bits = strtoul(*text, &end, 8);
+
+	*text = end;
+	*mode = (uint32_t)bits;
+	return bits <= ALL_BITS;
+}
+
+static bool apply_list(const char *text, uint32_t *mode, bool directory)
+{
+	do {
+		bool applies = *text != (directory ? 'F' : 'D');
+		uint32_t changed = *mode;
+
+		text += *text == 'D' || *text == 'F';
+		if (!apply_item(&text, &changed, directory))
+			return false;
+		if (applies)
+			*mode = changed;
+	} while (*text++ == ',');
+	return !text[-1];
+}
+
+const char *mode_list_check(const char *text)
+{
+	uint32_t mode = 0;
+
+	if (!apply_list(text, &mode, false))
+		report_usage("'%s' is not a list of modes such as D755,F644 or g+w,Fo-x", text);
+	return text;
+}
+
+uint32_t mode_list_apply(const char *text, uint32_t old, bool directory)
+{
+	apply_list(text, &old, directory);
 	return old;
 }
