@@ -136,7 +136,7 @@ static void take_error(struct scan *scan, char *path, const nfsc_error *error)
 	else if (parent)
 		entry_add(source, parent, path, &(struct tree_item){0});
 	directory_note_failure(dir ? dir : parent);
-	outcome_fail(scan->top->task.copier, source, path, AT_SOURCE, error);
+	outcome_fail(source->copier, source, path, AT_SOURCE, error);
 }
 
 static void take(struct scan *scan, const struct tree_entry *entry)

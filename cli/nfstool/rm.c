@@ -106,8 +106,11 @@ static void refuse_patterns(const struct remotes *operands)
 void command_rm(int argc, char **argv)
 {
 	struct rm rm = {0};
-	const struct ahead removing = {fetch, remove_operand, found_release, sizeof(struct found),
-	                               &rm};
+	const struct ahead removing = {.fetch = fetch,
+	                               .use = remove_operand,
+	                               .release = found_release,
+	                               .result_size = sizeof(struct found),
+	                               .context = &rm};
 	int flag;
 
 	while ((flag = flags_next(argc, argv, &syntax)) != -1) {

@@ -60,7 +60,8 @@ static int leave(const struct local_at *at, bool succeeded, const char *what, nf
 
 static struct timespec to_timespec(nfsc_time time, bool wanted)
 {
-	return (struct timespec){time.seconds, wanted ? (long)time.nanoseconds : UTIME_OMIT};
+	return (struct timespec){.tv_sec = time.seconds,
+	                         .tv_nsec = wanted ? (long)time.nanoseconds : UTIME_OMIT};
 }
 
 bool local_times(const nfsc_change *change, struct timespec times[2])

@@ -46,8 +46,9 @@ uint32_t tree_job_limit(uint32_t wanted)
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < needed) {
-		struct rlimit raised = {limit.rlim_max < needed ? limit.rlim_max : needed,
-		                        limit.rlim_max};
+		struct rlimit raised = {.rlim_cur =
+		                                limit.rlim_max < needed ? limit.rlim_max : needed,
+		                        .rlim_max = limit.rlim_max};
 		rlim_t allowed =
 			setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 

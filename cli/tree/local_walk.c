@@ -145,7 +145,8 @@ static void ascend(struct local_walk *walk)
 
 static int give(struct local_walk *walk, uint32_t event, struct tree_entry *entry)
 {
-	*entry = (struct tree_entry){event, walk->path, &walk->attrs, walk->node, NULL};
+	*entry = (struct tree_entry){
+		.event = event, .path = walk->path, .attrs = &walk->attrs, .node = walk->node};
 	return 1;
 }
 

@@ -56,7 +56,8 @@ static struct tree_file *open_file(struct place place, uint32_t flags, uint32_t 
 		return NULL;
 	}
 	if (!stored->exists)
-		*stored = (struct stored_file){{.tree = place.tree, .attrs = fresh}, true, ""};
+		*stored = (struct stored_file){.file = {.tree = place.tree, .attrs = fresh},
+		                               .exists = true};
 	return &stored->file;
 }
 
@@ -216,7 +217,7 @@ static bool same_but_for_the_run(const struct stored_file *a, const struct store
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct input input = {data, size, false};
+	struct input input = {.bytes = data, .size = size};
 	unsigned changes = (unsigned)take_number(&input, 2);
 	uint64_t progress = take_word(&input), available, offset;
 	struct tree_file source = {.tree = &tree, .attrs = source_attrs};
