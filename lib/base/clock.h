@@ -1,6 +1,7 @@
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
+#include <pthread.h>
 #include <stdint.h>
 
 #define MILLISECOND INT64_C(1000000)
@@ -11,5 +12,9 @@ int64_t clock_now(void);
 double clock_seconds(int64_t nanoseconds);
 /* A wait as poll takes it, rounded up. */
 int clock_poll_timeout(int64_t nanoseconds);
+
+/* A condition variable whose timed waits go by this clock. */
+void clock_init_condition(pthread_cond_t *condition);
+void clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
 
 #endif

@@ -1,5 +1,10 @@
 #include "base/event.h"
 
+struct event_waiter {
+	LIST_ENTRY(event_waiter) link;
+	sem_t *wake;
+};
+
 void event_init(struct event *event)
 {
 	*event = (struct event){.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -25,21 +30,43 @@ uint64_t event_count(struct event *event)
 void event_raise(struct event *event)
 {
 	struct event_listener *listener;
+	struct event_waiter *waiter;
 
 	pthread_mutex_lock(&event->lock);
 	event->count++;
 	pthread_cond_broadcast(&event->raised);
+	LIST_FOREACH (waiter, &event->waiters, link)
+		sem_post(waiter->wake);
 	LIST_FOREACH (listener, &event->listeners, link)
 		if (!atomic_exchange(&listener->heard, true))
 			wakeup_signal(listener->wakeup);
 	pthread_mutex_unlock(&event->lock);
 }
 
-void event_wait(struct event *event, uint64_t seen)
+void event_wait_uninterrupted(struct event *event, uint64_t seen)
 {
 	pthread_mutex_lock(&event->lock);
 	while (event->count == seen)
 		pthread_cond_wait(&event->raised, &event->lock);
+	pthread_mutex_unlock(&event->lock);
+}
+
+void event_wait(struct event *event, uint64_t seen)
+{
+	struct event_waiter waiter = {.wake = interrupt_semaphore()};
+
+	if (!waiter.wake) {
+		event_wait_uninterrupted(event, seen);
+		return;
+	}
+	pthread_mutex_lock(&event->lock);
+	LIST_INSERT_HEAD(&event->waiters, &waiter, link);
+	while (event->count == seen && !interrupt_is_pending()) {
+		pthread_mutex_unlock(&event->lock);
+		sem_wait(waiter.wake);
+		pthread_mutex_lock(&event->lock);
+	}
+	LIST_REMOVE(&waiter, link);
 	pthread_mutex_unlock(&event->lock);
 }
 

@@ -11,6 +11,7 @@ lib_base_libbase_la_SOURCES = \
 	lib/base/event.c lib/base/event.h \
 	lib/base/fork_guard.c lib/base/fork_guard.h \
 	lib/base/hash.c lib/base/hash.h \
+	lib/base/interrupt.c lib/base/interrupt.h \
 	lib/base/log.c lib/base/log.h \
 	lib/base/macros.h \
 	lib/base/number.c lib/base/number.h \

@@ -15,4 +15,11 @@ struct log {
 bool log_wants(const struct log *log, int level);
 PRINTF_LIKE(3, 4) void log_line(const struct log *log, int level, const char *format, ...);
 
+/*
+ * Put these around a lock, so that the callback never runs under it. They nest, and this thread's
+ * lines wait until the last release.
+ */
+void log_hold(void);
+void log_release(void);
+
 #endif

@@ -77,6 +77,8 @@ static void announce(struct rpc_call *call)
 	call->tracking.state = CALL_DONE;
 	if (call->request.event)
 		event_raise(call->request.event);
+	if (call->tracking.watcher)
+		sem_post(call->tracking.watcher);
 	sem_post(&call->tracking.done);
 }
 
@@ -92,6 +94,14 @@ void call_unlock_and_announce(struct rpc_engine *engine)
 	}
 }
 
+static void end_turn(struct rpc_call *call)
+{
+	if (!sequencer_of(call))
+		return;
+	sequencer_of(call)->end(sequencer_of(call), call);
+	manager_resume(call->request.service);
+}
+
 void call_finish(struct rpc_call *call, int result)
 {
 	struct rpc_tracking *tracking = &call->tracking;
@@ -101,6 +111,7 @@ void call_finish(struct rpc_call *call, int result)
 	call_unlink(call);
 	TAILQ_REMOVE(&engine->calls, call, tracking.engine_link);
 	call->outcome.result = result;
+	end_turn(call);
 	trace(call, result);
 	if (tracking->detached) {
 		free_parts(call);
@@ -140,6 +151,7 @@ static void launch(struct rpc_call *call, int result)
 	engine_lock(engine);
 	call->tracking.state = CALL_WAITING;
 	call->tracking.has_been_awaited = false;
+	call->tracking.watcher = NULL;
 	call->tracking.progress_at = now;
 	call->tracking.retransmit_timeout = retry_first_timeout(call->request.caller->timeout);
 	TAILQ_INSERT_TAIL(&engine->calls, call, tracking.engine_link);
@@ -186,9 +198,16 @@ void rpc_call_start(struct rpc_call *call, const struct rpc_request *request, xd
 	launch(call, prepare(call, request, encode, arguments));
 }
 
+static void await_announcement(struct rpc_call *call)
+{
+	/* It fails only for a signal. */
+	while (!call->tracking.has_been_awaited)
+		call->tracking.has_been_awaited = sem_wait(&call->tracking.done) == 0;
+}
+
 void rpc_call_restart(struct rpc_call *call)
 {
-	rpc_call_wait(call, NULL);
+	await_announcement(call);
 	slice_release(&call->outcome.results);
 	launch(call, 0);
 }
@@ -212,11 +231,27 @@ bool rpc_call_is_done(const struct rpc_call *call)
 	return call->tracking.state == CALL_DONE;
 }
 
+static void wait_or_interrupt(struct rpc_call *call, sem_t *watcher)
+{
+	struct rpc_engine *engine = engine_of(call);
+
+	engine_lock(engine);
+	while (call->tracking.state < CALL_ENDING && !interrupt_is_pending()) {
+		call->tracking.watcher = watcher;
+		engine_unlock(engine);
+		sem_wait(watcher);
+		engine_lock(engine);
+	}
+	if (call->tracking.state < CALL_ENDING)
+		call_finish(call, fail_errno(&call->outcome.error, EINTR));
+	engine_unlock(engine);
+}
+
 int rpc_call_wait(struct rpc_call *call, nfsc_error *error)
 {
-	/* It fails only for a signal. */
-	while (!call->tracking.has_been_awaited)
-		call->tracking.has_been_awaited = sem_wait(&call->tracking.done) == 0;
+	if (interrupt_semaphore() && !rpc_call_is_done(call))
+		wait_or_interrupt(call, interrupt_semaphore());
+	await_announcement(call);
 	return error_report(call->outcome.result, &call->outcome.error, error);
 }
 
@@ -230,6 +265,7 @@ static bool withdraw(struct rpc_call *call)
 	if ((is_pending = call->tracking.state < CALL_ENDING)) {
 		call_unlink(call);
 		TAILQ_REMOVE(&engine->calls, call, tracking.engine_link);
+		end_turn(call);
 	}
 	engine_unlock(engine);
 	return is_pending;
@@ -238,6 +274,6 @@ static bool withdraw(struct rpc_call *call)
 void rpc_call_release(struct rpc_call *call)
 {
 	if (rpc_call_is_done(call) || !withdraw(call))
-		rpc_call_wait(call, NULL);
+		await_announcement(call);
 	free_parts(call);
 }

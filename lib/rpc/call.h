@@ -29,7 +29,30 @@ struct rpc_program {
 	uint32_t number, version;
 };
 
+enum rpc_verdict {
+	RPC_ACCEPT, /* the reply ends the call */
+	RPC_AGAIN,  /* send it again at once, as a new try */
+	RPC_LATER   /* the same after a back-off */
+};
+
+/*
+ * Gives each call its turn, as NFSv4.1's slots do. All of these run under the engine's lock, on any
+ * thread, and never block or call rpc/.
+ */
+struct rpc_sequencer {
+	/* Before each try. Returns an admission, or a failure. May overwrite the arguments. */
+	int (*admit)(struct rpc_sequencer *sequencer, struct rpc_call *call, nfsc_error *error);
+	/* May set the request's busy_status and busy_limit. */
+	enum rpc_verdict (*answer)(struct rpc_sequencer *sequencer, struct rpc_call *call,
+	                           struct slice results);
+	/* The call has finished, or is being withdrawn. */
+	void (*end)(struct rpc_sequencer *sequencer, struct rpc_call *call);
+	/* A reply that matches no call, such as that to one that was given up. */
+	void (*stray)(struct rpc_sequencer *sequencer, uint32_t xid);
+};
+
 struct rpc_service_settings {
+	struct rpc_sequencer *sequencer; /* may be NULL */
 	const struct rpc_program *program;
 	uint16_t port;          /* 0: ask rpcbind */
 	uint16_t fallback_port; /* for when rpcbind is absent, or does not know the program */
@@ -59,6 +82,8 @@ struct rpc_request {
 	uint32_t affinity;    /* with `spread`, equal values go to the same address */
 	bool is_change;       /* a late copy could undo later work: sent once on a connection */
 	bool single_try;
+	bool is_sequenced;   /* it goes through the service's sequencer */
+	int64_t busy_limit;  /* "try later" is borne this long, if that is above the timeout */
 	struct event *event; /* raised when the call ends */
 };
 
@@ -82,7 +107,8 @@ struct rpc_tracking {
 	TAILQ_ENTRY(rpc_call) engine_link, transport_link;
 	struct transport *transport;
 	struct slice arguments;
-	sem_t done; /* posted once the engine no longer touches the call */
+	sem_t done;     /* posted once the engine no longer touches the call */
+	sem_t *watcher; /* posted just before, for a waiter that watches an interrupt */
 	bool has_been_awaited;
 	uint32_t xid;
 	bool detached;
@@ -104,12 +130,23 @@ struct rpc_call {
 	struct rpc_outcome outcome;
 };
 
+/* All but `fire` starts as zero. */
+struct rpc_timer {
+	/* Runs on the I/O thread, and must not block. It may set the timer, but not cancel it. */
+	void (*fire)(struct rpc_timer *timer);
+	LIST_ENTRY(rpc_timer) link;
+	int64_t at;
+	bool is_set;
+};
+
 /* Does no I/O. The settings, and the strings in them, must outlive the engine. */
 struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings);
 /* All calls but detached ones must have been released. */
 void rpc_engine_free(struct rpc_engine *engine);
 /* Whether this process was forked from one that had used the engine, whose threads it lacks. */
 bool rpc_engine_is_inherited(const struct rpc_engine *engine);
+/* In such a process: closes its copies of the descriptors, and leaves the parent's working. */
+void rpc_engine_close_inherited(struct rpc_engine *engine);
 struct buffer_pool *rpc_engine_buffers(struct rpc_engine *engine);
 void rpc_engine_count(struct rpc_engine *engine, nfsc_counters *counters);
 size_t rpc_engine_describe(struct rpc_engine *engine, nfsc_connection *connections,
@@ -120,10 +157,18 @@ struct rpc_service *rpc_service_new(struct rpc_engine *engine,
                                     const struct rpc_service_settings *settings);
 /* Starts to connect, so that the first call need not wait for it. */
 void rpc_service_preconnect(struct rpc_service *service, const struct rpc_caller *caller);
+/* Offers the waiting calls to the sequencer again. */
+void rpc_service_resume(struct rpc_service *service);
 /* Moves later calls to a reserved port. False if the options or the system forbid it. */
 bool rpc_service_reserve(struct rpc_service *service);
 /* The shortest round trip on the present route; 0 before the first. */
 int64_t rpc_service_round_trip(const struct rpc_service *service);
+
+/* For an engine that has made a call. It fires once; if it is set already, the earlier time wins.
+ */
+void rpc_timer_set(struct rpc_engine *engine, struct rpc_timer *timer, int64_t at);
+/* Afterwards it is neither set nor firing. */
+void rpc_timer_cancel(struct rpc_engine *engine, struct rpc_timer *timer);
 
 void rpc_caller_cancel(struct rpc_engine *engine, struct rpc_caller *caller);
 bool rpc_caller_is_cancelled(const struct rpc_caller *caller);
@@ -134,6 +179,7 @@ void rpc_call_start(struct rpc_call *call, const struct rpc_request *request, xd
 /* Sends a call that is done again, as a new one. */
 void rpc_call_restart(struct rpc_call *call);
 bool rpc_call_is_done(const struct rpc_call *call);
+/* This thread's interrupt ends the call with EINTR, unless it has ended otherwise. */
 int rpc_call_wait(struct rpc_call *call, nfsc_error *error);
 /* Cancels the call unless it is done, and frees what it holds. */
 void rpc_call_release(struct rpc_call *call);

@@ -90,7 +90,10 @@ static int explain_failure(const struct attempt *attempt, nfsc_error *error)
 {
 	const struct rpc_service *service = attempt->service;
 
-	if (attempt->rpcbind_failure.code != 0 && error->kind == NFSC_KIND_UNREACHABLE)
+	if (service->settings.sequencer && error->code == ECONNREFUSED)
+		error_hint(error, "nothing listens there: check that the server is running, and "
+		                  "give another port as the option nfsport");
+	else if (attempt->rpcbind_failure.code != 0 && error->kind == NFSC_KIND_UNREACHABLE)
 		error_hint(error,
 		           "that port was assumed (%s); is the server running? Without rpcbind, "
 		           "give the options mountport and nfsport",
@@ -112,8 +115,8 @@ static unsigned first_address(const struct transport *transport)
 	unsigned first;
 
 	engine_lock(engine);
-	first = engine->settings->spread ? transport->index + transport->address_offset
-	                                 : engine->preferred_address;
+	first = service_is_spread(transport->service) ? transport->index + transport->address_offset
+	                                              : engine->preferred_address;
 	engine_unlock(engine);
 	return first;
 }
@@ -156,6 +159,7 @@ static int connect_stream(struct attempt *attempt, struct stream *stream, unsign
 	if (result < 0)
 		return explain_failure(attempt, error);
 	*stream = (struct stream){.fd = result};
+	inherited_note(&attempt->transport->socket, stream->fd);
 	if (!service->engine->tls || !service->settings.carries_data)
 		return 0;
 	enter_phase(attempt, "starting TLS");
@@ -198,7 +202,7 @@ static void remember_route(const struct attempt *attempt, unsigned winner)
 	struct rpc_engine *engine = attempt->service->engine;
 
 	attempt->service->port = attempt->plan.port;
-	if (engine->settings->spread || attempt->transport->index > 0)
+	if (service_is_spread(attempt->service) || attempt->transport->index > 0)
 		return;
 	if (winner != engine->preferred_address % attempt->addresses.count)
 		attempt->service->round_trip = 0;

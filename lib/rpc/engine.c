@@ -69,10 +69,10 @@ static int tick_if_due(struct rpc_engine *engine)
 	if (!TAILQ_EMPTY(&engine->calls))
 		engine->busy_at = now;
 	engine->asleep = now - engine->busy_at > AWAKE_FOR;
-	if (!engine->asleep)
-		return clock_poll_timeout(engine->next_tick - now);
-	buffer_pool_drain(&engine->buffers);
-	return -1;
+	if (engine->asleep)
+		buffer_pool_drain(&engine->buffers);
+	return clock_poll_timeout(
+		LESSER(timer_next(engine), engine->asleep ? INT64_MAX : engine->next_tick) - now);
 }
 
 static void *run(void *argument)
@@ -93,6 +93,7 @@ static void *run(void *argument)
 		engine_lock(engine);
 		for (nfds_t i = 1; i < watch.count; i++)
 			serve(watch.transports[i], watch.polls[i].revents);
+		timer_fire_due(engine);
 	}
 	call_unlock_and_announce(engine);
 	return NULL;
@@ -115,6 +116,10 @@ int engine_start(struct rpc_engine *engine, nfsc_error *error)
 		wakeup_close(&engine->stop);
 		return nfsc_error_set(error, -result, "cannot start the I/O thread");
 	}
+	inherited_note(&engine->pipe_ends[0], engine->wake.read_fd);
+	inherited_note(&engine->pipe_ends[1], engine->wake.write_fd);
+	inherited_note(&engine->pipe_ends[2], engine->stop.read_fd);
+	inherited_note(&engine->pipe_ends[3], engine->stop.write_fd);
 	engine->next_xid = (uint32_t)hash_random();
 	fork_guard_arm(&engine->fork_guard);
 	return 0;
@@ -138,6 +143,7 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 	if (!engine)
 		return NULL;
 	*engine = (struct rpc_engine){.lock = PTHREAD_MUTEX_INITIALIZER,
+	                              .firing = PTHREAD_MUTEX_INITIALIZER,
 	                              .settings = settings,
 	                              .wake = WAKEUP_CLOSED,
 	                              .stop = WAKEUP_CLOSED};
@@ -191,6 +197,7 @@ void rpc_engine_free(struct rpc_engine *engine)
 	wakeup_close(&engine->wake);
 	wakeup_close(&engine->stop);
 	buffer_pool_destroy(&engine->buffers);
+	pthread_mutex_destroy(&engine->firing);
 	pthread_mutex_destroy(&engine->lock);
 	free(engine);
 }

@@ -20,7 +20,7 @@
 
 #include <assert.h>
 
-enum { CALLS_PER_CONNECTION = 128, SERVICES_MAX = 4 };
+enum { CALLS_PER_CONNECTION = 128, SERVICES_MAX = 6 };
 enum { TRANSPORTS_PER_SERVICE = 2 * RPC_CONNECTIONS_MAX };
 
 TAILQ_HEAD(call_queue, rpc_call);
@@ -46,6 +46,13 @@ struct connection {
 	bool must_replace; /* the program is no longer on its port */
 };
 
+/* Tells a descriptor from a later one of the same number. */
+struct descriptor_identity {
+	int fd;
+	dev_t device;
+	ino_t inode; /* 0: none */
+};
+
 enum transport_state {
 	TRANSPORT_CLOSED,
 	TRANSPORT_CONNECTING,
@@ -60,6 +67,7 @@ struct transport {
 	bool reserved;
 	enum transport_state state;
 	struct connection connection;
+	struct descriptor_identity socket; /* the latest */
 	struct call_queue waiting, sent;
 	unsigned sent_count;
 	size_t load;       /* the bytes that its calls will move */
@@ -103,8 +111,11 @@ struct rpc_engine {
 	struct fork_guard fork_guard; /* armed when the thread starts */
 	pthread_t thread;
 	struct wakeup wake, stop;
+	struct descriptor_identity pipe_ends[4]; /* of those two */
 	bool stopping, asleep;
 	int64_t next_tick, busy_at;
+	LIST_HEAD(, rpc_timer) timers;
+	pthread_mutex_t firing; /* held while a timer fires; taken before `lock` */
 	struct pool connect_pool;
 	struct rpc_caller own_caller; /* cancelled when the engine stops */
 
@@ -115,6 +126,7 @@ struct rpc_engine {
 
 static inline void engine_lock(struct rpc_engine *engine)
 {
+	log_hold();
 	pthread_mutex_lock(&engine->lock);
 	engine->holder = pthread_self();
 	engine->is_locked = true;
@@ -130,6 +142,7 @@ static inline void engine_unlock(struct rpc_engine *engine)
 	assert(engine_is_held(engine));
 	engine->is_locked = false;
 	pthread_mutex_unlock(&engine->lock);
+	log_release();
 }
 
 static inline bool engine_is_io_thread(const struct rpc_engine *engine)
@@ -161,6 +174,8 @@ void reply_deliver(struct transport *transport, struct slice record, int64_t now
 void reply_note_partial(struct transport *transport, int64_t now);
 
 /* manager.c */
+/* Has the I/O thread look at the calls that wait for the sequencer, if there are any. */
+void manager_resume(struct rpc_service *service);
 struct transport *manager_choose(struct rpc_call *call, int64_t now);
 
 /* transport.c */
@@ -189,8 +204,17 @@ int64_t retry_first_timeout(int64_t timeout);
 int64_t retry_back_off(unsigned count);
 void retry_tick(struct rpc_engine *engine, int64_t now);
 
+/* timer.c, for the I/O thread. */
+/* Lets go of the lock meanwhile. */
+void timer_fire_due(struct rpc_engine *engine);
+/* When the next one is due, or INT64_MAX. */
+int64_t timer_next(const struct rpc_engine *engine);
+
 /* connect.c. The job takes the lock itself. */
 void connect_run(struct job *job);
+
+/* inherited.c, without the lock. */
+void inherited_note(struct descriptor_identity *identity, int fd);
 
 /* rpcbind.c, without the lock. Returns the port, or 0 if the program is not registered. */
 extern const struct rpc_program rpcbind_program;
@@ -213,6 +237,17 @@ static inline const struct auth_mechanism *mechanism_of(const struct rpc_call *c
 static inline const char *transport_name(const struct transport *transport)
 {
 	return transport->service->settings.program->name;
+}
+
+static inline struct rpc_sequencer *sequencer_of(const struct rpc_call *call)
+{
+	return call->request.is_sequenced ? call->request.service->settings.sequencer : NULL;
+}
+
+/* A sequencer's session belongs to one server, so its calls stay with one address. */
+static inline bool service_is_spread(const struct rpc_service *service)
+{
+	return service->engine->settings->spread && !service->settings.sequencer;
 }
 
 #endif

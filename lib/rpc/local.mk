@@ -4,6 +4,7 @@ lib_libcore_la_SOURCES += \
 	lib/rpc/connect.c \
 	lib/rpc/credential.c lib/rpc/credential.h \
 	lib/rpc/engine.c lib/rpc/engine.h \
+	lib/rpc/inherited.c \
 	lib/rpc/manager.c \
 	lib/rpc/message.c lib/rpc/message.h \
 	lib/rpc/record.c lib/rpc/record.h \
@@ -13,6 +14,7 @@ lib_libcore_la_SOURCES += \
 	lib/rpc/settings.h \
 	lib/rpc/socket.c lib/rpc/socket.h \
 	lib/rpc/stream.c lib/rpc/stream.h \
+	lib/rpc/timer.c \
 	lib/rpc/transfer.c \
 	lib/rpc/transport.c \
 	lib/rpc/gss/gss.h

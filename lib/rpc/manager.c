@@ -65,6 +65,26 @@ void rpc_service_preconnect(struct rpc_service *service, const struct rpc_caller
 	engine_unlock(engine);
 }
 
+void manager_resume(struct rpc_service *service)
+{
+	const struct transport *transport;
+
+	TAILQ_FOREACH (transport, &service->engine->transports, link) {
+		if (transport->service == service && transport->state == TRANSPORT_OPEN &&
+		    !TAILQ_EMPTY(&transport->waiting)) {
+			wakeup_signal(&service->engine->wake);
+			return;
+		}
+	}
+}
+
+void rpc_service_resume(struct rpc_service *service)
+{
+	engine_lock(service->engine);
+	manager_resume(service);
+	engine_unlock(service->engine);
+}
+
 bool rpc_service_reserve(struct rpc_service *service)
 {
 	struct rpc_engine *engine = service->engine;
@@ -91,7 +111,9 @@ static bool shares_port(const struct rpc_service *service)
 	const struct rpc_engine *engine = service->engine;
 
 	for (unsigned i = 0; i < engine->service_count; i++)
-		if (engine->services[i] != service && engine->services[i]->port == service->port)
+		if (engine->services[i]->settings.program->number !=
+		            service->settings.program->number &&
+		    engine->services[i]->port == service->port)
 			return true;
 	return service->settings.shared;
 }
@@ -104,7 +126,7 @@ static unsigned connection_limit(const struct rpc_service *service)
 		return 1;
 	if (settings->connections > 0)
 		return settings->connections;
-	if (settings->spread && service->engine->addresses.count > 1)
+	if (service_is_spread(service) && service->engine->addresses.count > 1)
 		return RPC_CONNECTIONS_MAX;
 	return shares_port(service) ? 1 : TUNED_CONNECTIONS;
 }
@@ -138,7 +160,7 @@ struct transport *manager_choose(struct rpc_call *call, int64_t now)
 	unsigned addresses = service->engine->addresses.count;
 
 	assert(engine_is_held(service->engine));
-	if (service->engine->settings->spread && addresses > 1)
+	if (service_is_spread(service) && addresses > 1)
 		return transport_at(service, call->request.affinity %
 		                                     LESSER(addresses, connection_limit(service)));
 	return choose_by_load(call, now);

@@ -115,6 +115,13 @@ static int open_reply(struct rpc_call *call, struct slice *record, nfsc_error *e
 	return result;
 }
 
+static enum rpc_verdict judge(struct rpc_call *call, struct slice results)
+{
+	if (sequencer_of(call))
+		return sequencer_of(call)->answer(sequencer_of(call), call, results);
+	return is_busy(call, results) ? RPC_LATER : RPC_ACCEPT;
+}
+
 static bool credential_recovers(struct rpc_call *call, const nfsc_error *error)
 {
 	return error->protocol == NFSC_PROTOCOL_AUTH && mechanism_of(call)->recover &&
@@ -127,19 +134,28 @@ void reply_deliver(struct transport *transport, struct slice record, int64_t now
 	struct rpc_service *service = transport->service;
 	nfsc_error *error = call ? &call->outcome.error : NULL;
 	int result = call ? open_reply(call, &record, error) : 0;
+	enum rpc_verdict verdict = call && result == 0 ? judge(call, record) : RPC_ACCEPT;
+	struct rpc_sequencer *sequencer = service->settings.sequencer;
 
 	assert(engine_is_held(service->engine));
 	transport->connection.heard_at = now;
 	transport->connection.probe.is_unanswered = false;
 	if (!call) {
 		/* A duplicate, or the reply to a probe or to a call that was given up. */
+		if (sequencer && record.size >= sizeof(uint32_t))
+			sequencer->stray(sequencer, message_first_word(record));
 	} else if (result < 0 && program_has_gone(call, error)) {
 		call->tracking.unanswered_try = false;
 		transport->connection.must_replace = true;
 	} else if (result < 0 && credential_recovers(call, error)) {
 		note_answer(transport, call, now);
 		try_later(call, "the security context is gone", now);
-	} else if (result == 0 && is_busy(call, record)) {
+	} else if (verdict == RPC_AGAIN) {
+		note_answer(transport, call, now);
+		service->engine->counters.retries++;
+		call_unlink(call);
+		call_dispatch(call, now);
+	} else if (verdict == RPC_LATER) {
 		note_answer(transport, call, now);
 		try_later(call, "the server is busy", now);
 	} else {
@@ -151,5 +167,7 @@ void reply_deliver(struct transport *transport, struct slice record, int64_t now
 			call->outcome.results = slice_share(record);
 		call_finish(call, result);
 	}
+	if (sequencer)
+		manager_resume(service);
 	slice_release(&record);
 }

@@ -253,8 +253,11 @@ static int explain_slow_change(const struct rpc_call *call, nfsc_error *error)
 	             transport_name(call->tracking.transport), engine_of(call)->settings->host,
 	             call->request.name, clock_seconds(call->request.caller->timeout));
 	error_hint(error,
-	           "the server answers other calls, so its storage may be stalled, and it may "
-	           "yet make this change; a longer timeout waits it out");
+	           "the server answers other calls, so its storage may be stalled%s; a longer "
+	           "timeout waits it out",
+	           call->request.is_sequenced && call->request.payload.size == 0
+	                   ? ""
+	                   : ", and it may yet make this change");
 	return -ETIMEDOUT;
 }
 
@@ -273,6 +276,10 @@ static int explain_silence(const struct rpc_call *call, nfsc_error *error)
 	else if (transport->service->has_served)
 		error_hint(error,
 		           "the server or the network stalled; a longer timeout waits it out");
+	else if (transport->service->settings.sequencer)
+		error_hint(error,
+		           "a firewall may be dropping the traffic: NFSv4 needs TCP to port %u",
+		           transport->service->port);
 	else
 		error_hint(error,
 		           "a firewall may be dropping the traffic: NFSv3 needs TCP to rpcbind "
@@ -289,6 +296,7 @@ static int check_deadline(struct rpc_call *call, int64_t now, nfsc_error *error)
 	if (timeout == 0)
 		return 0;
 	if (tracking->state == CALL_DELAYED) {
+		timeout = GREATER(timeout, call->request.busy_limit);
 		if (now - tracking->busy_since < timeout)
 			return 0;
 		error_format(error, ETIMEDOUT, "the server stayed busy for %g s",

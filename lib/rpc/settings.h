@@ -7,7 +7,7 @@
 enum { RPCBIND_PORT = 111, RPC_CONNECTIONS_MAX = 16, RPC_ADDRESSES_MAX = 32 };
 
 enum rpc_resvport { RESVPORT_NO, RESVPORT_YES, RESVPORT_AUTO };
-enum rpc_xprtsec { XPRTSEC_NONE, XPRTSEC_TLS, XPRTSEC_MTLS };
+enum rpc_xprtsec { XPRTSEC_NONE, XPRTSEC_TLS, XPRTSEC_MTLS, XPRTSEC_TUNNEL };
 
 struct tls_settings {
 	enum rpc_xprtsec mode;

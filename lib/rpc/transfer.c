@@ -8,12 +8,14 @@
 /* Reads or writes on one connection before the others, and the clock, get their turn. */
 enum { TURN = 8 };
 
-/* Builds the message, if the call's credential admits it. Returns an admission, or a failure. */
+/* Builds the message, if credential and sequencer admit it. Returns an admission, or a failure. */
 static int seal(struct rpc_call *call, struct outgoing *message, nfsc_error *error)
 {
 	const struct auth_mechanism *mechanism = mechanism_of(call);
 	int result = mechanism->admit ? mechanism->admit(call, error) : ADMIT_NOW;
 
+	if (result == ADMIT_NOW && sequencer_of(call))
+		result = sequencer_of(call)->admit(sequencer_of(call), call, error);
 	if (result != ADMIT_NOW)
 		return result;
 	if (mechanism->seal)

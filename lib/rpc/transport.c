@@ -118,18 +118,13 @@ static bool is_final(const struct transport *transport, const nfsc_error *why, b
 	return !service->has_connected || service == service->engine->rpcbind;
 }
 
-static bool is_spread(const struct transport *transport)
-{
-	return transport->service->engine->settings->spread;
-}
-
 /* An address that connects but does not answer is no longer tried first. */
 static void prefer_next_address(struct transport *transport)
 {
 	struct rpc_engine *engine = transport->service->engine;
 	const struct address_list *addresses = &engine->addresses;
 
-	if (is_spread(transport))
+	if (service_is_spread(transport->service))
 		transport->address_offset++;
 	else if (address_identity(
 			 &addresses->items[engine->preferred_address % addresses->count]) ==
@@ -155,7 +150,7 @@ void transport_failed(struct transport *transport, const nfsc_error *why, int64_
 	bool was_open = transport->state == TRANSPORT_OPEN, was_idle = transport_is_idle(transport);
 	bool worked = was_open && transport->connection.has_answered &&
 	              !transport->connection.must_replace;
-	bool is_extra = transport->index > 0 && !is_spread(transport);
+	bool is_extra = transport->index > 0 && !service_is_spread(transport->service);
 
 	assert(engine_is_held(transport->service->engine));
 	log_line(&transport->service->engine->settings->log, NFSC_LOG_INFO, "%s: %s",
