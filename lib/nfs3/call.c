@@ -1,7 +1,9 @@
 #include "nfs3/call.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "nfs3/convert.h"
 #include "nfs3/status.h"
 #include "proto/hints.h"
 #include "proto/replay.h"
@@ -78,6 +80,18 @@ static uint32_t affinity_of(const struct proto_route *route, const nfsc_handle *
 	return (uint32_t)hash_bytes(0, handle->bytes, LESSER(handle->size, sizeof handle->bytes));
 }
 
+static void prepare_report(struct nfs_call *call, const struct nfs_request *request)
+{
+	call->is_observed = call->server->observer && request->arguments && !request->is_unobserved;
+	if (!call->is_observed)
+		return;
+	call->handle = *(const nfsc_handle *)request->arguments;
+	call->started_at = clock_now();
+	call->changes_data = request->procedure == NFS_WRITE || request->procedure == NFS_CREATE ||
+	                     (request->procedure == NFS_SETATTR &&
+	                      ((const SETATTR3args *)request->arguments)->attrs.size.set);
+}
+
 void nfs_start(struct nfs_call *call, const struct proto_route *route,
                const struct nfs_request *request)
 {
@@ -105,6 +119,7 @@ void nfs_start(struct nfs_call *call, const struct proto_route *route,
 	call->export = route->export;
 	call->procedure = request->procedure;
 	call->answered = false;
+	prepare_report(call, request);
 	call->refused_here = route->readonly && procedure->replay != CHANGES_NOTHING;
 	if (!call->refused_here)
 		rpc_call_start(&call->rpc, &rpc, procedure->arguments, request->arguments);
@@ -143,7 +158,7 @@ bool nfs_advance(struct nfs_call *call)
 	if (call->refused_here)
 		return true;
 	while (rpc_call_is_done(&call->rpc))
-		if (!may_be_about_port(call) || !nfs_retry_reserved(&call->rpc))
+		if (!may_be_about_port(call) || !proto_retry_reserved(&call->rpc))
 			return true;
 	return false;
 }
@@ -178,22 +193,24 @@ static bool shows_acceptance(const struct nfs_call *call)
 	       call->status == NFS3ERR_EXIST;
 }
 
-/* A squashed root's new files are nobody's, and it cannot read what only root may. */
+static struct proto_route route_of(const struct nfs_call *call)
+{
+	return (struct proto_route){
+		.server = call->server, .auth = call->rpc.request.auth, .export = call->export};
+}
+
 static void note_root(const struct nfs_call *call, const void *result)
 {
-	const uint32_t for_group_and_others = 077;
-	const post_op_attr *attrs;
+	const struct proto_route route = route_of(call);
+	nfsc_attrs attrs;
 
 	if (call->procedure == NFS_READ)
-		attrs = &((const READ3resok *)result)->attrs;
+		attrs = attrs_from_optional(&((const READ3resok *)result)->attrs);
 	else if (call->procedure >= NFS_CREATE && call->procedure <= NFS_MKNOD)
-		attrs = &((const CREATE3resok *)result)->attrs;
+		attrs = attrs_from_optional(&((const CREATE3resok *)result)->attrs);
 	else
 		return;
-	if (attrs->present && attrs->post_op_attr_u.attrs.uid == 0 &&
-	    (call->procedure != NFS_READ ||
-	     !(attrs->post_op_attr_u.attrs.mode & for_group_and_others)))
-		call->export->trusts_root = true;
+	proto_note_root(&route, &attrs, call->procedure == NFS_READ);
 }
 
 static bool allows_all(const post_op_attr *attrs, uint32_t rights)
@@ -230,8 +247,7 @@ static bool mode_allows_all(const struct nfs_call *call, const char *result)
 
 static void hint_at_identity(const struct nfs_call *call, const void *result, nfsc_error *error)
 {
-	const struct proto_route route = {
-		.server = call->server, .auth = call->rpc.request.auth, .export = call->export};
+	const struct proto_route route = route_of(call);
 
 	proto_hint_at_identity(error, &route, mode_allows_all(call, result));
 }
@@ -247,8 +263,12 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 	do
 		rpc_call_wait(&call->rpc, NULL);
 	while (!nfs_advance(call));
-	if ((outcome = rpc_call_wait(&call->rpc, error)) < 0 || decode(call, result, error) < 0) {
-		if (outcome < 0 && error->protocol == NFSC_PROTOCOL_AUTH && !*error->hint)
+	if ((outcome = rpc_call_wait(&call->rpc, error)) == 0)
+		outcome = decode(call, result, error);
+	if (call->is_observed)
+		nfs_report(call, result);
+	if (outcome < 0) {
+		if (error->protocol == NFSC_PROTOCOL_AUTH && !*error->hint)
 			proto_hint_at_client(error, call->server, &call->rpc, false);
 		if (error->protocol == NFSC_PROTOCOL_GSS && call->server->user &&
 		    !call->rpc.outcome.sent)
@@ -258,7 +278,7 @@ int nfs_finish(struct nfs_call *call, void *result, nfsc_error *error)
 	}
 	if (shows_acceptance(call))
 		call->server->has_accepted = true;
-	if (call->status == NFS3_OK && call->export && call->rpc.request.auth->is_root)
+	if (call->status == NFS3_OK)
 		note_root(call, result);
 	if (call->status == NFS3_OK)
 		return 0;
@@ -329,14 +349,6 @@ int nfs_finish_read(struct nfs_call *call, uint32_t asked, READ3resok *result,
 	return 0;
 }
 
-static int check_name(struct xdr_text name, nfsc_error *error)
-{
-	if (name.size > 0 && !xdr_text_has(name, '/') && !xdr_text_has(name, '\0'))
-		return 1;
-	return FAIL_MALFORMED(error, "the name '%.*s' is empty, or holds a slash or a NUL",
-	                      (int)LESSER(name.size, 100), name.bytes);
-}
-
 int nfs_next_entry(struct nfs_call *call, entryplus3 *entry, bool *eof, nfsc_error *error)
 {
 	int follows = xdr_list_next(&call->rest);
@@ -346,7 +358,7 @@ int nfs_next_entry(struct nfs_call *call, entryplus3 *entry, bool *eof, nfsc_err
 	if (follows > 0 &&
 	    (call->procedure == NFS_READDIRPLUS ? xdr_entryplus3(&call->rest, entry)
 	                                        : xdr_entry3(&call->rest, &entry->entry)))
-		return check_name(entry->entry.name, error);
+		return xdr_check_entry_name(entry->entry.name, error);
 	if (follows != 0 || !xdr_bool(&call->rest, &is_last))
 		return FAIL_MALFORMED(error, "a listing is cut short, or has a name over %d bytes",
 		                      XDR_NAME_MAX);

@@ -38,6 +38,7 @@ struct nfs_request {
 	struct slice payload;
 	size_t expected; /* the bytes of data or listing that were asked for */
 	bool single_try;
+	bool is_unobserved;  /* the server's observer is not told of it */
 	struct event *event; /* raised when the call ends */
 };
 
@@ -48,6 +49,9 @@ struct nfs_call {
 	enum nfs_procedure procedure;
 	bool refused_here; /* by the option readonly; `rpc` is then unused */
 	bool answered;
+	bool is_observed, changes_data;
+	nfsc_handle handle; /* the first of the arguments, if it is observed */
+	int64_t started_at;
 	uint32_t status;
 	XDR rest; /* what follows the decoded result: a list, or a payload */
 };
@@ -83,5 +87,8 @@ int nfs_next_entry(struct nfs_call *call, entryplus3 *entry, bool *eof, nfsc_err
 
 /* After nfs_finish of a listing: the next page's cookie, if there is one. Consumes nothing. */
 bool nfs_peek_cookie(struct nfs_call *call, uint64_t *cookie);
+
+/* Tells the observer what a finished call has shown. `result` is all zero if there is none. */
+void nfs_report(const struct nfs_call *call, const void *result);
 
 #endif

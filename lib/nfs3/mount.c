@@ -80,7 +80,7 @@ int mount_path(const struct proto_route *route, const char *path, struct mount_g
 		if ((result = rpc_call_wait(&call, error)) == 0)
 			result = decode_grant(&call, grant, error);
 		denied = result < 0 && error->kind == NFSC_KIND_DENIED && call.outcome.sent;
-	} while (denied && nfs_retry_reserved(&call));
+	} while (denied && proto_retry_reserved(&call));
 	if (denied)
 		proto_hint_at_client(error, route->server, &call, true);
 	if (result == 0 && call.outcome.from_reserved_port)
@@ -175,7 +175,7 @@ int nfs3_exports(const struct proto_route *route, struct exports *exports, nfsc_
 		rpc_call_start(&call, &request, NULL, NULL);
 	do
 		result = rpc_call_wait(&call, error);
-	while (result < 0 && proto_error_is_too_weak(error) && nfs_retry_reserved(&call));
+	while (result < 0 && proto_error_is_too_weak(error) && proto_retry_reserved(&call));
 	if (result == 0) {
 		nfs_decode_results(&xdr, &call);
 		while ((result = next_name(&xdr, &exports->arena, &path, error)) > 0 &&

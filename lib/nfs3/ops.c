@@ -61,11 +61,7 @@ static int find_parent(const struct proto_route *route, const nfsc_handle *direc
 static int get_access(const struct proto_route *route, const nfsc_handle *handle, uint32_t rights,
                       nfsc_error *error)
 {
-	ACCESS3args arguments = {.object = *handle, .access = rights};
-	ACCESS3resok reply;
-	int result = nfs_run(route, NFS_ACCESS, &arguments, &reply, NULL, error);
-
-	return result < 0 ? result : (int)(reply.access & rights);
+	return nfs3_access(route, handle, rights, &(nfsc_attrs){0}, error);
 }
 
 static int read_link(const struct proto_route *route, const nfsc_handle *handle, char **target,
@@ -221,6 +217,13 @@ static int rename_name(const struct proto_route *route, struct proto_name from,
 	return nfs_run(route, NFS_RENAME, &arguments, NULL, replayed, error);
 }
 
+static int get_version(const struct proto_route *route, nfsc_error *error)
+{
+	(void)route;
+	(void)error;
+	return 3;
+}
+
 static int ping(const struct proto_route *route, char detail[PROTO_DETAIL_SIZE], nfsc_error *error)
 {
 	snprintf(detail, PROTO_DETAIL_SIZE, "answers in version 3, %s",
@@ -233,6 +236,7 @@ const struct proto_ops nfs3_ops = {
 	.connect = nfs3_connect,
 	.disconnect = nfs3_disconnect,
 	.classify = nfs3_classify,
+	.version = get_version,
 	.root = nfs3_root,
 	.end_root = nfs3_end_root,
 	.is_root = nfs3_is_root,

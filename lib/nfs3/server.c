@@ -63,12 +63,3 @@ void nfs_decode_results(XDR *xdr, const struct rpc_call *call)
 
 	xdrmem_create(xdr, (char *)results->bytes, (u_int)results->size, XDR_DECODE);
 }
-
-bool nfs_retry_reserved(struct rpc_call *call)
-{
-	if (call->outcome.from_reserved_port || call->request.single_try ||
-	    !rpc_service_reserve(call->request.service))
-		return false;
-	rpc_call_restart(call);
-	return true;
-}

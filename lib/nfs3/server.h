@@ -37,7 +37,5 @@ static inline struct nfs_server *nfs_server_of(const struct proto_route *route)
 
 /* Opens a stream over a call's results. */
 void nfs_decode_results(XDR *xdr, const struct rpc_call *call);
-/* Sends a refused call again from a reserved port, if it was not from one and may be. */
-bool nfs_retry_reserved(struct rpc_call *call);
 
 #endif

@@ -29,6 +29,7 @@ static struct proto_call *start(const struct proto_route *route, struct nfs_requ
 	if (!transfer)
 		return NULL;
 	transfer->head.ops = route->ops;
+	request.is_unobserved = request.procedure != NFS_READDIRPLUS;
 	transfer->state = PROTO_PENDING;
 	transfer->asked = (uint32_t)request.expected;
 	nfs_start(&transfer->call, route, &request);
@@ -192,6 +193,9 @@ int nfs3_next_entry(struct proto_call *call, struct proto_entry *entry, nfsc_err
 	entry->handle.size = 0;
 	if (wire.object.present)
 		entry->handle = wire.object.post_op_fh3_u.handle;
+	if (transfer_of(call)->call.is_observed)
+		proto_saw(transfer_of(call)->call.server, &entry->handle, &entry->attrs,
+		          transfer_of(call)->call.started_at);
 	return result;
 }
 

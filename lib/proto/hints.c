@@ -29,6 +29,16 @@ void proto_hint_at_client(nfsc_error *error, const struct proto_server *server,
 		           otherwise);
 }
 
+/* A squashed root's new files are nobody's, and it cannot read what only root may. */
+void proto_note_root(const struct proto_route *route, const nfsc_attrs *attrs, bool was_read)
+{
+	const uint32_t for_group_and_others = 077;
+
+	if (route->export && route->auth->is_root && attrs->type != 0 && attrs->uid == 0 &&
+	    !(was_read && (attrs->mode & for_group_and_others)))
+		route->export->trusts_root = true;
+}
+
 bool proto_may_squash(const struct proto_route *route)
 {
 	const struct proto_export *export = route->export;

@@ -15,6 +15,8 @@ void proto_hint_at_client(nfsc_error *error, const struct proto_server *server,
 void proto_hint_at_identity(nfsc_error *error, const struct proto_route *route, bool allows_all);
 /* For a failure of Kerberos, where the URL names a user. */
 void proto_hint_at_uid(nfsc_error *error);
+/* Learns from a file that was just made, or read, whether the export squashes root. */
+void proto_note_root(const struct proto_route *route, const nfsc_attrs *attrs, bool was_read);
 /* Whether root squash can be behind a refusal. */
 bool proto_may_squash(const struct proto_route *route);
 bool proto_mode_allows_all(uint32_t mode, uint32_t rights);

@@ -6,6 +6,7 @@ lib_libcore_la_SOURCES += \
 	lib/proto/exports.c lib/proto/exports.h \
 	lib/proto/flow.c lib/proto/flow.h \
 	lib/proto/hints.c lib/proto/hints.h \
+	lib/proto/open.c lib/proto/open.h \
 	lib/proto/proto.h \
 	lib/proto/replay.c lib/proto/replay.h \
 	lib/proto/route.c lib/proto/route.h \

@@ -71,11 +71,42 @@ struct proto_model {
 struct proto_open {
 	const nfsc_handle *handle; /* of a regular file, or NULL to create one at `where` */
 	struct proto_name where;
-	uint32_t flags; /* of NFSC_READ, NFSC_WRITE, NFSC_TRUNCATE and NFSC_EXCLUSIVE */
+	uint32_t
+		flags; /* of NFSC_READ, NFSC_WRITE, NFSC_TRUNCATE, NFSC_EXCLUSIVE, NFSC_UNCHECKED */
 	uint32_t mode;
 	uint64_t verifier;   /* with NFSC_EXCLUSIVE: the same for each try at one file */
 	uint32_t first_read; /* the most that the caller reads at once from offset 0, or 0 */
 };
+
+enum proto_lock_kind { PROTO_UNLOCKED, PROTO_SHARED, PROTO_EXCLUSIVE };
+
+struct proto_lock {
+	uint64_t offset, length; /* a length of 0 reaches past any end of the file */
+	enum proto_lock_kind kind;
+};
+
+/* They are for free(), and may be NULL if the size is 0. */
+struct proto_bytes {
+	char *bytes;
+	size_t size;
+};
+
+struct proto_xattr {
+	const char *name;
+	const void *value;
+	size_t size;
+	/* With the values of setxattr_option4 (RFC 8276, 8.4.2). */
+	enum { PROTO_XATTR_EITHER, PROTO_XATTR_CREATE, PROTO_XATTR_REPLACE } how;
+};
+
+/* A place in an open file. */
+struct proto_position {
+	const nfsc_handle *handle;
+	void *state;
+	uint64_t offset;
+};
+
+enum proto_content { PROTO_DATA, PROTO_HOLE };
 
 /* A step of nfsc_diagnose. It describes what it found in `detail`. */
 struct proto_step {
@@ -91,10 +122,14 @@ struct proto_ops {
 
 	/* Sets a server's `nfs` and `state`, with no I/O. Returns 0 or -ENOMEM. */
 	int (*connect)(struct proto_server *server);
-	/* Ends what connect began, even if that failed. The engine still runs. */
+	/* Optional. Ends what the server knows of this client, while the engine still runs. */
+	void (*take_leave)(struct proto_server *server);
+	/* Frees what connect began, even if that failed. The engine is gone. */
 	void (*disconnect)(struct proto_server *server);
 	/* Never blocks. */
 	enum proto_failure (*classify)(const nfsc_error *error);
+	/* Returns 3, 41 or 42. */
+	int (*version)(const struct proto_route *route, nfsc_error *error);
 
 	/*
 	 * Finds the export to start from for a clean absolute path; the export's path is a prefix
@@ -195,13 +230,69 @@ struct proto_ops {
 	void (*release)(struct proto_call *call);
 
 	/*
-	 * Optional, and ENOTSUP where the server has none. An ACL is sorted, and get_acl's is for
-	 * free(); it may lack access entries. `after` is as for setattr.
+	 * Optional, and ENOTSUP where the server has none. get_acl's is for free(). A POSIX one is
+	 * sorted, and may lack access entries. An NFSv4 one is in the server's order, with a name
+	 * and an id for each user and group; it is NULL if it only restates the mode. set_acl takes
+	 * what acl_copy gives. It fails with ENOTSUP for the other version's model, but NFSv4 takes
+	 * a POSIX ACL that is only a mode. `after` is as for setattr.
 	 */
 	int (*get_acl)(const struct proto_route *route, const struct proto_file *file,
 	               nfsc_acl **acl, nfsc_attrs *after, nfsc_error *error);
 	int (*set_acl)(const struct proto_route *route, const struct proto_file *file,
 	               const nfsc_acl *acl, nfsc_attrs *after, nfsc_error *error);
+
+	/*
+	 * The rest of the optional entries come only with NFSv4, and fail with ENOTSUP and a hint
+	 * where the server lacks them. None of them flushes or drops anything that the client
+	 * holds.
+	 *
+	 * Locks belong to a state, split and join as POSIX's do, are reclaimed after a restart of
+	 * the server, and end with close. lock takes, changes or releases one. It fails at once
+	 * with EAGAIN if another's is in the way, and with EBADF if the file is not open for that
+	 * kind. Once one is lost, each call with that state fails as PROTO_STATE_LOST.
+	 */
+	int (*lock)(const struct proto_route *route, void *state, const struct proto_lock *lock,
+	            nfsc_error *error);
+	/* Replaces `lock` by another's that is in its way, or sets its kind to PROTO_UNLOCKED. */
+	int (*test_lock)(const struct proto_route *route, void *state, struct proto_lock *lock,
+	                 nfsc_error *error);
+	/*
+	 * Never blocks. Fails as PROTO_STATE_LOST, or with ETIMEDOUT while the lease has run out by
+	 * our clock: another may then have the lock, or it may yet be reclaimed.
+	 */
+	int (*check_locks)(const struct proto_route *route, void *state, nfsc_error *error);
+
+	/*
+	 * Extended attributes. Names are those of Linux's user class, without "user.". A missing
+	 * one is ENODATA. A value has a NUL after it; in a list, each name ends with one. These
+	 * settle a replayed call themselves.
+	 */
+	int (*get_xattr)(const struct proto_route *route, const nfsc_handle *handle,
+	                 const char *name, struct proto_bytes *value, nfsc_error *error);
+	int (*list_xattrs)(const struct proto_route *route, const nfsc_handle *handle,
+	                   struct proto_bytes *names, nfsc_error *error);
+	int (*set_xattr)(const struct proto_route *route, const nfsc_handle *handle,
+	                 const struct proto_xattr *xattr, nfsc_error *error);
+	int (*remove_xattr)(const struct proto_route *route, const nfsc_handle *handle,
+	                    const char *name, nfsc_error *error);
+
+	/*
+	 * As lseek with SEEK_DATA or SEEK_HOLE, ENXIO included. A server may be wrong: before
+	 * leaving holes out of a copy, check the data that it finds against the space that the file
+	 * uses.
+	 */
+	int (*seek)(const struct proto_route *route, struct proto_position from,
+	            enum proto_content what, uint64_t *found, nfsc_error *error);
+	/* Reserves space, which may extend the file; or makes a hole, which does not. */
+	int (*allocate)(const struct proto_route *route, struct proto_position start,
+	                uint64_t length, enum proto_content what, nfsc_error *error);
+	/*
+	 * Clones or copies on the server, from a range that lies within the source. What it has
+	 * `copied` is on stable storage, and may be less than was asked for, even 0. The route is
+	 * the target's. After ENOTSUP or EXDEV, read and write instead.
+	 */
+	int (*copy)(const struct proto_route *route, struct proto_position from,
+	            struct proto_position to, uint64_t length, uint64_t *copied, nfsc_error *error);
 
 	/* The steps that come before an export is found, up to one with no name. */
 	const struct proto_step *first_steps;

@@ -20,7 +20,7 @@ int replay_judge_silence(const struct rpc_outcome *outcome, enum replay replay, 
 	return FAIL_WHILE(error, "outcome unknown");
 }
 
-static int fail_unknown(nfsc_error *error)
+int replay_fail_unknown(nfsc_error *error)
 {
 	error->outcome_unknown = true;
 	error->kind = NFSC_KIND_FAILED;
@@ -58,7 +58,7 @@ int replay_judge_make(const struct proto_route *route, struct proto_name where,
 		               strcmp(target, model->target) != 0);
 		free(target);
 	}
-	return is_anothers ? -EEXIST : fail_unknown(error);
+	return is_anothers ? -EEXIST : replay_fail_unknown(error);
 }
 
 int replay_judge_create(const struct proto_route *route, const struct proto_open *request,
@@ -69,7 +69,7 @@ int replay_judge_create(const struct proto_route *route, const struct proto_open
 	if (error->code != EEXIST)
 		return error_result(error->code);
 	if (request->flags & NFSC_EXCLUSIVE)
-		return fail_unknown(error);
+		return replay_fail_unknown(error);
 	result = proto_lookup(route, request->where, file, error);
 	/* What our first try made is an empty file; anything else was there before. */
 	if (result == 0 && (file->attrs.type != NFSC_TYPE_FILE || file->attrs.size > 0))
@@ -86,5 +86,5 @@ int replay_judge_move(const struct proto_file *source, const struct proto_file *
 	if (found && fileids_differ(&found->attrs, &source->attrs) && error->code == EEXIST &&
 	    !were_handles_renewed)
 		return -EEXIST;
-	return fail_unknown(error);
+	return replay_fail_unknown(error);
 }

@@ -17,6 +17,9 @@ enum replay {
 /* For a call that got no usable answer. Adds to `error` whether it may have been applied. */
 int replay_judge_silence(const struct rpc_outcome *outcome, enum replay replay, nfsc_error *error);
 
+/* For a refusal that the first try may have caused. */
+int replay_fail_unknown(nfsc_error *error);
+
 /* These take the failure of a replayed call, and return 0 if the change was ours after all. */
 int replay_judge_removal(const nfsc_error *error);
 int replay_judge_setattr(const struct proto_route *route, nfsc_error *error);

@@ -103,3 +103,25 @@ int proto_fail_readonly(nfsc_error *error)
 {
 	return FAIL(error, EROFS, "the option readonly forbids changes");
 }
+
+void proto_saw(const struct proto_server *server, const nfsc_handle *handle,
+               const nfsc_attrs *attrs, int64_t started_at)
+{
+	if (server->observer && handle->size > 0 && attrs->type != 0)
+		server->observer->saw(server->observer, handle, attrs, started_at);
+}
+
+void proto_changed(const struct proto_server *server, const nfsc_handle *handle)
+{
+	if (server->observer)
+		server->observer->changed(server->observer, handle);
+}
+
+bool proto_retry_reserved(struct rpc_call *call)
+{
+	if (call->outcome.from_reserved_port || call->request.single_try ||
+	    !rpc_service_reserve(call->request.service))
+		return false;
+	rpc_call_restart(call);
+	return true;
+}

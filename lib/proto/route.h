@@ -16,7 +16,7 @@ struct proto_flavors {
 struct proto_export {
 	const char *path; /* NULL for that of a saved handle */
 	struct proto_flavors flavors;
-	atomic_bool lacks_listed_attrs, lacks_exclusive_create;
+	atomic_bool lacks_listed_attrs, lacks_exclusive_create, lacks_clone;
 	atomic_bool is_directory; /* false until that has shown; an export may be one file */
 	atomic_bool trusts_root;  /* it has shown that it does not squash root */
 	atomic_uint name_max;     /* beyond which the server cuts names short; 0 until asked */
@@ -24,12 +24,22 @@ struct proto_export {
 	atomic_uint read_max, write_max;
 };
 
+/* Is told what calls show of files. No lock is held, and no read, write or commit is reported. */
+struct proto_observer {
+	/* `started_at` is from before the call was first sent. The type of `attrs` is never 0. */
+	void (*saw)(struct proto_observer *observer, const nfsc_handle *handle,
+	            const nfsc_attrs *attrs, int64_t started_at);
+	/* A call that sets this file's size or bytes has ended, with any outcome. */
+	void (*changed)(struct proto_observer *observer, const nfsc_handle *handle);
+};
+
 struct proto_server {
 	const struct proto_ops *ops;
 	const struct rpc_settings *settings;
-	uint16_t nfs_port, mount_port; /* 0 unless given */
-	const char *export_path;       /* the option, or NULL */
-	const char *user;              /* whom the URL names, or NULL */
+	struct proto_observer *observer; /* may be NULL */
+	uint16_t nfs_port, mount_port;   /* 0 unless given */
+	const char *export_path;         /* the option, or NULL */
+	const char *user;                /* whom the URL names, or NULL */
 	struct rpc_engine *engine;
 	struct rpc_service *nfs;
 	void *state;                     /* the back end's own */
@@ -51,6 +61,7 @@ struct proto_route {
 	struct rpc_auth *sys_auth;
 	uint32_t given_flavor;
 	bool has_given_flavor, has_given_uid;
+	const char *directory_path; /* for lookup, which names a new export by it */
 	/* What proto_route_to makes of that. */
 	struct proto_export *export; /* NULL for calls that concern none */
 	uint32_t flavor;
@@ -66,5 +77,12 @@ struct proto_route proto_route_to(const struct proto_route *route, struct proto_
 int64_t proto_round_trip(const struct proto_route *route);
 void proto_note_limits(struct proto_export *export, const nfsc_limits *limits);
 int proto_fail_readonly(nfsc_error *error);
+
+/* These tell the observer. The first passes over a handle or attributes that are unknown. */
+void proto_saw(const struct proto_server *server, const nfsc_handle *handle,
+               const nfsc_attrs *attrs, int64_t started_at);
+void proto_changed(const struct proto_server *server, const nfsc_handle *handle);
+/* Sends a refused call again from a reserved port, if it was not from one and may be. */
+bool proto_retry_reserved(struct rpc_call *call);
 
 #endif

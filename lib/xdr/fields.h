@@ -28,6 +28,9 @@ typedef nfsc_handle nfs_fh3;
 struct xdr_text xdr_text_of(const char *string);
 bool xdr_text_has(struct xdr_text text, char byte);
 bool_t xdr_bounded_text(XDR *xdr, struct xdr_text *text, u_int most);
+bool_t xdr_bounded_handle(XDR *xdr, nfsc_handle *handle, u_int most);
+/* Returns 1 for a name that a directory can hold. */
+int xdr_check_entry_name(struct xdr_text name, nfsc_error *error);
 /* Decodes the mark before each item of a linked list: 1 if one follows, 0 at the end, or -1. */
 int xdr_list_next(XDR *xdr);
 
