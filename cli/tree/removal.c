@@ -57,7 +57,7 @@ static void run(struct job *job)
 
 	do {
 		struct removal *parent = removal->parent;
-		bool owns_node = removal->place.name && !*removal->place.name;
+		bool owns_node = removal->place.at && !*removal->place.name;
 		nfsc_error error;
 
 		removal->remover->done(removal, remove_entry(removal, &error), &error);
@@ -144,7 +144,7 @@ static struct removal *add_entry(struct removal *open, const struct tree_entry *
 	if (removal->is_directory)
 		return removal;
 	removal_start(removal);
-	return open;
+	return open; /* NOLINT(clang-analyzer-unix.Malloc): run frees it */
 }
 
 void removal_walk(struct removal *top, struct tree_walk *walk, nfsc_error *error,
