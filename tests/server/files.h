@@ -72,6 +72,7 @@ void unstable_remember(struct node *node, int fd, uint64_t offset, size_t size);
 /* Makes the writes that touch a range safe from a restart. */
 void unstable_commit(struct node *node, uint64_t offset, uint64_t size);
 void unstable_lose(void);
+extern size_t unstable_undone; /* how many writes have been lost so far */
 uint64_t unstable_verifier(void);
 
 #endif

@@ -51,6 +51,8 @@ static void obey(char *line)
 		acknowledge(NULL);
 	} else if (strcmp(verb, "hits") == 0) {
 		rules_print_hits();
+	} else if (strcmp(verb, "undone") == 0) {
+		printf("%zu\n", unstable_undone);
 	} else if (strcmp(verb, "ports") == 0) {
 		print_ports();
 	} else {

@@ -14,6 +14,7 @@ struct undo {
 };
 
 static uint64_t losses;
+size_t unstable_undone;
 
 uint64_t unstable_verifier(void)
 {
@@ -59,6 +60,7 @@ static void roll_back(struct node *node)
 	int fd = node_open(node, O_WRONLY);
 	struct buffer old = {0};
 	for (const struct undo *undo = node->undo; undo; undo = undo->older) {
+		unstable_undone++;
 		old.size = 0;
 		put_bytes(&old, undo->bytes, undo->saved);
 		put_zeros(&old, undo->size - undo->saved);

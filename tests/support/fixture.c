@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 60, OPEN_DIRECTORIES = 16 };
+enum { OPEN_DIRECTORIES = 16 };
 
+static unsigned timeout_seconds = 60;
 static void **kept;
 static size_t kept_count;
 static char *work;            /* removed at the end */
@@ -222,6 +223,11 @@ static void tear_down(void)
 	own_name = directory = work = NULL;
 }
 
+void fixture_allow_longer(unsigned seconds)
+{
+	timeout_seconds += seconds;
+}
+
 int fixture_run(const TTest *const *tests, bool scripted)
 {
 	if (scripted && real_url())
@@ -230,7 +236,7 @@ int fixture_run(const TTest *const *tests, bool scripted)
 	for (; *tests; tests++) {
 		TCase *tcase = tcase_create((*tests)->name);
 		tcase_add_checked_fixture(tcase, set_up, tear_down);
-		tcase_set_timeout(tcase, TIMEOUT_SECONDS);
+		tcase_set_timeout(tcase, timeout_seconds);
 		tcase_add_test(tcase, *tests);
 		suite_add_tcase(suite, tcase);
 	}

@@ -29,6 +29,8 @@
 /* The same, for tests that need the test server: on a real one they are left out, not skipped. */
 #define FIXTURE_RUN_SCRIPTED(...) fixture_run((const TTest *[]){__VA_ARGS__, NULL}, true)
 int fixture_run(const TTest *const *tests, bool scripted);
+/* Before they run, adds to the minute that each test may take. */
+void fixture_allow_longer(unsigned seconds);
 
 /* "test", "ganesha" or "knfsd". */
 const char *fixture_server(void);
