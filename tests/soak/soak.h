@@ -42,11 +42,10 @@ struct soak {
 struct worker {
 	struct soak *soak;
 	pthread_t thread;
-	unsigned random;
-	/* The step in hand. */
-	struct path *path;
+	struct path *path; /* of the step in hand */
 	struct opened *opened;
 	unsigned cancel_edges; /* the view's, before the latest call */
+	unsigned random;
 	uint8_t buffer[TRANSFER_MAX];
 };
 

@@ -29,7 +29,7 @@ static void make_path(size_t number)
 	struct path *path = &soak.paths[number];
 	snprintf(path->name, sizeof path->name, "file%zu", number);
 	pthread_rwlock_init(&path->lock, NULL);
-	for (size_t i = 0; i < COUNT_OF(path->halves); i++)
+	for (size_t i = 0; i < 2; i++)
 		pthread_mutex_init(&path->halves[i], NULL);
 	path->capacity = number % LARGE_EVERY == 0 ? MIB : 64 * KIB;
 	path->bytes = MUST(calloc(1, path->capacity));
