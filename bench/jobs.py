@@ -179,6 +179,15 @@ def of_the_library(sizes: Sizes) -> dict[str, Job]:
                       lambda trial: float(trial.output.read_text()) > 0),
             limits=bare(f"read mid.bin {asked}", prints_number(asked), [(4, 1, 32), (4, 2, 32)]),
             remark="{} bytes received for each byte asked for"),
+        "read_beside_idle_2ms": Job(
+            f"read {amount(sizes.mid_mib)} six times, three beside 100 idle readers", 2, "mid.bin",
+            # It checks the length of each read itself.
+            Contender("the library", "beside-idle read {url}/mid.bin", lambda trial: int(trial.output.read_text()) > 0),
+            remark="beside them it keeps {}% of its speed"),
+        "write_beside_idle_2ms": Job(
+            f"write {amount(sizes.mid_mib)} six times, three beside 100 idle writers", 2, "mid.bin",
+            Contender("the library", "beside-idle write {url}/{remote} {data}/mid.bin", stored("mid.bin")),
+            remark="beside them it keeps {}% of its speed"),
     }
 
 

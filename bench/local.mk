@@ -1,10 +1,13 @@
 # bench/run builds these; as check programs, every tested build compiles them too.
-BENCH_BINARIES = bench/bare-client bench/small-reads bench/stopwatch bench/with-latency
+BENCH_BINARIES = bench/bare-client bench/beside-idle bench/small-reads bench/stopwatch bench/with-latency
 check_PROGRAMS += $(BENCH_BINARIES)
 
 bench_bare_client_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/server
 bench_bare_client_SOURCES = bench/bare_client.c bench/bare_rpc.c bench/bare_rpc.h \
 	tests/server/wire.c tests/server/wire.h
+bench_beside_idle_SOURCES = bench/beside_idle.c
+bench_beside_idle_LDADD = libnfsclient.la
+bench_beside_idle_LDFLAGS = -no-install
 bench_small_reads_SOURCES = bench/small_reads.c
 bench_small_reads_LDADD = libnfsclient.la
 # Without libtool's wrapper script, which would be timed too.

@@ -42,8 +42,9 @@ struct transfer {
 	struct event_listener listener;
 	nfsc_file *file;
 	nfsc *scope;
-	bool is_write, has_window, has_ended;
-	uint64_t offset, flush_serial;
+	bool is_write, has_window;
+	uint64_t offset;
+	struct flush flush; /* before a read */
 	struct window window;
 	struct read_request read;
 	struct write_request write;
@@ -179,9 +180,9 @@ static int advance_read(struct transfer *transfer, nfsc_error *error)
 	int result;
 
 	if (!transfer->has_window) {
-		if ((transfer->flush_serial > 0 ||
+		if ((transfer->flush.has_begun ||
 		     writer_affects(file, transfer->offset, transfer->read.size)) &&
-		    (result = writer_advance_flush(file, &transfer->flush_serial, error)) !=
+		    (result = writer_advance_flush(file->shared, &transfer->flush, error)) !=
 		            PROGRESS_DONE)
 			return result;
 		reader_open_window(file, &transfer->window, WINDOW_ONE_POLLED_READ,
@@ -201,19 +202,15 @@ static void end_transfer(struct transfer *transfer, int result)
 	                                                            : transfer->read.done);
 	if (result < 0)
 		error_prefix(&request->error, transfer->is_write ? "cannot write" : "cannot read");
-	transfer->has_ended = true;
 }
 
-/* A read is finished here; a write only gets its handle checked, and goes back to the loop. */
+/* Finishes a read that needs a step that blocks. */
 static void run_recovery(struct job *job)
 {
 	struct transfer *transfer = transfer_of(CONTAINER_OF(job, struct request, job));
 
-	if (transfer->has_window)
-		end_transfer(transfer, window_read(&transfer->window, &transfer->read, true,
-		                                   &transfer->request.error));
-	else
-		writer_recover(transfer->file);
+	end_transfer(transfer, window_read(&transfer->window, &transfer->read, true,
+	                                   &transfer->request.error));
 	hand_back(&transfer->request);
 }
 
@@ -241,7 +238,7 @@ static void transfer_free(struct transfer *transfer)
 	if (transfer->has_window)
 		window_seek(&transfer->window, 0);
 	slice_release(&transfer->write.staged);
-	event_stop_listening(&transfer->file->event, &transfer->listener);
+	event_stop_listening(&transfer->file->shared->event, &transfer->listener);
 	nfsc_free(transfer->scope);
 	free(transfer);
 }
@@ -260,6 +257,7 @@ static struct transfer *transfer_new(nfsc_file *file, const nfsc_iovec *vector, 
 	transfer->request.job.run = run_recovery;
 	transfer->file = file;
 	transfer->offset = offset;
+	transfer->flush = (struct flush){.kind = FLUSH_ALL, .file = file};
 	transfer->cursor.part = transfer->vector;
 	transfer->read = (struct read_request){iovec_fill, &transfer->cursor, .size = size};
 	transfer->write =
@@ -285,7 +283,7 @@ static int64_t start_transfer(nfsc_loop *loop, nfsc_file *file, uint32_t directi
 	}
 	transfer->is_write = direction == NFSC_WRITE;
 	transfer->listener.wakeup = &loop->wakeup;
-	event_listen(&file->event, &transfer->listener);
+	event_listen(&file->shared->event, &transfer->listener);
 	move_to(&loop->transfers, &transfer->request);
 	advance(transfer);
 	return loop->latest;
@@ -303,23 +301,17 @@ int64_t nfsc_loop_write(nfsc_loop *loop, nfsc_file *file, const nfsc_iovec *vect
 	return start_transfer(loop, file, NFSC_WRITE, vector, count, offset, done, context, error);
 }
 
-/* Returns whether a completion ran. The request is freed first, so that it may close the file. */
-static bool take_back(nfsc_loop *loop, struct request *request)
+/* The request is freed first, so that its completion may close the file. */
+static void complete(struct request *request)
 {
 	struct request ended = *request;
 
-	if (!request->work && !transfer_of(request)->has_ended) {
-		move_to(&loop->transfers, request);
-		advance(transfer_of(request));
-		return false;
-	}
 	move_to(NULL, request);
 	if (request->work)
 		free(request);
 	else
 		transfer_free(transfer_of(request));
 	ended.done(ended.context, ended.result, ended.result < 0 ? &ended.error : NULL);
-	return true;
 }
 
 int nfsc_loop_dispatch(nfsc_loop *loop, nfsc_error *error)
@@ -339,8 +331,8 @@ int nfsc_loop_dispatch(nfsc_loop *loop, nfsc_error *error)
 	while ((request = TAILQ_FIRST(&loop->ended)))
 		move_to(&due, request);
 	pthread_mutex_unlock(&loop->lock);
-	while ((request = TAILQ_FIRST(&due)))
-		count += take_back(loop, request);
+	for (; (request = TAILQ_FIRST(&due)); count++)
+		complete(request);
 	return count;
 }
 
@@ -367,9 +359,6 @@ static void cancel(nfsc_loop *loop, int64_t number)
 			move_to(&withdrawn, request);
 		}
 	}
-	TAILQ_FOREACH_SAFE (request, &loop->ended, link, next)
-		if (!request->work && (number == 0 || request->number == number))
-			nfsc_cancel(transfer_of(request)->scope);
 	pthread_mutex_unlock(&loop->lock);
 	while ((request = TAILQ_FIRST(&withdrawn)))
 		hand_back(request);

@@ -61,6 +61,7 @@ static int configure(struct server *server, const char *location, const nfsc_opt
 	                                        .nfs_port = settings->nfs_port,
 	                                        .mount_port = settings->mount_port,
 	                                        .export_path = settings->export_path,
+	                                        .observer = &server->writers.observer,
 	                                        .user = server->location->user};
 	return proto_server_open(&server->backend) < 0 ? fail_memory(error) : 0;
 }

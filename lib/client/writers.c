@@ -1,28 +1,40 @@
 #include "client/writers.h"
 
-#include "base/error.h"
 #include "client/client.h"
 
-void writers_init(struct writers *files)
+static void saw(struct proto_observer *observer, const nfsc_handle *handle, const nfsc_attrs *attrs,
+                int64_t started_at)
 {
-	*files = (struct writers){.lock = PTHREAD_MUTEX_INITIALIZER};
-	TAILQ_INIT(&files->list);
+	struct writers *table = CONTAINER_OF(observer, struct writers, observer);
+	const struct writer_hooks *hooks = table->hooks;
+
+	if (hooks)
+		hooks->note(table, handle, attrs, started_at);
+}
+
+static void changed(struct proto_observer *observer, const nfsc_handle *handle)
+{
+	saw(observer, handle, NULL, 0);
+}
+
+void writers_init(struct writers *table)
+{
+	*table = (struct writers){.observer = {.saw = saw, .changed = changed},
+	                          .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 int writers_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 {
 	const struct writer_hooks *hooks = client->server->writers.hooks;
 
-	return hooks ? hooks->flush(client, handle, error) : 0;
+	return hooks ? hooks->flush(client, handle, true, error) : 0;
 }
 
 int writers_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 {
-	int result = writers_flush(client, handle, error);
+	const struct writer_hooks *hooks = client->server->writers.hooks;
 
-	if (result >= 0 || result == -ENOMEM)
-		return result;
-	return (result = client_check(client, error)) < 0 ? result : 1;
+	return hooks ? hooks->flush(client, handle, false, error) : 0;
 }
 
 void writers_wake(nfsc *client)
@@ -30,5 +42,5 @@ void writers_wake(nfsc *client)
 	const struct writer_hooks *hooks = client->server->writers.hooks;
 
 	if (hooks)
-		hooks->wake(client);
+		hooks->wake(&client->server->writers);
 }

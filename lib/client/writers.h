@@ -1,30 +1,48 @@
-/* A server's files that are open for writing, so that other calls can wait for their bytes. */
+/*
+ * A server's table of open files. The layer of open files keeps it; through it, the layers below
+ * wait for a file's writes and report what they learn of the file.
+ */
 #ifndef CLIENT_WRITERS_H
 #define CLIENT_WRITERS_H
 
-#include "base/queue.h"
+#include "base/pool.h"
+#include "proto/route.h"
 
-#include <nfsclient.h>
-#include <pthread.h>
+enum { WRITERS_BUCKETS = 256 };
 
-/* The layer of open files fills this in. `flush` is writers_flush, and `wake` writers_wake. */
+struct writers;
+LIST_HEAD(shared_list, shared_file);
+
 struct writer_hooks {
-	int (*flush)(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
-	void (*wake)(nfsc *client);
+	/* As writers_flush if it `heeds_failures`, and else as writers_await. */
+	int (*flush)(nfsc *client, const nfsc_handle *handle, bool heeds_failures,
+	             nfsc_error *error);
+	void (*wake)(struct writers *table);
+	/* As the observer's `saw` or, with no attributes, its `changed`. */
+	void (*note)(struct writers *table, const nfsc_handle *handle, const nfsc_attrs *attrs,
+	             int64_t started_at);
 };
 
 struct writers {
-	pthread_mutex_t lock;
-	TAILQ_HEAD(, nfsc_file) list;
-	const struct writer_hooks *_Atomic hooks; /* NULL until the first writer */
+	struct proto_observer observer;
+	const struct writer_hooks *_Atomic hooks; /* NULL while no file is open */
+	struct rpc_timer timer;
+	struct job job;
+	atomic_bool job_is_busy;
+
+	pthread_mutex_t lock; /* for the rest; taken after a file's, and before the engine's */
+	struct shared_list buckets[WRITERS_BUCKETS];
+	size_t count;
+	struct shared_list tended; /* the files that hold bytes */
+	bool is_tending;           /* the timer is set, or the job will set it */
 };
 
-void writers_init(struct writers *files);
+void writers_init(struct writers *table);
 /* Makes stable what any file of the server has written to a handle. 1 if there was any. */
 int writers_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
-/* The same for one who only looks, and whom a writer's failure does not concern. */
+/* The same for one who only looks, and whom writes that the server refused do not concern. */
 int writers_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
-/* Has all who wait for a writer look at their own cancel state. */
+/* Has all who wait on an open file look at their own cancel state. */
 void writers_wake(nfsc *client);
 
 #endif

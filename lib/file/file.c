@@ -2,9 +2,7 @@
 #include "file/file.h"
 
 #include "base/attrs.h"
-#include "base/clock.h"
 #include "base/error.h"
-#include "file/writers.h"
 #include "names/attrs.h"
 #include "names/stale.h"
 
@@ -13,58 +11,67 @@
 nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags)
 {
 	nfsc_file *file = malloc(sizeof *file);
+	struct shared_file *shared = file ? shared_open(node) : NULL;
 
-	if (!file)
+	if (!shared) {
+		free(file);
 		return NULL;
-	*file = (nfsc_file){.references = 1,
-	                    .client = client_ref(client),
+	}
+	*file = (nfsc_file){.client = client_ref(client),
 	                    .node = nfsc_node_ref(node),
+	                    .shared = shared,
 	                    .flags = flags,
 	                    .opened = node->attrs,
-	                    .lock = PTHREAD_MUTEX_INITIALIZER,
 	                    .handle = node->handle,
-	                    .size = node->attrs.size,
 	                    .read_end = UINT64_MAX};
-	event_init(&file->event);
 	reader_init(file);
 	writer_init(file);
+	shared_lock(shared);
+	LIST_INSERT_HEAD(&shared->files, file, files_link);
 	if (flags & NFSC_WRITE)
-		writers_add(&client->server->writers, file);
+		LIST_INSERT_HEAD(&shared->writers, file, writers_link);
+	shared_unlock(shared);
 	return file;
 }
 
-void file_unref(nfsc_file *file)
+void nfsc_abandon(nfsc_file *file)
 {
-	if (atomic_fetch_sub(&file->references, 1) != 1)
+	if (!file || server_is_inherited(file->client->server))
 		return;
-	reader_destroy(file);
 	writer_destroy(file);
+	shared_lock(file->shared);
+	LIST_REMOVE(file, files_link);
+	if (file->flags & NFSC_WRITE)
+		LIST_REMOVE(file, writers_link);
+	shared_unlock(file->shared);
+	reader_destroy(file);
 	if (file->state) {
 		struct proto_route route = file_route(file, file->client);
 
 		proto_close(&route, file->state);
 	}
-	event_destroy(&file->event);
-	pthread_mutex_destroy(&file->lock);
+	shared_unref(file->shared);
 	nfsc_node_unref(file->node);
 	nfsc_free(file->client);
 	free(file);
 }
 
-void nfsc_abandon(nfsc_file *file)
+int file_flush(nfsc_file *file, enum flush_kind kind, nfsc_error *error)
 {
-	struct server *server = file ? file->client->server : NULL;
+	int result = server_check(file->client->server, error);
+	struct flush flush = {.kind = kind, .file = file};
+	nfsc_error failure;
 
-	if (!file || server_is_inherited(server))
-		return;
-	if (file->flags & NFSC_WRITE)
-		writers_remove(&server->writers, file);
-	file_unref(file);
+	if (result < 0 || writer_flush(file->shared, file->client, &flush, &failure) == 0)
+		return result;
+	error_prefix(&failure, "cannot write");
+	return fail_again(error, &failure);
 }
 
 int nfsc_close(nfsc_file *file, nfsc_error *error)
 {
-	int result = file && (file->flags & NFSC_WRITE) ? nfsc_fsync(file, error) : 0;
+	int result =
+		file && (file->flags & NFSC_WRITE) ? file_flush(file, FLUSH_TO_CLOSE, error) : 0;
 
 	nfsc_abandon(file);
 	return result;
@@ -86,9 +93,9 @@ nfsc_handle file_handle(nfsc_file *file)
 {
 	nfsc_handle handle;
 
-	pthread_mutex_lock(&file->lock);
+	shared_lock(file->shared);
 	handle = file->handle;
-	pthread_mutex_unlock(&file->lock);
+	shared_unlock(file->shared);
 	return handle;
 }
 
@@ -118,12 +125,11 @@ void file_measure(const nfsc_file *file, struct flow *flow, struct flow_mark mar
 	                              .round_trip = round_trip_of(file)});
 }
 
-void file_wait(nfsc_file *file, uint64_t seen)
+void file_note_attrs(nfsc_file *file, const nfsc_attrs *attrs, int64_t started_at)
 {
-	file_assert_locked(file);
-	pthread_mutex_unlock(&file->lock);
-	event_wait(&file->event, seen);
-	pthread_mutex_lock(&file->lock);
+	shared_lock(file->shared);
+	shared_note_attrs(file->shared, attrs, started_at);
+	shared_unlock(file->shared);
 }
 
 int file_find_again(nfsc_file *file, nfsc *client, nfsc_error *error)
@@ -133,9 +139,10 @@ int file_find_again(nfsc_file *file, nfsc *client, nfsc_error *error)
 	int result = node_find_again(client, file->node, proof, &file->opened, &found, error);
 
 	if (result == 0) {
-		pthread_mutex_lock(&file->lock);
+		shared_lock(file->shared);
 		file->handle = found->handle;
-		pthread_mutex_unlock(&file->lock);
+		shared_move(file->shared, &found->handle);
+		shared_unlock(file->shared);
 	}
 	nfsc_node_unref(found);
 	return result;
@@ -160,18 +167,59 @@ static int exchange_attrs(nfsc_file *file, nfsc *client, const nfsc_change *chan
 
 	if (result == -ESTALE && (result = file_find_again(file, client, error)) == 0)
 		result = call_on_handle(file, client, change, attrs, error);
-	pthread_mutex_lock(&file->lock);
-	if ((result == 0 || change) && attrs->type != 0)
-		file->size = attrs->size;
-	if (change && (change->set & NFSC_SET_SIZE))
-		reader_invalidate(file);
-	pthread_mutex_unlock(&file->lock);
 	return result;
 }
 
 int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *error)
 {
 	return exchange_attrs(file, client, NULL, attrs, error);
+}
+
+int file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error)
+{
+	struct shared_file *shared = file->shared;
+	nfsc_error failure;
+	bool is_known;
+
+	shared_lock(shared);
+	is_known =
+		writer_any_is_in_flight(shared) && shared_knows_since(shared, shared->resized_at);
+	*attrs = shared->attrs;
+	/* A size that was asked for before a truncation ended is not taken in. */
+	for (int64_t resized_at; !is_known; is_known = resized_at == shared->resized_at) {
+		resized_at = shared->resized_at;
+		shared_unlock(shared);
+		if (file_refresh(file, file->client, attrs, &failure) < 0) {
+			error_prefix(&failure, "cannot examine");
+			return fail_again(error, &failure);
+		}
+		shared_lock(shared);
+	}
+	attrs->size = writer_end(shared);
+	shared_unlock(shared);
+	return 0;
+}
+
+int nfsc_file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error)
+{
+	int result = file && attrs ? file_check(file, 0, 0, error) : FAIL_MISUSE(error);
+
+	return result < 0 ? result : file_peek(file, attrs, error);
+}
+
+int nfsc_file_forget(nfsc_file *file, nfsc_error *error)
+{
+	int result = file ? server_check(file->client->server, error) : FAIL_MISUSE(error);
+	nfsc_file *each;
+
+	if (result < 0)
+		return result;
+	shared_lock(file->shared);
+	shared_forget(file->shared);
+	LIST_FOREACH (each, &file->shared->files, files_link)
+		reader_drop(each);
+	shared_unlock(file->shared);
+	return 0;
 }
 
 static int flush_and_exchange(nfsc_file *file, const nfsc_change *change, nfsc_attrs *attrs,
@@ -208,13 +256,12 @@ int nfsc_ftruncate(nfsc_file *file, uint64_t size, nfsc_error *error)
 
 int nfsc_fsync(nfsc_file *file, nfsc_error *error)
 {
-	int result = file ? server_check(file->client->server, error) : FAIL_MISUSE(error);
-	nfsc_error failure;
+	return file ? file_flush(file, FLUSH_ALL, error) : FAIL_MISUSE(error);
+}
 
-	if (result < 0 || writer_flush(file, file->client, &failure) >= 0)
-		return result;
-	error_prefix(&failure, "cannot write");
-	return fail_again(error, &failure);
+int nfsc_file_send(nfsc_file *file, nfsc_error *error)
+{
+	return file ? file_flush(file, FLUSH_TO_SERVER, error) : FAIL_MISUSE(error);
 }
 
 nfsc_node *nfsc_file_node(const nfsc_file *file)
@@ -227,24 +274,35 @@ const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file)
 	return file ? &file->opened : NULL;
 }
 
+/* Under the lock. A READ's attributes may be older than its bytes, so only a later call's count. */
+static bool has_later_attrs(nfsc_file *file)
+{
+	struct shared_file *shared = file->shared;
+
+	return file->writer.failure.code == 0 && !writer_any_is_dirty(shared) &&
+	       shared_knows_since(shared, GREATER(file->read_at, shared->altered_at));
+}
+
 int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 {
 	int result = file_check(file, 0, 0, error);
-	bool has_changed;
+	bool has_changed, must_ask;
 	nfsc_attrs now;
 
 	if (result < 0)
 		return result;
-	pthread_mutex_lock(&file->lock);
+	shared_lock(file->shared);
 	has_changed = file->has_changed;
-	pthread_mutex_unlock(&file->lock);
-	/* A READ's attributes may be older than its bytes, so a later call must confirm them. */
-	if (!has_changed) {
-		if ((result = nfsc_fstat(file, &now, error)) < 0)
-			return result;
-		has_changed = !attrs_match(&now, &file->opened);
-	}
-	if (has_changed)
+	must_ask = !has_changed && !has_later_attrs(file);
+	now = file->shared->attrs;
+	shared_unlock(file->shared);
+	if (must_ask && (result = nfsc_fstat(file, &now, error)) < 0)
+		return result;
+	/* One who checks again wants a new answer. */
+	shared_lock(file->shared);
+	file->read_at = clock_now();
+	shared_unlock(file->shared);
+	if (has_changed || !attrs_match(&now, &file->opened))
 		return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,
 		               "cannot read: the file changed meanwhile");
 	return 0;

@@ -19,6 +19,16 @@ int64_t nfsc_pread_to(nfsc_file *file, nfsc_sink_fn *sink, void *context, uint64
 	return fail_again(error, &failure);
 }
 
+static int64_t write_all(nfsc_file *file, struct write_request *request, nfsc_error *error)
+{
+	nfsc_error failure;
+
+	if (writer_write(file, request, &failure) == 0)
+		return (int64_t)request->done;
+	error_prefix(&failure, "cannot write");
+	return fail_again(error, &failure);
+}
+
 int64_t nfsc_pwrite_from(nfsc_file *file, nfsc_source_fn *source, void *context, uint64_t size,
                          uint64_t offset, nfsc_error *error)
 {
@@ -27,14 +37,8 @@ int64_t nfsc_pwrite_from(nfsc_file *file, nfsc_source_fn *source, void *context,
 	                                .context = context,
 	                                .offset = offset,
 	                                .size = LESSER(size, INT64_MAX - offset)};
-	nfsc_error failure;
 
-	if (result < 0)
-		return result;
-	if (writer_write(file, &request, &failure) == 0)
-		return (int64_t)request.done;
-	error_prefix(&failure, "cannot write");
-	return fail_again(error, &failure);
+	return result < 0 ? result : write_all(file, &request, error);
 }
 
 int64_t nfsc_preadv(nfsc_file *file, const nfsc_iovec *vector, size_t count, uint64_t offset,
@@ -71,45 +75,83 @@ int64_t nfsc_pwrite(nfsc_file *file, const void *buffer, size_t size, uint64_t o
 	                    error);
 }
 
+static int take_turn(nfsc_file *file, bool *is_taken, nfsc_error *error)
+{
+	int result = 0;
+
+	shared_lock(file->shared);
+	while (result == 0 && *is_taken)
+		result = shared_wait_locked(file->shared, file->client, error);
+	if (result == 0)
+		*is_taken = true;
+	shared_unlock(file->shared);
+	return result;
+}
+
+static void end_turn(nfsc_file *file, bool *is_taken)
+{
+	shared_lock(file->shared);
+	shared_end_turn(file->shared, is_taken);
+	shared_unlock(file->shared);
+}
+
 /* Only one thread at a time uses the position, as POSIX requires. */
 static int64_t take_position(nfsc_file *file, uint32_t needed, nfsc_error *error)
 {
-	int64_t position = file_check(file, needed, 0, error);
+	int result = file_check(file, needed, 0, error);
 
-	if (position < 0)
-		return position;
-	pthread_mutex_lock(&file->lock);
-	while (file->position_is_taken)
-		file_wait(file, event_count(&file->event));
-	file->position_is_taken = true;
-	position = (int64_t)file->position;
-	pthread_mutex_unlock(&file->lock);
-	return position;
+	if (result < 0 || (result = take_turn(file, &file->position_is_taken, error)) < 0)
+		return result;
+	return (int64_t)file->position;
 }
 
 /* Moves it `moved` bytes past `from`, unless `moved` is a failure, and returns `moved`. */
 static int64_t return_position(nfsc_file *file, int64_t from, int64_t moved)
 {
-	pthread_mutex_lock(&file->lock);
 	if (moved >= 0)
 		file->position = (uint64_t)(from + moved);
-	file->position_is_taken = false;
-	event_raise(&file->event);
-	pthread_mutex_unlock(&file->lock);
+	end_turn(file, &file->position_is_taken);
 	return moved;
 }
 
-/* While our own writes are outstanding they say where the end is, and the server cannot. */
 static int64_t find_end(nfsc_file *file, nfsc_error *error)
 {
-	uint64_t end = writer_end(file);
 	nfsc_attrs attrs;
-	int result;
+	int result = file_peek(file, &attrs, error);
 
-	if (end > 0)
-		return (int64_t)end;
-	result = nfsc_fstat(file, &attrs, error);
-	return result < 0 ? result : (int64_t)attrs.size;
+	return result < 0 ? result : (int64_t)LESSER(attrs.size, INT64_MAX);
+}
+
+static int64_t write_at_end(nfsc_file *file, const nfsc_iovec *vector, size_t count, int64_t *at,
+                            nfsc_error *error)
+{
+	struct write_request request = {.source = iovec_drain,
+	                                .context = &(struct iovec_cursor){.part = vector}};
+	int64_t result = *at = find_end(file, error);
+	nfsc_error failure;
+
+	if (result < 0 || (result = iovec_check(vector, count, (uint64_t)*at, error)) < 0)
+		return result;
+	request.offset = (uint64_t)*at;
+	request.size = (uint64_t)result;
+	result = write_all(file, &request, &failure);
+	/* A caller that repeated the whole write would append its first part twice. */
+	if (result == -EINTR && request.done > 0 && request.done < request.size)
+		return (int64_t)request.done;
+	return error_report_count(result, &failure, error);
+}
+
+/* The open files of one handle take turns, from finding the end until their bytes are added. */
+static int64_t append(nfsc_file *file, const nfsc_iovec *vector, size_t count, int64_t *at,
+                      nfsc_error *error)
+{
+	int64_t result = take_turn(file, &file->shared->end_is_taken, error);
+
+	if (result < 0)
+		return result;
+	result = write_at_end(file, vector, count, at, error);
+	end_turn(file, &file->shared->end_is_taken);
+	return result;
 }
 
 int64_t nfsc_readv(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfsc_error *error)
@@ -123,14 +165,15 @@ int64_t nfsc_readv(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfsc
 
 int64_t nfsc_writev(nfsc_file *file, const nfsc_iovec *vector, size_t count, nfsc_error *error)
 {
-	int64_t at = take_position(file, NFSC_WRITE, error);
+	int64_t at = take_position(file, NFSC_WRITE, error), moved;
 
 	if (at < 0)
 		return at;
 	if ((file->flags & NFSC_APPEND) && iovec_check(vector, count, 0, NULL) > 0)
-		at = find_end(file, error);
-	return return_position(
-		file, at, at < 0 ? at : nfsc_pwritev(file, vector, count, (uint64_t)at, error));
+		moved = append(file, vector, count, &at, error);
+	else
+		moved = nfsc_pwritev(file, vector, count, (uint64_t)at, error);
+	return return_position(file, at, moved);
 }
 
 int64_t nfsc_read(nfsc_file *file, void *buffer, size_t size, nfsc_error *error)

@@ -5,7 +5,9 @@ lib_libcore_la_SOURCES += \
 	lib/file/open.c \
 	lib/file/pieces.c lib/file/pieces.h \
 	lib/file/reader.c lib/file/reader.h \
+	lib/file/shared.c lib/file/shared.h \
+	lib/file/table.c \
+	lib/file/tend.c lib/file/tend.h \
 	lib/file/window.c lib/file/window.h \
 	lib/file/write_calls.c \
-	lib/file/writer.c lib/file/writer.h \
-	lib/file/writers.c lib/file/writers.h
+	lib/file/writer.c lib/file/writer.h

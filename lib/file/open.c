@@ -2,15 +2,16 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "file/file.h"
+#include "names/attrs.h"
 #include "names/operation.h"
 
 enum {
-	OPEN_FLAGS = 2 * NFSC_SEQUENTIAL - 1,
+	OPEN_FLAGS = 2 * NFSC_UNCHECKED - 1,
 	MUST_BE_NEW = NFSC_EXCLUSIVE | NFSC_UNIQUE,
 	NEED_WRITE = NFSC_TRUNCATE | NFSC_APPEND
 };
 
-enum { BACK_END_FLAGS = NFSC_READ | NFSC_WRITE | NFSC_TRUNCATE | NFSC_EXCLUSIVE };
+enum { BACK_END_FLAGS = NFSC_READ | NFSC_WRITE | NFSC_TRUNCATE | NFSC_EXCLUSIVE | NFSC_UNCHECKED };
 
 struct opening {
 	uint32_t flags;
@@ -38,31 +39,70 @@ static int create(struct operation *operation, void **state, nfsc_error *error)
 	return result;
 }
 
-static int open_existing(struct operation *operation, nfsc_file *file, nfsc_error *error)
+/*
+ * Servers let a READ through for the owner, and for one who may only execute (RFC 1813, 4.4).
+ * Under a mode that makes neither an exception, the first READ is as good as a check of access.
+ */
+static bool read_checks_access(const nfsc_file *file)
+{
+	uint32_t mode = file->opened.mode;
+
+	return (file->flags & NFSC_UNCHECKED) ||
+	       ((mode & 0400) && ((mode & 0111) << 2 & ~mode) == 0);
+}
+
+static bool reads_at_once(const nfsc_file *file)
+{
+	return (file->flags & (NFSC_SEQUENTIAL | NFSC_WRITE | NFSC_DIRECT)) == NFSC_SEQUENTIAL;
+}
+
+static int try_open(struct operation *operation, nfsc_file *file, bool leaves_check_to_read,
+                    bool attrs_are_fresh, nfsc_error *error)
 {
 	struct proto_open request = ((const struct opening *)operation->output)->request;
-	struct proto_route route = client_route(file->client, file->node->mount);
+	struct proto_route route = file_route(file, file->client);
 	struct proto_file opened;
+	int result;
+
+	request.handle = &file->handle;
+	request.first_read = leaves_check_to_read ? file->sizes.read : 0;
+	if ((result = route.ops->open(&route, &request, &opened, &file->state, &operation->replayed,
+	                              error)) < 0)
+		return result;
+	if (opened.attrs.type != 0) {
+		file->opened = opened.attrs;
+		attrs_are_fresh = true;
+	}
+	if (reads_at_once(file))
+		return reader_begin(file, attrs_are_fresh, error);
+	if (attrs_are_fresh)
+		return 0;
+	return node_getattr(file->client, file->node->mount, &file->handle, &file->opened, error);
+}
+
+static int open_existing(struct operation *operation, nfsc_file *file, nfsc_error *error)
+{
 	/* Truncating is a change, which an earlier write's failure must stop. */
 	int flushed = (file->flags & NFSC_TRUNCATE ? writers_flush : writers_await)(
 		file->client, &file->handle, error);
+	bool is_fresh = operation->place.is_fresh && !flushed && !(file->flags & NFSC_TRUNCATE);
+	struct proto_route route = file_route(file, file->client);
 	int result;
 
 	if (flushed < 0)
 		return flushed;
-	request.handle = &file->handle;
-	if ((file->flags & (NFSC_SEQUENTIAL | NFSC_WRITE | NFSC_DIRECT)) == NFSC_SEQUENTIAL)
-		request.first_read = file->sizes.read;
-	if ((result = route.ops->open(&route, &request, &opened, &file->state, &operation->replayed,
-	                              error)) < 0)
-		return result;
-	if (opened.attrs.type != 0)
-		file->opened = opened.attrs;
-	file->size = file->opened.size;
-	if (request.first_read == 0)
-		return 0;
-	return reader_begin(file, opened.attrs.type != 0 || (operation->place.is_fresh && !flushed),
-	                    error);
+	if (reads_at_once(file) && read_checks_access(file)) {
+		result = try_open(operation, file, true, is_fresh, error);
+		if (result < 0 || read_checks_access(file))
+			return result;
+		/* The mode is no longer the one that the node had. */
+		shared_lock(file->shared);
+		reader_drop(file);
+		shared_unlock(file->shared);
+		proto_close(&route, file->state);
+		file->state = NULL;
+	}
+	return try_open(operation, file, false, is_fresh, error);
 }
 
 static int check_type(const nfsc_node *node, nfsc_error *error)
@@ -120,6 +160,7 @@ static int act_open(struct operation *operation, nfsc_error *error)
 	result = sizes_get(operation->client, node, &file->sizes, error);
 	if (result == 0 && !is_new)
 		result = open_existing(operation, file, error);
+	file->read_at = clock_now();
 	if (result == 0)
 		opening->file = file;
 	else

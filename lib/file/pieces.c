@@ -33,6 +33,12 @@ void pieces_set_state(struct pieces *pieces, struct piece *piece, enum piece_sta
 	piece->state = state;
 }
 
+void pieces_end_filling(struct pieces *pieces)
+{
+	if (pieces->bytes[PIECE_FILLING] > 0)
+		pieces_set_state(pieces, TAILQ_LAST(&pieces->list, piece_list), PIECE_QUEUED);
+}
+
 void pieces_drop(struct pieces *pieces, struct piece *piece)
 {
 	assert(!piece->call);

@@ -38,6 +38,8 @@ struct pieces {
 
 void pieces_init(struct pieces *pieces, struct flow *flow);
 void pieces_set_state(struct pieces *pieces, struct piece *piece, enum piece_state state);
+/* Has the piece that is still filling, if there is one, sent as it is. */
+void pieces_end_filling(struct pieces *pieces);
 void pieces_drop(struct pieces *pieces, struct piece *piece);
 /* Cuts a piece that is not sent in two, and returns the second part. NULL without memory. */
 struct piece *pieces_split(struct pieces *pieces, struct piece *piece, size_t size);

@@ -1,15 +1,14 @@
 #include "file/window.h"
 
 #include "base/attrs.h"
-#include "base/clock.h"
 #include "base/error.h"
 #include "file/file.h"
 
 #include <stdlib.h>
 
 #define PAGE (4 * KIB)
-/* Without NFSC_SEQUENTIAL, read-ahead is limited to this many times what has been delivered. */
-enum { AHEAD_FACTOR = 4 };
+/* Values of `growth`: without NFSC_SEQUENTIAL, and after read-ahead has been wasted. */
+enum { GROWTH_USUAL = 4, GROWTH_AFTER_WASTE = 1 };
 #define AHEAD_FIRST (64 * KIB)
 
 /* A step's result, beside an enum progress. */
@@ -20,6 +19,7 @@ struct chunk {
 	uint64_t offset;
 	uint32_t size;
 	struct flow_mark mark;
+	int64_t pending_at; /* when it was last seen to lack its reply */
 	struct proto_call *call;
 	bool is_accepted; /* its reply has been checked, and can be delivered */
 	struct proto_io_result reply;
@@ -49,8 +49,11 @@ static void drop_all(struct window *window)
 
 void window_init(struct window *window, nfsc_file *file, nfsc *client, enum window_kind kind)
 {
-	*window = (struct window){
-		.file = file, .client = client, .kind = kind, .piece_max = UINT32_MAX};
+	*window = (struct window){.file = file,
+	                          .client = client,
+	                          .kind = kind,
+	                          .piece_max = UINT32_MAX,
+	                          .growth = file->flags & NFSC_SEQUENTIAL ? 0 : GROWTH_USUAL};
 	STAILQ_INIT(&window->chunks);
 }
 
@@ -79,7 +82,7 @@ static struct proto_call *start_read(const struct window *window, uint64_t offse
 {
 	struct proto_route route = file_route(window->file, window->client);
 	nfsc_handle handle = file_handle(window->file);
-	struct event *event = window->kind == WINDOW_ONE_READ ? NULL : &window->file->event;
+	struct event *event = window->kind == WINDOW_ONE_READ ? NULL : &window->file->shared->event;
 
 	return route.ops->start_read(&route, &(struct proto_io){.handle = &handle,
 	                                                        .state = window->file->state,
@@ -98,6 +101,7 @@ static int start_chunk(struct window *window, uint64_t offset, uint32_t size,
 		return fail_memory(error);
 	*chunk = (struct chunk){
 		.offset = offset, .size = size, .mark = flow_mark(flow_of(window), clock_now())};
+	chunk->pending_at = chunk->mark.at;
 	if (!(chunk->call = start_read(window, offset, size))) {
 		free(chunk);
 		return fail_memory(error);
@@ -162,6 +166,16 @@ static uint64_t received_out_of_order(const struct window *window)
 	return size;
 }
 
+static bool has_room(const struct window *window)
+{
+	struct budget *budget = &flow_of(window)->budget;
+
+	if (budget_has_room(budget))
+		return true;
+	tend_reclaim(window->client->server, budget);
+	return false;
+}
+
 /* Asks for what the request still needs and for what is read ahead, as far as the flow allows. */
 static int request_more(struct window *window, uint64_t needed, nfsc_error *error)
 {
@@ -169,14 +183,14 @@ static int request_more(struct window *window, uint64_t needed, nfsc_error *erro
 	uint64_t ahead = window->kind == WINDOW_AHEAD ? plan.window : 0, wanted;
 	int result = 0;
 
-	if (!(window->file->flags & NFSC_SEQUENTIAL))
-		ahead = LESSER(ahead, AHEAD_FIRST + AHEAD_FACTOR * window->run);
+	if (window->growth > 0)
+		ahead = LESSER(ahead, AHEAD_FIRST + window->growth * window->run);
 	wanted = window->position + LESSER(GREATER(needed, ahead), plan.window);
 	if (ahead == plan.window)
 		wanted += received_out_of_order(window);
 	plan.piece = (size_t)LESSER(plan.piece, GREATER(needed, ahead / 2));
 	while (result == 0 && window->requested < LESSER(wanted, window->end) &&
-	       (STAILQ_EMPTY(&window->chunks) || budget_has_room(&flow_of(window)->budget))) {
+	       (STAILQ_EMPTY(&window->chunks) || has_room(window))) {
 		uint64_t limit = ahead > 0 ? UINT64_MAX : window->position + needed;
 
 		result = extend(window, next_size(window, plan.piece, limit), error);
@@ -195,10 +209,9 @@ static int note_attrs(struct window *window, const nfsc_attrs *attrs, nfsc_error
 		return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,
 		               "the file was replaced while it was open");
 	window->end = attrs->size;
-	pthread_mutex_lock(&file->lock);
-	file->size = attrs->size;
+	shared_lock(file->shared);
 	file->has_changed |= !attrs_match(attrs, &file->opened);
-	pthread_mutex_unlock(&file->lock);
+	shared_unlock(file->shared);
 	return 0;
 }
 
@@ -231,14 +244,17 @@ static void note_end(struct window *window, const struct chunk *chunk)
 		window->end = is_short && chunk->reply.eof ? stop : stop + largest_piece(window);
 	else if (chunk->reply.eof)
 		window->end = LESSER(window->end, stop);
-	pthread_mutex_lock(&file->lock);
+	shared_lock(file->shared);
 	file->has_changed |= (chunk->reply.eof && stop < file->opened.size) ||
 	                     (has_bytes && stop > file->opened.size);
-	if (has_bytes)
-		file->size = GREATER(file->size, stop);
+	file->read_at = clock_now();
+	if (chunk->reply.attrs.type != 0)
+		shared_note_attrs(file->shared, &chunk->reply.attrs, chunk->mark.at);
+	if (has_bytes && chunk->mark.at > file->shared->resized_at)
+		file->shared->size = GREATER(file->shared->size, stop);
 	if (is_short && stop >= window->end)
 		file->read_end = stop;
-	pthread_mutex_unlock(&file->lock);
+	shared_unlock(file->shared);
 }
 
 /* Bytes from a READ that began past the end show either an outdated size or a server's garbage. */
@@ -248,9 +264,9 @@ static int check_past_end(struct window *window, struct chunk *chunk, nfsc_error
 
 	if (chunk->offset < window->end || chunk->reply.count == 0)
 		return 0;
-	pthread_mutex_lock(&window->file->lock);
+	shared_lock(window->file->shared);
 	past_end = window->file->past_end;
-	pthread_mutex_unlock(&window->file->lock);
+	shared_unlock(window->file->shared);
 	if (past_end == PAST_END_GARBAGE)
 		chunk->reply.count = 0;
 	window->suspects_garbage = past_end == PAST_END_UNKNOWN;
@@ -269,9 +285,9 @@ static int test_for_garbage(struct window *window, nfsc_error *error)
 	window->suspects_garbage = false;
 	if (result < 0 && !proto_is_refusal(client_failure(window->client, error)))
 		return result;
-	pthread_mutex_lock(&window->file->lock);
+	shared_lock(window->file->shared);
 	window->file->past_end = reply.count > 0 ? PAST_END_GARBAGE : PAST_END_NOTHING;
-	pthread_mutex_unlock(&window->file->lock);
+	shared_unlock(window->file->shared);
 	return 0;
 }
 
@@ -308,9 +324,9 @@ static bool must_probe(const struct window *window, const struct read_request *r
 {
 	bool is_known;
 
-	pthread_mutex_lock(&window->file->lock);
+	shared_lock(window->file->shared);
 	is_known = window->file->read_end == window->position;
-	pthread_mutex_unlock(&window->file->lock);
+	shared_unlock(window->file->shared);
 	return window->position == window->end && !is_known && !request->has_probed;
 }
 
@@ -398,7 +414,7 @@ static int deliver(struct window *window, struct chunk *chunk, struct read_reque
 static int step(struct window *window, struct read_request *request, bool may_block,
                 nfsc_error *error)
 {
-	uint64_t seen = event_count(&window->file->event);
+	uint64_t seen = event_count(&window->file->shared->event);
 	int result = request_more(window, request->size - request->done, error);
 	struct chunk *chunk = STAILQ_FIRST(&window->chunks);
 
@@ -415,8 +431,9 @@ static int step(struct window *window, struct read_request *request, bool may_bl
 		if (!may_block)
 			return PROGRESS_WAIT;
 		/* For any reply, since each makes room for a call. */
-		event_wait(&window->file->event, seen);
-		return STEP_AGAIN;
+		result = shared_wait(window->file->shared, window->client, seen, error);
+		chunk->pending_at = clock_now();
+		return result < 0 ? result : STEP_AGAIN;
 	}
 	if (chunk->is_accepted || (result = accept_chunk(window, chunk, error)) == 0)
 		return deliver(window, chunk, request, error);
@@ -437,14 +454,44 @@ int window_read(struct window *window, struct read_request *request, bool may_bl
 	return result == STEP_AGAIN ? PROGRESS_DONE : result;
 }
 
-void window_forget_failures(struct window *window)
+void window_drop(struct window *window)
 {
-	const struct chunk *chunk = STAILQ_FIRST(&window->chunks);
+	window_seek(window, window->position);
+	window->growth = GROWTH_AFTER_WASTE;
+}
 
-	while (chunk && chunk->call->ops->advance(chunk->call) != PROTO_UNANSWERED)
-		chunk = STAILQ_NEXT(chunk, link);
+static bool is_current(struct chunk *chunk, const struct shared_file *shared, int64_t now)
+{
+	enum proto_state state = chunk->call->ops->advance(chunk->call);
+
+	if (state == PROTO_PENDING)
+		chunk->pending_at = now;
+	if (state == PROTO_UNANSWERED || now - chunk->pending_at >= READ_AHEAD_AGE_MAX ||
+	    chunk->mark.at <= shared->altered_at)
+		return false;
+	/* The READ that showed a change has the new bytes. */
+	return chunk->mark.at > shared->differed_at ||
+	       attrs_match(&chunk->reply.attrs, &shared->attrs);
+}
+
+void window_drop_outdated(struct window *window, int64_t now)
+{
+	struct chunk_list kept = STAILQ_HEAD_INITIALIZER(kept);
+	uint64_t kept_end = window->position;
+	struct chunk *chunk;
+
+	while ((chunk = STAILQ_FIRST(&window->chunks)) &&
+	       is_current(chunk, window->file->shared, now)) {
+		STAILQ_REMOVE_HEAD(&window->chunks, link);
+		STAILQ_INSERT_TAIL(&kept, chunk, link);
+		kept_end = chunk->offset + chunk->size;
+	}
 	if (chunk)
-		drop_all(window);
+		window_drop(window);
+	if (chunk || STAILQ_EMPTY(&kept))
+		window->end = window->file->shared->size;
+	STAILQ_CONCAT(&window->chunks, &kept);
+	window->requested = kept_end;
 }
 
 int window_start_first(struct window *window, nfsc_error *error)

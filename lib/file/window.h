@@ -3,9 +3,9 @@
 #define FILE_WINDOW_H
 
 #include "base/queue.h"
-#include "proto/transfer.h"
+#include "file/shared.h"
 
-/* The calls of the last two raise the file's event. */
+/* The calls of the last two raise the shared event. */
 enum window_kind { WINDOW_ONE_READ, WINDOW_ONE_POLLED_READ, WINDOW_AHEAD };
 
 struct window {
@@ -17,6 +17,7 @@ struct window {
 	uint64_t end;       /* of the file, as last reported; READs may give more */
 	uint64_t run;       /* the bytes delivered since the last seek */
 	uint32_t piece_max; /* lower than the server's limit after a short READ */
+	unsigned growth; /* read-ahead is at most this many times `run`; 0: it is not limited so */
 	enum window_kind kind;
 	bool was_stale;        /* and no READ has worked since */
 	bool suspects_garbage; /* a READ that began past the end gave bytes */
@@ -35,8 +36,13 @@ void window_init(struct window *window, nfsc_file *file, nfsc *client, enum wind
 void window_seek(struct window *window, uint64_t position);
 /* Moves to `position`, and keeps what has been read ahead of it. */
 void window_skip_to(struct window *window, uint64_t position);
-/* Drops the chunks if one met a cancel or an outage, which may be over. */
-void window_forget_failures(struct window *window);
+/* Drops what was read ahead in vain, and reads less far ahead from now on. */
+void window_drop(struct window *window);
+/*
+ * Under the shared lock: drops the chunks from the first that is too old, may be from before a
+ * change, or met a cancel or an outage that may be over.
+ */
+void window_drop_outdated(struct window *window, int64_t now);
 /* Returns an enum progress, which is PROGRESS_DONE whenever it may block. */
 int window_read(struct window *window, struct read_request *request, bool may_block,
                 nfsc_error *error);

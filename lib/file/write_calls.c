@@ -1,13 +1,23 @@
 /* The WRITEs and COMMITs that take a file's pieces to stable storage. Nothing here blocks. */
 #include "file/writer.h"
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "file/file.h"
 
 /* Committing early keeps the server's disk busy, and frees our copies before memory is short. */
 #define COMMIT_AFTER (8 * MIB)
+/* The longest that a small write waits for more, and an unstable one for its COMMIT. */
+#define SEND_DELAY (400 * MILLISECOND)
+#define COMMIT_DELAY (2 * SECOND)
+#define PAUSE_AFTER_OUTAGE SECOND
 enum { LOSSES_BEFORE_STABLE = 3, LOSSES_MAX = 8 };
+
+bool writer_is_dirty(const nfsc_file *file)
+{
+	const struct writer *writer = &file->writer;
+
+	return writer->pieces.count > 0 || writer->commits[0].call || writer->commits[1].call;
+}
 
 void writer_fail(nfsc_file *file, const nfsc_error *failure)
 {
@@ -22,7 +32,8 @@ void writer_fail(nfsc_file *file, const nfsc_error *failure)
 	}
 	for (size_t i = 0; i < COMMITS_MAX; i++)
 		proto_drop(&writer->commits[i].call);
-	event_raise(&file->event);
+	shared_forget(file->shared);
+	event_raise(&file->shared->event);
 }
 
 /* Starts a WRITE if there is a payload, and else a COMMIT. */
@@ -31,23 +42,51 @@ static int start_call(nfsc_file *file, struct proto_call **call, struct proto_io
 {
 	struct proto_route route = file_route(file, file->client);
 
+	route.caller = &file->writer.caller;
 	io.handle = &file->handle;
 	io.state = file->state;
-	io.event = &file->event;
+	io.event = &file->shared->event;
 	*call = (io.payload.buffer ? route.ops->start_write : route.ops->start_commit)(&route, &io);
 	return *call ? 0 : fail_memory(error);
 }
 
 /* The first stale handle is checked, once; a call that fails after that check is final. */
-static int note_stale(struct writer *writer, int64_t started_at, int result)
+static int note_stale(struct writer *writer, int64_t started_at)
 {
-	if (result != -ESTALE)
-		return result;
 	if (writer->handle_state == HANDLE_GOOD && started_at >= writer->handle_checked_at)
 		writer->handle_state = HANDLE_STALE;
 	return writer->handle_state == HANDLE_CHECKED && started_at >= writer->handle_checked_at
-	               ? result
+	               ? -ESTALE
 	               : 0;
+}
+
+static void note_outage(struct outage *outage, int64_t started_at, const nfsc_error *error)
+{
+	int64_t now = clock_now();
+
+	outage->error = *error;
+	/* One who came late in the call's life gets a new try, since the server may just be back.
+	 */
+	outage->concerns_until =
+		GREATER(outage->concerns_until, started_at + (now - started_at) / 2);
+	outage->resume_at = now + PAUSE_AFTER_OUTAGE;
+}
+
+static bool is_final(const nfsc_file *file, const nfsc_error *error)
+{
+	return proto_is_refusal(client_failure(file->client, error)) || error->code == ESTALE ||
+	       error->code == EPROTO;
+}
+
+/* Returns 0 if the call is to be sent again. */
+static int note_failure(nfsc_file *file, int64_t started_at, const nfsc_error *error)
+{
+	if (client_failure(file->client, error) == PROTO_STALE)
+		return note_stale(&file->writer, started_at);
+	if (is_final(file, error))
+		return error_result(error->code);
+	note_outage(&file->writer.outage, started_at, error);
+	return 0;
 }
 
 static void note_success(struct writer *writer)
@@ -58,7 +97,7 @@ static void note_success(struct writer *writer)
 
 static void drop_stable(nfsc_file *file, struct piece *piece)
 {
-	file->size = GREATER(file->size, piece->offset + piece->data.size);
+	shared_note_write(file->shared, piece->offset + piece->data.size);
 	pieces_drop(&file->writer.pieces, piece);
 }
 
@@ -77,7 +116,7 @@ static int finish_write(nfsc_file *file, struct piece *piece, nfsc_error *error)
 	proto_drop(&piece->call);
 	pieces_set_state(&writer->pieces, piece, PIECE_QUEUED);
 	if (result < 0)
-		return note_stale(writer, piece->mark.at, result);
+		return note_failure(file, piece->mark.at, error);
 	if (reply.count == 0 || reply.count > piece->data.size)
 		return FAIL(error, EIO, "the server took %u bytes of a WRITE of %zu", reply.count,
 		            piece->data.size);
@@ -112,16 +151,16 @@ static int finish_commit(nfsc_file *file, struct commit *commit, nfsc_error *err
 	struct writer *writer = &file->writer;
 	struct proto_io_result reply;
 	int result = commit->call->ops->finish_io(commit->call, &reply, error);
-	bool has_lost = false;
+	bool has_failed = result < 0 && result != -ENOTSUP, has_lost = false;
 	struct piece *piece, *next;
 
 	proto_drop(&commit->call);
-	if (result != -ENOTSUP && note_stale(writer, commit->started_at, result) < 0)
+	if (has_failed && note_failure(file, commit->started_at, error) < 0)
 		return result;
 	TAILQ_FOREACH_SAFE (piece, &writer->pieces.list, link, next) {
 		if (piece->state != PIECE_COMMITTING || piece->commit != commit)
 			continue;
-		if (result == -ESTALE) {
+		if (has_failed) {
 			pieces_set_state(&writer->pieces, piece, PIECE_UNSTABLE);
 		} else if (result == 0 && piece->verifier == reply.verifier &&
 		           piece->peer == reply.peer) {
@@ -216,14 +255,15 @@ static int send_commit(nfsc_file *file, nfsc_error *error)
 	struct commit *commit = &writer->commits[writer->commits[0].call != NULL];
 	bool is_first = !writer->commits[0].call && !writer->commits[1].call;
 	size_t unstable = writer->pieces.bytes[PIECE_UNSTABLE];
-	bool is_due = is_first && (unstable >= COMMIT_AFTER || writer->is_short_of_room);
+	bool is_due = is_first && (unstable >= COMMIT_AFTER || writer->wants_commit);
 	int result;
 	struct piece *piece;
 
 	if (commit->call || unstable == 0 || !(is_due || commit_is_awaited(writer)))
 		return 0;
-	writer->is_short_of_room = false;
+	writer->wants_commit = false;
 	commit->started_at = clock_now();
+	writer->commit_at = commit->started_at + COMMIT_DELAY;
 	result = start_call(file, &commit->call, (struct proto_io){0}, error);
 	TAILQ_FOREACH (piece, &writer->pieces.list, link) {
 		if (result == 0 && piece->state == PIECE_UNSTABLE) {
@@ -234,17 +274,92 @@ static int send_commit(nfsc_file *file, nfsc_error *error)
 	return result;
 }
 
-void writer_exchange(nfsc_file *file)
+/* Blocks, in the server's pool. */
+static void check_handle(struct job *job)
 {
-	const struct writer *writer = &file->writer;
+	nfsc_file *file = CONTAINER_OF(job, nfsc_file, writer.check);
+	struct writer *writer = &file->writer;
+	int64_t started_at = clock_now();
 	nfsc_error error;
+	int result = file_find_again(file, writer->checker, &error);
+
+	shared_lock(file->shared);
+	writer->handle_state = HANDLE_CHECKED;
+	writer->handle_checked_at = clock_now();
+	if (result < 0 && is_final(file, &error)) {
+		writer_fail(file, &error);
+	} else if (result < 0) {
+		writer->handle_state = HANDLE_STALE;
+		note_outage(&writer->outage, started_at, &error);
+	}
+	event_raise(&file->shared->event);
+	shared_unlock(file->shared);
+}
+
+static int start_check(nfsc_file *file, nfsc_error *error)
+{
+	struct writer *writer = &file->writer;
 	int result;
 
-	file_assert_locked(file);
-	if ((result = take_replies(file, &error)) == 0 &&
-	    (writer->handle_state == HANDLE_GOOD || writer->handle_state == HANDLE_CHECKED) &&
-	    (result = send_pieces(file, &error)) == 0)
-		result = send_commit(file, &error);
-	if (result < 0)
+	if (!writer->checker && !(writer->checker = nfsc_view(file->client, NULL, error)))
+		return error_result(error->code);
+	writer->check.run = check_handle;
+	if ((result = pool_submit(&file->shared->server->pool, &writer->check)) < 0)
+		return nfsc_error_set(error, -result, "cannot start a thread");
+	writer->handle_state = HANDLE_CHECKING;
+	return 0;
+}
+
+static int send_due(nfsc_file *file, nfsc_error *error)
+{
+	const struct writer *writer = &file->writer;
+	int result;
+
+	if (writer->pieces.count == 0 || writer->outage.resume_at != 0 ||
+	    writer->handle_state == HANDLE_CHECKING)
+		return 0;
+	if (writer->handle_state == HANDLE_STALE)
+		return start_check(file, error);
+	return (result = send_pieces(file, error)) < 0 ? result : send_commit(file, error);
+}
+
+void writer_exchange(nfsc_file *file)
+{
+	nfsc_error error;
+
+	shared_assert_locked(file->shared);
+	if (take_replies(file, &error) < 0 || send_due(file, &error) < 0)
 		writer_fail(file, &error);
+}
+
+void writer_schedule(nfsc_file *file)
+{
+	struct writer *writer = &file->writer;
+
+	writer->written_at = clock_now();
+	if (writer->pieces.bytes[PIECE_FILLING] == 0)
+		writer->send_at = writer->written_at + SEND_DELAY;
+	if (writer->pieces.count == 0) {
+		writer->commit_at = writer->written_at + COMMIT_DELAY;
+		writer->wants_commit = false;
+	}
+	tend_later(file->shared);
+}
+
+bool writer_tend(nfsc_file *file, const struct tending *tending)
+{
+	struct writer *writer = &file->writer;
+
+	if (!writer_is_dirty(file))
+		return false;
+	if (tending->now >= writer->outage.resume_at)
+		writer->outage.resume_at = 0;
+	if (tending->now >= writer->send_at)
+		pieces_end_filling(&writer->pieces);
+	if (tending->now >= writer->commit_at)
+		writer->wants_commit = true;
+	if (tending->is_short_for_writes && tending->now - writer->written_at >= IDLE_AFTER)
+		writer->flush_serial = file->shared->serial;
+	writer_exchange(file);
+	return writer_is_dirty(file);
 }

@@ -1,7 +1,6 @@
 /* The callers' side of writing: adding bytes when there is room, and waiting for them. */
 #include "file/writer.h"
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "file/file.h"
 
@@ -10,6 +9,7 @@ enum { PIECES_MAX = 1024 };
 
 void writer_init(nfsc_file *file)
 {
+	file->writer.caller.timeout = file->client->caller.timeout;
 	pieces_init(&file->writer.pieces, &file->client->server->writing);
 	if (file->flags & NFSC_FILE_SYNC)
 		file->writer.stability = PROTO_FILE_SYNC;
@@ -19,70 +19,128 @@ void writer_init(nfsc_file *file)
 
 void writer_destroy(nfsc_file *file)
 {
+	struct writer *writer = &file->writer;
+	struct shared_file *shared = file->shared;
+
+	shared_lock(shared);
 	if (writer_is_dirty(file))
 		writer_fail(file, &(nfsc_error){.code = ECANCELED});
+	while (writer->handle_state == HANDLE_CHECKING &&
+	       !pool_withdraw(&shared->server->pool, &writer->check)) {
+		uint64_t seen;
+
+		nfsc_cancel(writer->checker);
+		seen = event_count(&shared->event);
+		shared_unlock(shared);
+		event_wait_uninterrupted(&shared->event, seen);
+		shared_lock(shared);
+	}
+	shared_unlock(shared);
+	nfsc_free(writer->checker);
 }
 
-bool writer_is_dirty(const nfsc_file *file)
+bool writer_any_is_dirty(struct shared_file *shared)
 {
-	const struct writer *writer = &file->writer;
+	nfsc_file *file;
 
-	return writer->pieces.count > 0 || writer->commits[0].call || writer->commits[1].call;
+	LIST_FOREACH (file, &shared->writers, writers_link)
+		if (writer_is_dirty(file))
+			return true;
+	return false;
+}
+
+bool writer_any_is_in_flight(struct shared_file *shared)
+{
+	nfsc_file *file;
+
+	LIST_FOREACH (file, &shared->writers, writers_link) {
+		const size_t *bytes = file->writer.pieces.bytes;
+
+		writer_exchange(file);
+		if (bytes[PIECE_FILLING] + bytes[PIECE_QUEUED] + bytes[PIECE_SENT] > 0)
+			return true;
+	}
+	return false;
+}
+
+uint64_t writer_end(struct shared_file *shared)
+{
+	uint64_t end = shared->size;
+	struct piece *piece;
+	nfsc_file *file;
+
+	LIST_FOREACH (file, &shared->writers, writers_link)
+		TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
+			end = GREATER(end, piece->offset + piece->data.size);
+	return end;
+}
+
+/* The serial of the newest piece in a range, or 0 if there is none. */
+static uint64_t newest_within(nfsc_file *file, uint64_t offset, uint64_t size)
+{
+	uint64_t serial = 0;
+	struct piece *piece;
+
+	TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
+		if (piece_overlaps(piece, offset, size))
+			serial = GREATER(serial, piece->serial);
+	return serial;
 }
 
 bool writer_affects(nfsc_file *file, uint64_t offset, uint64_t size)
 {
+	struct shared_file *shared = file->shared;
 	bool affects;
-	struct piece *piece;
+	nfsc_file *each;
 
-	if (!(file->flags & NFSC_WRITE))
-		return false;
-	pthread_mutex_lock(&file->lock);
+	shared_lock(shared);
 	/* Past the stable size, even a write elsewhere decides where the file ends. */
 	affects = file->writer.failure.code != 0 ||
-	          (writer_is_dirty(file) && offset + size > file->size);
-	TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
-		affects |= piece_overlaps(piece, offset, size);
-	pthread_mutex_unlock(&file->lock);
+	          (offset + size > shared->size && writer_any_is_dirty(shared));
+	LIST_FOREACH (each, &shared->writers, writers_link)
+		affects |= newest_within(each, offset, size) > 0;
+	shared_unlock(shared);
 	return affects;
 }
 
-uint64_t writer_end(nfsc_file *file)
+static int failure_of(const nfsc_file *file, nfsc_error *error)
 {
-	uint64_t end = 0;
-	struct piece *piece;
-
-	pthread_mutex_lock(&file->lock);
-	TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
-		end = GREATER(end, GREATER(file->size, piece->offset + piece->data.size));
-	pthread_mutex_unlock(&file->lock);
-	return end;
+	return file->writer.failure.code != 0 ? fail_again(error, &file->writer.failure)
+	                                      : PROGRESS_DONE;
 }
 
-/* Under the lock: the writer's failure, or else what a caller that cannot go on must do. */
-static int blocked_result(const struct writer *writer, nfsc_error *error)
+/* Under the lock, for a caller that needs this file's calls to end: it waits, or gives up. */
+static int wait_on(nfsc_file *file, int64_t *waits_since, nfsc_error *error)
 {
-	if (writer->failure.code != 0)
-		return fail_again(error, &writer->failure);
-	return writer->handle_state == HANDLE_STALE ? PROGRESS_NEED_THREAD : PROGRESS_WAIT;
+	struct outage *outage = &file->writer.outage;
+
+	if (*waits_since == 0)
+		*waits_since = clock_now();
+	if (*waits_since <= outage->concerns_until)
+		return fail_again(error, &outage->error);
+	if (outage->resume_at != 0) {
+		outage->resume_at = 0;
+		writer_exchange(file);
+	}
+	return PROGRESS_WAIT;
 }
 
-/* Under the lock: whether every write up to `serial` has passed the state `last`. */
-static int await_serial(nfsc_file *file, uint64_t serial, enum piece_state last, nfsc_error *error)
+/* Under the lock: whether each write up to `serial` has passed the state `last`, or has failed. */
+static int await_serial(nfsc_file *file, uint64_t serial, enum piece_state last,
+                        int64_t *waits_since, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	struct piece *piece;
 
 	if (last == PIECE_COMMITTING)
 		writer->flush_serial = GREATER(writer->flush_serial, serial);
-	else if (writer->pieces.bytes[PIECE_FILLING] > 0)
-		pieces_set_state(&writer->pieces, TAILQ_LAST(&writer->pieces.list, piece_list),
-		                 PIECE_QUEUED);
+	else
+		pieces_end_filling(&writer->pieces);
 	writer_exchange(file);
 	TAILQ_FOREACH (piece, &writer->pieces.list, link)
 		if (piece->serial <= serial && piece->state <= last)
-			return blocked_result(writer, error);
-	return writer->failure.code != 0 ? blocked_result(writer, error) : PROGRESS_DONE;
+			return wait_on(file, waits_since, error);
+	return PROGRESS_DONE;
 }
 
 static struct flow_plan plan_of(nfsc_file *file)
@@ -91,25 +149,27 @@ static struct flow_plan plan_of(nfsc_file *file)
 }
 
 /* Under the lock. A file may always have one piece, so that none starves. */
-static int await_room(nfsc_file *file, struct flow_plan plan, nfsc_error *error)
+static int await_room(nfsc_file *file, struct write_request *request, struct flow_plan plan,
+                      nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	const struct pieces *pieces = &writer->pieces;
-	bool is_full;
+	bool has_budget, is_full;
 
 	writer_exchange(file);
-	is_full =
-		pieces->count >= PIECES_MAX || (!budget_has_room(&pieces->flow->budget) &&
-	                                        pieces->count > (pieces->bytes[PIECE_FILLING] > 0));
+	if (!(has_budget = budget_has_room(&pieces->flow->budget)))
+		tend_reclaim(file->shared->server, &pieces->flow->budget);
+	is_full = pieces->count >= PIECES_MAX ||
+	          (!has_budget && pieces->count > (pieces->bytes[PIECE_FILLING] > 0));
 	/* Only a COMMIT frees memory. */
 	if (is_full && pieces->bytes[PIECE_COMMITTING] == 0) {
-		writer->is_short_of_room = true;
+		writer->wants_commit = true;
 		writer_exchange(file);
 	}
-	if (is_full || writer->failure.code != 0 ||
-	    pieces->bytes[PIECE_QUEUED] + pieces->bytes[PIECE_SENT] >= plan.window)
-		return blocked_result(writer, error);
-	return PROGRESS_DONE;
+	if (writer->failure.code == 0 &&
+	    (is_full || pieces->bytes[PIECE_QUEUED] + pieces->bytes[PIECE_SENT] >= plan.window))
+		return wait_on(file, &request->waits_since, error);
+	return failure_of(file, error);
 }
 
 /* Calls the source without the lock. An end of the source shortens the request. */
@@ -137,29 +197,52 @@ static int stage(nfsc_file *file, struct write_request *request, size_t piece_si
 	return 0;
 }
 
-/* Overlapping WRITEs are never in flight together: either might land last. */
+/*
+ * Overlapping WRITEs are never in flight together: either might land last. Another open file's
+ * bytes must even be stable, since it would send them again after a restart.
+ */
+static int await_older(nfsc_file *file, struct write_request *request, nfsc_error *error)
+{
+	uint64_t offset = request->offset + request->done, size = request->staged.size;
+	struct piece *piece;
+	nfsc_file *other;
+
+	LIST_FOREACH (other, &file->shared->writers, writers_link) {
+		uint64_t serial = other == file ? 0 : newest_within(other, offset, size);
+		int result;
+
+		if (serial > 0 &&
+		    (result = await_serial(other, serial, PIECE_COMMITTING, &request->waits_since,
+		                           error)) != PROGRESS_DONE)
+			return result;
+	}
+	TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
+		if (piece->state == PIECE_SENT && piece_overlaps(piece, offset, size))
+			return wait_on(file, &request->waits_since, error);
+	return PROGRESS_DONE;
+}
+
 static int add_staged(nfsc_file *file, struct write_request *request, size_t piece_size,
                       nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	uint64_t offset = request->offset + request->done;
-	struct piece *piece;
+	int result;
 
-	file_assert_locked(file);
-	if (writer->failure.code != 0)
-		return blocked_result(writer, error);
-	TAILQ_FOREACH (piece, &writer->pieces.list, link)
-		if (piece->state == PIECE_SENT &&
-		    piece_overlaps(piece, offset, request->staged.size))
-			return blocked_result(writer, error);
-	request->serial = ++writer->serial;
+	shared_assert_locked(file->shared);
+	if ((result = failure_of(file, error)) < 0 ||
+	    (result = await_older(file, request, error)) != PROGRESS_DONE)
+		return result;
+	request->serial = ++file->shared->serial;
+	writer_schedule(file);
 	if (pieces_add(&writer->pieces, request->staged, offset, request->serial, piece_size) < 0) {
 		/* Older bytes of this range may have been dropped already, so data is lost. */
 		fail_memory(error);
 		writer_fail(file, error);
 		return -ENOMEM;
 	}
-	reader_invalidate(file);
+	shared_note_write(file->shared, 0);
+	request->waits_since = 0;
 	request->done += request->staged.size;
 	return PROGRESS_DONE;
 }
@@ -169,19 +252,19 @@ static int write_piece(nfsc_file *file, struct write_request *request, nfsc_erro
 	struct flow_plan plan = plan_of(file);
 	int result = PROGRESS_DONE;
 
-	pthread_mutex_lock(&file->lock);
+	shared_lock(file->shared);
 	if (request->staged.buffer)
 		writer_exchange(file);
 	else
-		result = await_room(file, plan, error);
-	pthread_mutex_unlock(&file->lock);
+		result = await_room(file, request, plan, error);
+	shared_unlock(file->shared);
 	if (result != PROGRESS_DONE ||
 	    (!request->staged.buffer && (result = stage(file, request, plan.piece, error)) < 0))
 		return result;
-	pthread_mutex_lock(&file->lock);
+	shared_lock(file->shared);
 	if (request->staged.size > 0)
 		result = add_staged(file, request, plan.piece, error);
-	pthread_mutex_unlock(&file->lock);
+	shared_unlock(file->shared);
 	if (result == PROGRESS_DONE)
 		slice_release(&request->staged);
 	return result;
@@ -195,62 +278,57 @@ int writer_advance(nfsc_file *file, struct write_request *request, nfsc_error *e
 		result = write_piece(file, request, error);
 	if (result != PROGRESS_DONE)
 		return result;
-	pthread_mutex_lock(&file->lock);
-	if (file->flags & (NFSC_DATA_SYNC | NFSC_FILE_SYNC)) {
-		result = await_serial(file, request->serial, PIECE_COMMITTING, error);
-	} else if (file->flags & NFSC_DIRECT) {
-		result = await_serial(file, request->serial, PIECE_SENT, error);
-	} else {
-		if (file->writer.pieces.bytes[PIECE_QUEUED] > 0)
-			writer_exchange(file);
-		result = file->writer.failure.code != 0 ? blocked_result(&file->writer, error)
-		                                        : PROGRESS_DONE;
-	}
-	pthread_mutex_unlock(&file->lock);
+	shared_lock(file->shared);
+	if (file->flags & (NFSC_DATA_SYNC | NFSC_FILE_SYNC))
+		result = await_serial(file, request->serial, PIECE_COMMITTING,
+		                      &request->waits_since, error);
+	else if (file->flags & NFSC_DIRECT)
+		result = await_serial(file, request->serial, PIECE_SENT, &request->waits_since,
+		                      error);
+	else if (file->writer.pieces.bytes[PIECE_QUEUED] > 0)
+		writer_exchange(file);
+	if (result == PROGRESS_DONE)
+		result = failure_of(file, error);
+	shared_unlock(file->shared);
 	return result;
 }
 
-int writer_advance_flush(nfsc_file *file, uint64_t *serial, nfsc_error *error)
+static int flush_each(struct shared_file *shared, struct flush *flush, nfsc_error *error)
 {
-	int result;
+	enum piece_state last = flush->kind == FLUSH_TO_SERVER ? PIECE_SENT : PIECE_COMMITTING;
+	int progress = PROGRESS_DONE;
+	nfsc_file *file;
 
-	pthread_mutex_lock(&file->lock);
-	if (*serial == 0 && writer_is_dirty(file))
-		*serial = file->writer.serial;
-	result = await_serial(file, *serial, PIECE_COMMITTING, error);
-	pthread_mutex_unlock(&file->lock);
-	return result;
-}
+	LIST_FOREACH (file, &shared->writers, writers_link) {
+		int result;
 
-void writer_recover(nfsc_file *file)
-{
-	struct writer *writer = &file->writer;
-	nfsc_error error;
-	int result;
-
-	pthread_mutex_lock(&file->lock);
-	if (writer->handle_state == HANDLE_STALE) {
-		writer->handle_state = HANDLE_CHECKING;
-		pthread_mutex_unlock(&file->lock);
-		result = file_find_again(file, file->client, &error);
-		pthread_mutex_lock(&file->lock);
-		writer->handle_state = HANDLE_CHECKED;
-		writer->handle_checked_at = clock_now();
+		if (flush->kind == FLUSH_TO_CLOSE && file != flush->file)
+			continue;
+		result = await_serial(file, flush->serial, last, &flush->waits_since, error);
+		if (result == PROGRESS_DONE &&
+		    (file == flush->file || flush->kind == FLUSH_BEFORE_CHANGE))
+			result = failure_of(file, error);
 		if (result < 0)
-			writer_fail(file, &error);
-		event_raise(&file->event);
+			return result;
+		if (result == PROGRESS_WAIT)
+			progress = result;
 	}
-	pthread_mutex_unlock(&file->lock);
+	return progress;
 }
 
-/* Does what a step that could not finish asked for. False once there is no need. */
-static bool await_step(nfsc_file *file, int progress, uint64_t seen)
+int writer_advance_flush(struct shared_file *shared, struct flush *flush, nfsc_error *error)
 {
-	if (progress == PROGRESS_WAIT)
-		event_wait(&file->event, seen);
-	else if (progress == PROGRESS_NEED_THREAD)
-		writer_recover(file);
-	return progress > PROGRESS_DONE;
+	int result;
+
+	shared_lock(shared);
+	if (!flush->has_begun) {
+		flush->has_begun = true;
+		flush->serial = shared->serial;
+		flush->has_found_writes = writer_any_is_dirty(shared);
+	}
+	result = flush_each(shared, flush, error);
+	shared_unlock(shared);
+	return result;
 }
 
 int writer_write(nfsc_file *file, struct write_request *request, nfsc_error *error)
@@ -259,24 +337,26 @@ int writer_write(nfsc_file *file, struct write_request *request, nfsc_error *err
 	int result;
 
 	do {
-		seen = event_count(&file->event);
+		seen = event_count(&file->shared->event);
 		result = writer_advance(file, request, error);
-	} while (await_step(file, result, seen));
+	} while (result == PROGRESS_WAIT &&
+	         (result = shared_wait(file->shared, file->client, seen, error)) == 0);
 	slice_release(&request->staged);
 	return result;
 }
 
-int writer_flush(nfsc_file *file, const nfsc *waiter, nfsc_error *error)
+int writer_flush(struct shared_file *shared, const nfsc *waiter, struct flush *flush,
+                 nfsc_error *error)
 {
-	uint64_t serial = 0, seen;
-	int result;
+	for (;;) {
+		uint64_t seen = event_count(&shared->event);
+		int result = writer_advance_flush(shared, flush, error);
 
-	do {
-		seen = event_count(&file->event);
-		result = writer_advance_flush(file, &serial, error);
-		if (result > PROGRESS_DONE && waiter != file->client &&
-		    rpc_caller_is_cancelled(&waiter->caller))
-			return fail_errno(error, ECANCELED);
-	} while (await_step(file, result, seen));
-	return result < 0 ? result : serial > 0;
+		if (result != PROGRESS_WAIT)
+			return result;
+		if (flush->kind == FLUSH_TO_CLOSE && !rpc_caller_is_cancelled(&waiter->caller))
+			event_wait_uninterrupted(&shared->event, seen);
+		else if ((result = shared_wait(shared, waiter, seen, error)) < 0)
+			return result;
+	}
 }

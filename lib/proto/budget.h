@@ -9,6 +9,7 @@
 struct budget {
 	size_t limit;
 	atomic_size_t held;
+	atomic_bool is_wanted; /* a file has found no room since idle ones last gave theirs back */
 };
 
 static inline bool budget_has_room(const struct budget *budget)

@@ -3,7 +3,7 @@ API_ON_ANY_SERVER = tests/api/test_acls \
 	tests/api/test_paths tests/api/test_procedures tests/api/test_walks
 API_ON_TEST_SERVER = tests/api/test_addresses tests/api/test_clients tests/api/test_lifetime \
 	tests/api/test_loop tests/api/test_misuse tests/api/test_reading tests/api/test_reports \
-	tests/api/test_odd_servers tests/api/test_writing
+	tests/api/test_odd_servers tests/api/test_sharing tests/api/test_writing
 API_PY_TESTS = tests/api/test_examples.py tests/api/test_interface.py
 
 if HAVE_CHECK
@@ -47,6 +47,8 @@ tests_api_test_reading_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_reading_LDADD = $(API_LIBS)
 tests_api_test_reports_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_reports_LDADD = $(API_LIBS)
+tests_api_test_sharing_CPPFLAGS = $(FIXTURE_CPPFLAGS)
+tests_api_test_sharing_LDADD = $(API_LIBS)
 tests_api_test_walks_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_walks_LDADD = $(API_LIBS)
 tests_api_test_writing_CPPFLAGS = $(FIXTURE_CPPFLAGS)

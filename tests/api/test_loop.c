@@ -108,7 +108,8 @@ START_TEST(transfers_complete_once_and_need_no_thread)
 		int fd = nfsc_loop_fd(loop);
 		transfer_all(true);
 		transfer_all(false);
-		ck_assert(thread_count() <= threads && nfsc_loop_fd(loop) == fd);
+		/* The upkeep of open files may start one, and another while that goes idle. */
+		ck_assert(thread_count() <= threads + 2 && nfsc_loop_fd(loop) == fd);
 		GIVES(nfsc_loop_dispatch(loop, &why), 0);
 		end();
 		fixture_assert_holds("file", bytes, REQUESTS * BLOCK);
@@ -286,21 +287,20 @@ START_TEST(freeing_completes_all_that_is_outstanding)
 	fixture_fault("READ nth=1 status=STALE");
 	fixture_fault("nfs after=1 drop=call");
 	start(0, false, 0);
-	fixture_wait_for("READ", 1);
-	for (size_t i = 1; i < 8; i++)
-		start(i, i > 4, i * BLOCK);
 	while (thread_count() == threads) { /* until the first read is being recovered */
 		ck_assert_int_eq(poll(&(struct pollfd){nfsc_loop_fd(loop), POLLIN, 0}, 1, 5000), 1);
 		GIVES(nfsc_loop_dispatch(loop, &why), 0);
 	}
+	for (size_t i = 1; i < 8; i++)
+		start(i, i > 4, i * BLOCK);
 	ck_assert_int_gt(nfsc_loop_submit(loop, linger, try_to_go_on, &requests[8], &why), 0);
 	ck_assert_int_eq(sem_wait(&begun), 0);
 	free_loop();
 	for (size_t i = 0; i <= 8; i++)
 		ck_assert(requests[i].completions == 1 &&
 		          requests[i].result == (i < 8 ? -ECANCELED : 42));
-	assert_thread_count(threads);
 	nfsc_abandon(file);
+	assert_thread_count(threads);
 }
 
 START_TEST(a_loop_fails_in_a_child)
