@@ -137,6 +137,9 @@ void nfsc_free(nfsc *client);
 void nfsc_cancel(nfsc *client);
 void nfsc_resume(nfsc *client);
 
+/* The client's version of NFS: 3, 41 or 42. It asks the server if none is chosen yet. */
+int nfsc_get_version(nfsc *client, nfsc_error *error);
+
 /* Totals for a client and all views that share its connections. */
 typedef struct nfsc_counters {
 	uint64_t calls;

@@ -14,6 +14,7 @@ include lib/rpc/local.mk
 include lib/rpc/tls/local.mk
 include lib/proto/local.mk
 include lib/nfs3/local.mk
+include lib/nfs4/local.mk
 include lib/config/local.mk
 include lib/client/local.mk
 include lib/names/local.mk
@@ -23,9 +24,9 @@ include lib/api/local.mk
 include lib/rpc/gss/local.mk
 
 # rpcgen builds a header's guard from the name that it is given, so it runs beside its input.
-RPC_DEFINITIONS = lib/xdr/mount3.x lib/xdr/nfs3.x lib/xdr/nfsacl3.x
-RPC_INCLUDES = lib/xdr/mount3_x.h lib/xdr/nfs3_x.h lib/xdr/nfsacl3_x.h
-RPC_CODECS = lib/xdr/mount3_x.c lib/xdr/nfs3_x.c lib/xdr/nfsacl3_x.c
+RPC_DEFINITIONS = lib/xdr/mount3.x lib/xdr/nfs3.x lib/xdr/nfs4.x lib/xdr/nfsacl3.x
+RPC_INCLUDES = lib/xdr/mount3_x.h lib/xdr/nfs3_x.h lib/xdr/nfs4_x.h lib/xdr/nfsacl3_x.h
+RPC_CODECS = lib/xdr/mount3_x.c lib/xdr/nfs3_x.c lib/xdr/nfs4_x.c lib/xdr/nfsacl3_x.c
 nodist_lib_libcodecs_la_SOURCES = $(RPC_INCLUDES) $(RPC_CODECS)
 lib_libcodecs_la_CPPFLAGS = $(LIB_CPPFLAGS)
 lib_libcodecs_la_CFLAGS = -std=c11

@@ -10,20 +10,76 @@
 
 static int try_name(nfsc *client, char *detail, nfsc_error *error)
 {
-	return rpc_probe_addresses(client->server->backend.engine, detail, PROTO_DETAIL_SIZE,
-	                           error);
+	return rpc_probe_addresses(server_backend(client->server)->engine, detail,
+	                           PROTO_DETAIL_SIZE, error);
+}
+
+static int clean_location(const nfsc *client, char path[PATH_LIMIT + 2], nfsc_error *error)
+{
+	if (strlen(client->server->location->path) > PATH_LIMIT)
+		return path_fail_too_long(error);
+	memcpy(path, "/", sizeof "/");
+	path_extend(path, client->server->location->path);
+	return 0;
+}
+
+int nfsc_get_version(nfsc *client, nfsc_error *error)
+{
+	char path[PATH_LIMIT + 2];
+	struct proto_route route;
+	nfsc_error failure;
+	int result;
+
+	if (!client)
+		return FAIL_MISUSE(error);
+	route = client_route(client, NULL);
+	if ((result = client_check(client, &failure)) == 0 &&
+	    (result = clean_location(client, path, &failure)) == 0)
+		result = version_get(&client->server->version, &route, path, &failure);
+	return error_report(result, &failure, error);
+}
+
+/* Without a choice, NFSv3's steps show what is wrong. */
+static void choose_version(nfsc *client)
+{
+	struct proto_route route = client_route(client, NULL);
+	char path[PATH_LIMIT + 2];
+	nfsc_error ignored;
+
+	if (client_check(client, &ignored) == 0 && clean_location(client, path, &ignored) == 0)
+		version_settle(&client->server->version, &route, path, &ignored);
+}
+
+/* Whether exports are entered by look-ups, as in NFSv4, and not mounted. */
+static bool has_one_root(nfsc *client)
+{
+	return !server_backend(client->server)->ops->is_root;
 }
 
 /* The root of the export that holds the location, whose clean form it leaves in `path`. */
 static int find_root(nfsc *client, char path[PATH_LIMIT + 2], struct proto_root *root,
                      nfsc_error *error)
 {
+	int result = clean_location(client, path, error);
+	nfsc_node *node;
+
 	*root = (struct proto_root){0};
-	if (strlen(client->server->location->path) > PATH_LIMIT)
-		return path_fail_too_long(error);
-	memcpy(path, "/", sizeof "/");
-	path_extend(path, client->server->location->path);
-	return client_find_root(client, path, PROTO_ROOT_DISCOVER, root, error);
+	if (result < 0 ||
+	    (result = client_find_root(client, path, PROTO_ROOT_DISCOVER, root, error)) < 0 ||
+	    !has_one_root(client))
+		return result;
+	/* The deepest part of the path that can be found is in it. */
+	while (!(node = nfsc_lookup(client, NULL, path, 0, NULL, error))) {
+		char *slash = strrchr(path, '/');
+
+		if (!path[1] || (error->code != ENOENT && error->code != ENOTDIR &&
+		                 (error->code != EACCES || !nfsc_error_is_answer(error))))
+			return error_result(error->code);
+		slash[slash == path] = '\0';
+	}
+	*root = (struct proto_root){.export = node->mount, .handle = node->handle};
+	nfsc_node_unref(node);
+	return 0;
 }
 
 static int try_export(nfsc *client, char *detail, nfsc_error *error)
@@ -32,10 +88,15 @@ static int try_export(nfsc *client, char *detail, nfsc_error *error)
 	struct proto_root root;
 	int result = find_root(client, path, &root, error);
 
-	if (result == 0)
-		snprintf(detail, PROTO_DETAIL_SIZE,
-		         root.export ? "mounted %s" : "%s is above the exports",
-		         root.export ? root.export->path : path);
+	if (result < 0 && has_one_root(client) && error->kind == NFSC_KIND_DENIED) {
+		snprintf(detail, PROTO_DETAIL_SIZE, "refused; the next steps say why");
+		return 0;
+	}
+	if (result == 0 && !root.export)
+		snprintf(detail, PROTO_DETAIL_SIZE, "%.200s is above the exports", path);
+	else if (result == 0)
+		snprintf(detail, PROTO_DETAIL_SIZE, "%s %s",
+		         has_one_root(client) ? "entered" : "mounted", root.export->path);
 	return result;
 }
 
@@ -61,7 +122,7 @@ static int touch_root(nfsc *client, uint32_t *flavor, bool *is_offered, nfsc_err
 		return result;
 	for (uint32_t i = 0; i < root.export->flavors.count; i++)
 		*is_offered |= root.export->flavors.items[i] == route.flavor;
-	return route.ops->getattr(&route, &root.handle, &attrs, error);
+	return result < 0 ? result : route.ops->getattr(&route, &root.handle, &attrs, error);
 }
 
 static uint32_t source_port(nfsc *client)
@@ -169,6 +230,8 @@ int nfsc_diagnose(nfsc *client, size_t index, nfsc_step *step, nfsc_error *error
 
 	if (!client || !step)
 		return FAIL_MISUSE(error);
+	if (index == 1)
+		choose_version(client);
 	route = client_route(client, NULL);
 	for (own = route.ops->first_steps; own->name && index > 1; own++)
 		index--;

@@ -29,7 +29,7 @@ static void begin_sized(struct exchange *x, nfsc *client, uint32_t flags, void *
 	if (!client || !reply || flags > NFSC_NFS3_SINGLE_TRY)
 		x->result = FAIL_USAGE(&x->error,
 		                       "the client or the reply is null, or a flag is unknown");
-	else if (client->server->backend.ops != &nfs3_ops)
+	else if (server_backend(client->server)->ops != &nfs3_ops)
 		x->result = FAIL(&x->error, ENOTSUP, "this client does not use NFSv3");
 	else
 		x->result = client_check(client, &x->error);
@@ -75,7 +75,7 @@ static bool start(struct exchange *x, struct nfs_request request)
 
 	if (x->result < 0)
 		return false;
-	server = &x->client->server->backend;
+	server = server_backend(x->client->server);
 	latest = ((struct nfs_server *)server->state)->latest;
 	route = client_route(x->client, latest ? &latest->export : &server->unknown);
 	request.single_try = x->flags & NFSC_NFS3_SINGLE_TRY;
@@ -243,7 +243,8 @@ int nfsc_nfs3_write(nfsc *client, const nfsc_handle *file, uint32_t flags, const
 	require(&x, buffer && count <= PROTO_TRANSFER_MAX && stability <= NFSC_NFS3_FILE_SYNC);
 	arguments.file = handle_of(&x, file);
 	if (x.result == 0 &&
-	    slice_allocate(&payload, rpc_engine_buffers(client->server->backend.engine), count) < 0)
+	    slice_allocate(&payload, rpc_engine_buffers(server_backend(client->server)->engine),
+	                   count) < 0)
 		x.result = fail_memory(&x.error);
 	if (x.result == 0)
 		memcpy(payload.bytes, buffer, count);

@@ -4,4 +4,5 @@ lib_libcore_la_SOURCES += \
 	lib/client/node.c lib/client/node.h \
 	lib/client/roots.c lib/client/roots.h \
 	lib/client/server.c lib/client/server.h \
+	lib/client/version.c lib/client/version.h \
 	lib/client/writers.c lib/client/writers.h

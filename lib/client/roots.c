@@ -40,11 +40,12 @@ int client_find_root(nfsc *client, const char *path, enum proto_search search,
                      struct proto_root *root, nfsc_error *error)
 {
 	struct proto_route route = client_route(client, NULL);
-	int result = route.ops->root(&route, path, PROTO_ROOT_KNOWN, root, error);
+	int result =
+		version_root(&client->server->version, &route, path, PROTO_ROOT_KNOWN, root, error);
 
 	if (result < 0 || root->export || (result = enter_gate(&client->gate, error)) < 0)
 		return result;
-	result = route.ops->root(&route, path, search, root, error);
+	result = version_root(&client->server->version, &route, path, search, root, error);
 	leave_gate(&client->gate, result, error);
 	return result;
 }
@@ -61,7 +62,7 @@ int nfsc_get_export(nfsc *client, size_t index, const nfsc_export **item, nfsc_e
 		return FAIL_MISUSE(error);
 	route = client_route(client, NULL);
 	if ((result = client_check(client, &failure)) < 0 ||
-	    (result = exports_of(&route, &exports, &failure)) < 0)
+	    (result = version_exports(&client->server->version, &route, &exports, &failure)) < 0)
 		return error_report(result, &failure, error);
 	if (exports->is_missing)
 		return FAIL(error, ENOTSUP, "the server gives no export list");

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "config/location.h"
-#include "nfs3/ops.h"
 
 #include <stdlib.h>
 
@@ -37,7 +36,7 @@ void server_unref(struct server *server)
 	if (atomic_fetch_sub(&server->references, 1) != 1 || server_is_inherited(server))
 		return;
 	pool_destroy(&server->pool);
-	proto_server_close(&server->backend);
+	version_close(&server->version);
 	cache_destroy(&server->cache);
 	nfsc_options_free(server->options);
 	nfsc_location_free(server->location);
@@ -48,6 +47,7 @@ static int configure(struct server *server, const char *location, const nfsc_opt
                      nfsc_error *error)
 {
 	struct settings *settings = &server->settings;
+	struct proto_server model;
 
 	if (!(server->location = nfsc_location_parse(location, error)) ||
 	    !(server->options = nfsc_options_new(error)) ||
@@ -56,14 +56,14 @@ static int configure(struct server *server, const char *location, const nfsc_opt
 	    options_read(server->options, settings, error) < 0)
 		return -1;
 	settings->rpc.host = server->location->host;
-	server->backend = (struct proto_server){.ops = &nfs3_ops,
-	                                        .settings = &settings->rpc,
-	                                        .nfs_port = settings->nfs_port,
-	                                        .mount_port = settings->mount_port,
-	                                        .export_path = settings->export_path,
-	                                        .observer = &server->writers.observer,
-	                                        .user = server->location->user};
-	return proto_server_open(&server->backend) < 0 ? fail_memory(error) : 0;
+	model = (struct proto_server){.settings = &settings->rpc,
+	                              .nfs_port = settings->nfs_port,
+	                              .mount_port = settings->mount_port,
+	                              .export_path = settings->export_path,
+	                              .observer = &server->writers.observer,
+	                              .user = server->location->user};
+	return version_open(&server->version, &model, settings->version) < 0 ? fail_memory(error)
+	                                                                     : 0;
 }
 
 struct server *server_new(const char *location, const nfsc_options *options, nfsc_error *error)

@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "client/cache.h"
+#include "client/version.h"
 #include "client/writers.h"
 #include "config/options.h"
 #include "proto/flow.h"
@@ -14,7 +15,11 @@ struct server {
 	nfsc_location *location;
 	nfsc_options *options;
 	struct settings settings;
-	struct proto_server backend;
+	union {
+		struct version version;
+		struct proto_server
+			backend; /* only for its engine, until lib/file uses server_backend */
+	};
 	struct pool pool;
 	struct cache cache;
 	struct flow reading, writing;
@@ -25,7 +30,7 @@ struct server {
 /* It may change until the version is chosen, so do not keep it across the first call. */
 static inline struct proto_server *server_backend(struct server *server)
 {
-	return &server->backend;
+	return version_backend(&server->version);
 }
 
 /* Does no I/O. */

@@ -20,8 +20,17 @@ static const struct word answers[] = {{"no", RESVPORT_NO},     {"0", RESVPORT_NO
 static const struct word flavors[] = {{"sys", FLAVOR_SYS},     {"none", FLAVOR_NONE},
                                       {"krb5", FLAVOR_KRB5},   {"krb5i", FLAVOR_KRB5I},
                                       {"krb5p", FLAVOR_KRB5P}, {NULL, 0}};
-static const struct word transports[] = {
-	{"none", XPRTSEC_NONE}, {"tls", XPRTSEC_TLS}, {"mtls", XPRTSEC_MTLS}, {NULL, 0}};
+static const struct word transports[] = {{"none", XPRTSEC_NONE},
+                                         {"tls", XPRTSEC_TLS},
+                                         {"mtls", XPRTSEC_MTLS},
+                                         {"tunnel", XPRTSEC_TUNNEL},
+                                         {NULL, 0}};
+static const struct word versions[] = {{"auto", VERSION_AUTO},
+                                       {"3", VERSION_3},
+                                       {"4", VERSION_4},
+                                       {"4.1", 41},
+                                       {"4.2", 42},
+                                       {NULL, 0}};
 
 const char *options_flavor_name(uint32_t flavor)
 {
@@ -167,8 +176,7 @@ static bool read_timeo(const char *value, void *field)
 
 static bool read_version(const char *value, void *field)
 {
-	(void)field;
-	return strcmp(value, "3") == 0;
+	return find_word(versions, value, field);
 }
 
 static bool ignore(const char *value, void *field)
@@ -202,13 +210,14 @@ const struct option_spec option_table[OPTION_COUNT] = {
 	{"maxentries", read_count, AT(entries_max), "a number from 1 to 4294967295"},
 	{"readonly", read_switch, AT(view.readonly), "yes or no"},
 	{"sec", read_flavor, AT(view.flavor), "sys, none, krb5, krb5i or krb5p"},
-	{"xprtsec", read_transport, AT(rpc.tls.mode), "none, tls or mtls"},
+	{"xprtsec", read_transport, AT(rpc.tls.mode), "none, tls, mtls or tunnel"},
 	{"cafile", read_text, AT(rpc.tls.ca_file), "a file's path"},
 	{"cert", read_text, AT(rpc.tls.certificate_file), "a file's path"},
 	{"key", read_text, AT(rpc.tls.key_file), "a file's path"},
 	{"servername", read_text, AT(rpc.tls.server_name), "a host name or an address"},
+	{"version", read_version, AT(version), "auto, 3, 4, 4.1 or 4.2"},
 	/* The rest, and timeo, keep URLs that were written for libnfs working. */
-	{"version", read_version, 0, "3: this client speaks only NFSv3, not NFSv4"},
+
 	{"readdir-buffer", read_page_size, AT(page_size), SIZE},
 	{"retrans", ignore, 0, ""},
 	{"autoreconnect", ignore, 0, ""},
@@ -224,6 +233,8 @@ const struct option_spec *option_find(const char *key)
 {
 	if (strcasecmp(key, "port") == 0)
 		key = "nfsport";
+	if (strcasecmp(key, "vers") == 0 || strcasecmp(key, "nfsvers") == 0)
+		key = "version";
 	for (size_t i = 0; i < OPTION_COUNT; i++)
 		if (strcasecmp(option_table[i].key, key) == 0)
 			return &option_table[i];
@@ -238,8 +249,7 @@ const char *option_advice(const char *key)
 	} of_mount[] = {{"ro", "write readonly"},
 	                {"noresvport", "write resvport=no"},
 	                {"hard", "write timeout=0 to wait for ever"},
-	                {"vers", needless},
-	                {"nfsvers", needless},
+
 	                {"rw", needless},
 	                {"soft", needless},
 	                {"tcp", needless},

@@ -7,6 +7,9 @@
 
 #define FLAVOR_ANY UINT32_MAX
 
+/* Of the option version. Those with a minor version are 41 and 42. */
+enum { VERSION_AUTO = 0, VERSION_3 = 3, VERSION_4 = 4 };
+
 /* What a view may change. */
 struct view_settings {
 	int64_t timeout;
@@ -24,6 +27,7 @@ struct settings {
 	uint16_t nfs_port, mount_port;
 	uint32_t read_size, write_size, page_size; /* 0: tuned */
 	uint32_t entries_max;
+	uint32_t version;
 };
 
 /* Starts from the defaults, which include this process's identity. */

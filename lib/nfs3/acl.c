@@ -197,6 +197,11 @@ int nfs3_set_acl(const struct proto_route *route, const struct proto_file *file,
 
 	if (nfs_server_of(route)->lacks_acls)
 		return fail_unsupported(error);
+	if (acl->model != NFSC_ACL_POSIX) {
+		error_format(error, ENOTSUP, "NFSv3 cannot hold an NFSv4 ACL");
+		error_hint(error, "version=4 can, if the server has that");
+		return -ENOTSUP;
+	}
 	if (file->attrs.type == NFSC_TYPE_DIRECTORY)
 		arguments.mask |= NFSACL3_DEFAULT;
 	if (slice_allocate(&request.payload, rpc_engine_buffers(route->server->engine),

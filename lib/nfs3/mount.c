@@ -37,7 +37,9 @@ static int explain_absence(const struct proto_route *route, nfsc_error *error)
 	    error->code != EHOSTUNREACH &&
 	    nfs_run(&probe, NFS_NULL, NULL, NULL, NULL, &answer) < 0 &&
 	    answer.protocol == NFSC_PROTOCOL_RPC && answer.status == PROG_MISMATCH)
-		error_hint(error, "%s; turn on NFSv3 and mountd there", answer.message);
+		error_hint(error,
+		           "%s; use version=4 and no mountport, or turn on NFSv3 and mountd there",
+		           answer.message);
 	else if (error->protocol == NFSC_PROTOCOL_RPC && error->status == PROG_UNAVAIL)
 		error_hint(error, "start mountd and rpcbind on the server, or give mountd's port "
 		                  "as the option mountport");

@@ -1,6 +1,7 @@
 #include "proto/acl.h"
 
 #include "base/error.h"
+#include "proto/acl4.h"
 
 #include <stdlib.h>
 
@@ -92,8 +93,10 @@ int acl_copy(const nfsc_acl *acl, nfsc_acl **copy, nfsc_error *error)
 	nfsc_acl *sorted;
 	int result;
 
+	if (acl->model == NFSC_ACL_NFS4)
+		return acl4_copy(acl, copy, error);
 	if (acl->model != NFSC_ACL_POSIX || (acl->count > 0 && !acl->entries))
-		return FAIL_USAGE(error, "the ACL is not a POSIX one, or its entries are null");
+		return FAIL_USAGE(error, "the ACL has an unknown model, or its entries are null");
 	if (acl->count > 2 * ACL_ENTRIES_MAX)
 		return FAIL_USAGE(error, "the ACL has more than %d entries", ACL_ENTRIES_MAX);
 	for (uint32_t i = 0; i < acl->count; i++)
@@ -132,12 +135,13 @@ int acl_add_mode(nfsc_acl **acl, uint32_t mode, nfsc_error *error)
 
 bool acl_has_access(const nfsc_acl *acl)
 {
-	return acl->count > 0 && acl->entries[0].flags == 0;
+	return acl->model == NFSC_ACL_NFS4 || (acl->count > 0 && acl->entries[0].flags == 0);
 }
 
 bool acl_has_default(const nfsc_acl *acl)
 {
-	return acl->count > 0 && acl->entries[acl->count - 1].flags != 0;
+	return acl->model == NFSC_ACL_POSIX && acl->count > 0 &&
+	       acl->entries[acl->count - 1].flags != 0;
 }
 
 /* Before the entry for others comes the mask or, without one, the owning group. */

@@ -3,5 +3,6 @@
 
 int nfsc_error_is_answer(const nfsc_error *error)
 {
-	return error && error->protocol == NFSC_PROTOCOL_NFS3;
+	return error &&
+	       (error->protocol == NFSC_PROTOCOL_NFS3 || error->protocol == NFSC_PROTOCOL_NFS4);
 }

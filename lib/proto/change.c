@@ -34,6 +34,13 @@ int change_check(const nfsc_change *change, bool may_guard, nfsc_error *error)
 	    is_bad_time(set & NFSC_SET_MTIME, change->mtime) ||
 	    is_bad_time(set & NFSC_SET_IF_CTIME, change->if_ctime))
 		return FAIL_USAGE(error, "a time's nanoseconds are out of range");
+	if (((set & NFSC_SET_UID) && change->uid == NFSC_ID_UNKNOWN) ||
+	    ((set & NFSC_SET_GID) && change->gid == NFSC_ID_UNKNOWN)) {
+		error_format(error, EINVAL, "the owner or group has no account on this machine");
+		error_hint(error, "NFSv4 gave it as a name; add that account here, or have the "
+		                  "server send numbers");
+		return -EINVAL;
+	}
 	return 0;
 }
 

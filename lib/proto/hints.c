@@ -70,7 +70,8 @@ void proto_hint_at_identity(nfsc_error *error, const struct proto_route *route, 
 		[XPRTSEC_NONE] = "; or the export may need TLS (xprtsec=tls)",
 		[XPRTSEC_TLS] =
 			"; or the export may need a client certificate (xprtsec=mtls), or no TLS",
-		[XPRTSEC_MTLS] = "; or the export may not allow TLS"};
+		[XPRTSEC_MTLS] = "; or the export may not allow TLS",
+		[XPRTSEC_TUNNEL] = ""};
 	const struct rpc_auth *auth = route->auth;
 	const struct proto_server *server = route->server;
 	/* Once the server has accepted a call, the transport is not in doubt. */

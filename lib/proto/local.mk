@@ -1,5 +1,6 @@
 lib_libcore_la_SOURCES += \
 	lib/proto/acl.c lib/proto/acl.h \
+	lib/proto/acl4.c lib/proto/acl4.h \
 	lib/proto/answer.c \
 	lib/proto/budget.h \
 	lib/proto/change.c lib/proto/change.h \

@@ -7,8 +7,7 @@
 
 int proto_server_open(struct proto_server *server)
 {
-	if (!(server->engine = rpc_engine_new(server->settings)) ||
-	    server->ops->connect(server) < 0 || !(server->anonymous = rpc_auth_new(NULL)) ||
+	if (server->ops->connect(server) < 0 || !(server->anonymous = rpc_auth_new(NULL)) ||
 	    (server->user && !(server->unproven = rpc_auth_new_unproven(server->user))))
 		return -ENOMEM;
 	for (uint32_t i = 0; i < KERBEROS_FLAVORS; i++)
@@ -20,10 +19,10 @@ int proto_server_open(struct proto_server *server)
 
 void proto_server_close(struct proto_server *server)
 {
-	if (!server->engine)
+	if (!server->ops)
 		return;
 	server->ops->disconnect(server);
-	rpc_engine_free(server->engine);
+
 	exports_free(server->exports);
 	rpc_auth_unref(server->anonymous);
 	rpc_auth_unref(server->unproven);

@@ -38,6 +38,7 @@ struct proto_server {
 	const struct rpc_settings *settings;
 	struct proto_observer *observer; /* may be NULL */
 	uint16_t nfs_port, mount_port;   /* 0 unless given */
+	uint32_t minor_version;          /* of NFSv4, or 0 for the best */
 	const char *export_path;         /* the option, or NULL */
 	const char *user;                /* whom the URL names, or NULL */
 	struct rpc_engine *engine;
@@ -48,6 +49,7 @@ struct proto_server {
 	struct rpc_auth *anonymous, *kerberos[KERBEROS_FLAVORS];
 	struct rpc_auth *unproven; /* NULL without a user */
 	_Atomic enum { TICKET_UNKNOWN, TICKET_ABSENT, TICKET_PRESENT } ticket;
+	atomic_bool is_fallback;  /* NFSv3 was tried first, and may have other paths */
 	atomic_bool has_accepted; /* a call from this kind of source port */
 };
 
@@ -68,7 +70,10 @@ struct proto_route {
 	struct rpc_auth *auth;
 };
 
-/* Set the members up to `user` first. No I/O. Returns 0 or -ENOMEM; close it either way. */
+/*
+ * Set the members up to `engine` first. No I/O. Returns 0 or -ENOMEM. Close it either way, once the
+ * engine is freed.
+ */
 int proto_server_open(struct proto_server *server);
 void proto_server_close(struct proto_server *server);
 /* The same caller's route to another export. */

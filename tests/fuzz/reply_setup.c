@@ -22,7 +22,9 @@ static const struct proto_route *route(void)
 	                                   .readonly = false};
 
 	if (!route.auth)
-		REQUIRE((route.auth = rpc_auth_new(NULL)) && proto_server_open(&server) == 0);
+		REQUIRE((route.auth = rpc_auth_new(NULL)) &&
+		        (server.engine = rpc_engine_new(server.settings)) &&
+		        proto_server_open(&server) == 0);
 	return &route;
 }
 
