@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the launchers of real servers share.
 PATH=$PATH:/usr/sbin:/sbin
+export NFS_VERSIONS=${NFS_VERSIONS:-3}
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -25,6 +26,7 @@ isolate() {
 		return
 	fi
 	[[ $# -ge 2 && -d $1 ]] || die "usage: ${0##*/} DIR COMMAND [ARG...]"
+	[[ $NFS_VERSIONS =~ ^(3|4|3,4)$ ]] || die "NFS_VERSIONS must be 3, 4 or 3,4"
 	((EUID == 0)) || die "needs root"
 	require ip setpriv unshare
 	"${unshare[@]}" true || die "cannot create namespaces"

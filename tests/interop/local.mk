@@ -4,7 +4,7 @@ INTEROP_FILES = $(srcdir)/tests/interop/test_*.py
 check_LTLIBRARIES += tests/interop/libxstate.la
 tests_interop_libxstate_la_SOURCES = tests/interop/uml-xstate.c
 
-# SERVERS picks the servers, and CASES the Python cases.
+# SERVERS picks the servers, NFS_VERSIONS their versions, and CASES the Python cases.
 .PHONY: check-interop
 check-interop: all
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(check_LTLIBRARIES) $(check_PROGRAMS)
@@ -16,5 +16,5 @@ clean-interop:
 	rm -rf tests/interop/logs
 
 EXTRA_DIST += $(INTEROP_FILES) tests/interop/knfsd-init tests/interop/launcher.sh \
-	tests/interop/real.py tests/interop/run tests/interop/sample.py tests/interop/with-ganesha \
-	tests/interop/with-knfsd
+	tests/interop/run tests/interop/with-ganesha tests/interop/with-knfsd tests/support/real.py \
+	tests/support/sample.py

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from acls import acl_of, set_acl
 from harness import BUILD, MIB, archive, differing, snapshot
-from real import RealCase
+from real import VERSION, RealCase
 
 ONE_USER = "u::rw-,u:4002:rw-,g::---,m::rw-,o::---"
 SHUT_OUT = "u::rw-,u:4002:---,g::r--,m::r--,o::r--"
@@ -100,13 +100,8 @@ if os.environ["NFSC_TEST_SERVER"] == "ganesha":
             self.assertEqual([(self.local / "back" / name).stat().st_mode & 0o777
                               for name in ("one-user", "d/shut-out", "d/plain")], [0o600, 0o600, 0o644])
 
-if os.environ["NFSC_TEST_SERVER"] == "knfsd":
-    class Linux(TreeCase):
-        def there(self, command: str) -> str:
-            """Runs a command on the server, in the exported directory."""
-            return subprocess.run([os.environ["KNFSD_SHELL"], command], check=True, stdout=subprocess.PIPE,
-                                  text=True).stdout.strip()
-
+if os.environ["NFSC_TEST_SERVER"] == "knfsd" and VERSION == 3:
+    class PosixAcls(TreeCase):
         def test_acls_go_up_across_and_down(self):
             tree = self.plant_acls()
             self.there(f"mkdir {self.own}; setfacl -dm u:4003:rwx {self.own}")
@@ -118,12 +113,6 @@ if os.environ["NFSC_TEST_SERVER"] == "knfsd":
                              "user::rw-,user:4002:rw-,group::---,mask::rw-,other::---")
             self.tool("nfstool", "diff", tree, self.url(f"{self.own}/across"))
 
-        def test_a_replaced_file_keeps_its_access(self):
-            self.there(f"echo old >{self.own}; chown 4001:5001 {self.own}; setfacl -m u:4002:-,o:r {self.own}")
-            before = self.there(f"getfacl -n {self.own}")
-            self.tool("nfscp", "-", self.url(self.own), stdin=b"new")
-            self.assertEqual(self.there(f"getfacl -n {self.own}; cat {self.own}"), f"{before}\n\nnew")
-
         def test_a_local_disk_without_acls(self):
             self.tool("nfscp", "-a", self.plant_acls(), self.url(self.own))
             disk = self.directory("disk")
@@ -132,6 +121,14 @@ if os.environ["NFSC_TEST_SERVER"] == "knfsd":
             self.assertIn("--no-acls", self.fails(1, "nfscp", *MIRROR, self.url(self.own), disk))
             self.assertEqual([(disk / name).stat().st_mode & 0o777 for name in ("one-user", "d/shut-out")],
                              [0o600, 0o600])
+
+if os.environ["NFSC_TEST_SERVER"] == "knfsd":
+    class Linux(RealCase):
+        def test_a_replaced_file_keeps_its_access(self):
+            self.there(f"echo old >{self.own}; chown 4001:5001 {self.own}; setfacl -m u:4002:-,o:r {self.own}")
+            before = self.there(f"getfacl -n {self.own}")
+            self.tool("nfscp", "-", self.url(self.own), stdin=b"new")
+            self.assertEqual(self.there(f"getfacl -n {self.own}; cat {self.own}"), f"{before}\n\nnew")
 
         def add_export(self, options: str) -> str:
             """Exports the case's own directory a second time."""

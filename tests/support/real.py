@@ -1,8 +1,12 @@
 """The base of the tests on real servers, which run as root inside a launcher such as with-ganesha."""
 import os
+import subprocess
 from urllib.parse import quote, urlsplit
 
 from harness import ToolCase
+
+# What a URL gets that names no version.
+VERSION = 4 if os.environ.get("NFS_VERSIONS") == "4" else 3
 
 
 class RealCase(ToolCase):
@@ -19,3 +23,8 @@ class RealCase(ToolCase):
 
     def url(self, path: str) -> str:
         return f"{self.export}/{quote(path)}"
+
+    def there(self, command: str) -> str:
+        """Runs a command on the kernel's server, in the exported directory."""
+        return subprocess.run([os.environ["KNFSD_SHELL"], command], check=True, stdout=subprocess.PIPE,
+                              text=True).stdout.strip()
