@@ -38,7 +38,8 @@ static double now(void)
 
 static nfsc_file *open_file(nfsc *client, const char *path)
 {
-	nfsc_file *file = nfsc_open(client, NULL, path, source ? CREATING : NFSC_READ | NFSC_SEQUENTIAL, 0644, &error);
+	nfsc_file *file = nfsc_open(client, NULL, path,
+	                            source ? CREATING : NFSC_READ | NFSC_SEQUENTIAL, 0644, &error);
 	check(file ? 0 : -1);
 	return file;
 }

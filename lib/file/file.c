@@ -172,7 +172,13 @@ static int exchange_attrs(nfsc_file *file, nfsc *client, const nfsc_change *chan
 
 int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *error)
 {
-	return exchange_attrs(file, client, NULL, attrs, error);
+	int64_t started_at = clock_now();
+	int result = exchange_attrs(file, client, NULL, attrs, error);
+
+	/* A handle that was renewed may lead the observer to another shared state. */
+	if (result == 0)
+		file_note_attrs(file, attrs, started_at);
+	return result;
 }
 
 int file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error)

@@ -55,7 +55,7 @@ void file_note_attrs(nfsc_file *file, const nfsc_attrs *attrs, int64_t started_a
 
 /* After a stale handle: goes on only if the same file, unchanged, is found at its path. */
 int file_find_again(nfsc_file *file, nfsc *client, nfsc_error *error);
-/* Fetches attributes, which reach the shared state as those of any reply do. */
+/* Fetches attributes, and notes them. */
 int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *error);
 /* Gives attributes whose size counts the writes that have yet to reach the server. */
 int file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error);

@@ -4,6 +4,8 @@
 #include <pthread.h>
 
 enum { APPENDERS = 4, LINES = 50 };
+/* Together, either kind asks for more than the budget. */
+enum { IDLE_READERS = 300, IDLE_WRITERS = 48 };
 
 static void put(nfsc_file *file, const char *text)
 {
@@ -69,7 +71,8 @@ START_TEST(a_refusal_or_an_abandon_costs_no_other_file_its_writes)
 {
 	nfsc *client = client_with(NULL);
 	nfsc_file *mine = create_file(client, "file", 0);
-	nfsc_file *denied = open_file(view_with(client, "uid=4242,gid=4242"), "file", NFSC_WRITE | NFSC_UNCHECKED);
+	nfsc_file *denied = open_file(view_with(client, "uid=4242,gid=4242"), "file",
+	                              NFSC_WRITE | NFSC_UNCHECKED);
 	nfsc_file *dropped = create_file(client, "file", 0);
 	put(mine, "mine");
 	put(denied, "evil");
@@ -88,7 +91,8 @@ START_TEST(a_view_reads_nothing_that_only_another_may)
 	nfsc *client = client_with(NULL);
 	nfsc_file *mine = open_and_read_ahead(client), *writer = create_file(client, "file", 0);
 	set_mode(client, "file", 0600);
-	nfsc_file *theirs = open_file(view_with(client, "uid=4242,gid=4242"), "file", NFSC_READ | NFSC_UNCHECKED);
+	nfsc_file *theirs = open_file(view_with(client, "uid=4242,gid=4242"), "file",
+	                              NFSC_READ | NFSC_UNCHECKED);
 	assert_reads(mine, fixture_bytes(MIB, 1) + 12 * KIB, 1, 12 * KIB);
 	FAILS(nfsc_pread(theirs, &byte, 1, 12 * KIB + 1, &why), EACCES);
 	put(writer, "secret");
@@ -204,7 +208,8 @@ START_TEST(peek_and_send_wait_for_no_more_than_they_must)
 {
 	nfsc_attrs attrs;
 	nfsc *client = client_with(NULL);
-	nfsc_file *file = create_file(client, "file", 0), *reader = open_file(client, "file", NFSC_READ);
+	nfsc_file *file = create_file(client, "file", 0),
+		  *reader = open_file(client, "file", NFSC_READ);
 	fixture_fault("COMMIT drop=call");
 	put(file, "sent");
 	OK(nfsc_file_send(file, &why));
@@ -256,25 +261,27 @@ static void assert_calls_overlapped(const char *name)
 	const struct fixture_call *calls;
 	size_t close_pairs = 0, count = fixture_calls(name, &calls);
 	for (size_t i = 1; i < count; i++)
-		close_pairs += strcmp(calls[i].name, "busy") == 0 && strcmp(calls[i - 1].name, "busy") == 0 && calls[i].time - calls[i - 1].time < 15;
+		close_pairs += strcmp(calls[i].name, "busy") == 0 &&
+		               strcmp(calls[i - 1].name, "busy") == 0 &&
+		               calls[i].time - calls[i - 1].time < 15;
 	ck_assert_uint_gt(close_pairs, 8);
 }
 
 START_TEST(idle_readers_give_back_the_budget)
 {
 	nfsc *client = client_with("rsize=128K");
-	nfsc_file *files[300];
+	nfsc_file *files[IDLE_READERS];
 	const uint8_t *bytes = fixture_bytes(4 * MIB, 1);
 	fixture_put("idle", bytes, MIB);
 	fixture_put("busy", bytes, 4 * MIB);
-	for (size_t i = 0; i < COUNT_OF(files); i++)
+	for (size_t i = 0; i < IDLE_READERS; i++)
 		files[i] = open_file(client, "idle", NFSC_READ | NFSC_SEQUENTIAL);
 	fixture_fault("READ name=busy delay=20");
 	nfsc_file *busy = open_file(client, "busy", NFSC_READ);
 	assert_reads(busy, bytes, 4 * MIB, 0);
 	assert_calls_overlapped("READ");
 	nfsc_abandon(busy);
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
+	for (size_t i = 0; i < IDLE_READERS; i++) {
 		assert_reads(files[i], bytes, 1, 0);
 		nfsc_abandon(files[i]);
 	}
@@ -283,9 +290,9 @@ START_TEST(idle_readers_give_back_the_budget)
 START_TEST(idle_writers_give_back_the_budget)
 {
 	nfsc *client = client_with("wsize=128K");
-	nfsc_file *files[48];
+	nfsc_file *files[IDLE_WRITERS];
 	const uint8_t *bytes = fixture_bytes(4 * MIB, 1);
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
+	for (size_t i = 0; i < IDLE_WRITERS; i++) {
 		files[i] = create_file(client, "idle", 0);
 		GIVES(nfsc_pwrite(files[i], bytes, MIB, i * MIB, &why), MIB);
 	}
@@ -294,7 +301,7 @@ START_TEST(idle_writers_give_back_the_budget)
 	GIVES(nfsc_write(busy, bytes, 4 * MIB, &why), 4 * MIB);
 	OK(nfsc_close(busy, &why));
 	assert_calls_overlapped("WRITE");
-	for (size_t i = 0; i < COUNT_OF(files); i++)
+	for (size_t i = 0; i < IDLE_WRITERS; i++)
 		OK(nfsc_close(files[i], &why));
 }
 
@@ -367,5 +374,19 @@ START_TEST(attributes_from_before_a_read_confirm_nothing)
 
 int main(void)
 {
-	return FIXTURE_RUN_SCRIPTED(an_idle_write_is_sent_and_committed, an_idle_write_outlasts_a_stale_handle_and_a_restart, the_later_write_wins_across_open_files, a_refusal_or_an_abandon_costs_no_other_file_its_writes, a_view_reads_nothing_that_only_another_may, appenders_agree, an_append_asks_for_the_end_when_nothing_is_in_flight, read_ahead_ends_with_a_change_of_our_own, read_ahead_ends_with_a_change_seen_in_attributes, read_ahead_ends_on_request, read_ahead_ends_with_age, the_end_follows_a_truncation_by_path, peek_and_send_wait_for_no_more_than_they_must, a_cancel_keeps_the_data, a_timeout_keeps_the_data, idle_readers_give_back_the_budget, idle_writers_give_back_the_budget, interleaved_streams_each_read_ahead, sequential_changes_no_permission, later_attributes_spare_the_check_its_call, attributes_from_before_a_read_confirm_nothing);
+	return FIXTURE_RUN_SCRIPTED(
+		an_idle_write_is_sent_and_committed,
+		an_idle_write_outlasts_a_stale_handle_and_a_restart,
+		the_later_write_wins_across_open_files,
+		a_refusal_or_an_abandon_costs_no_other_file_its_writes,
+		a_view_reads_nothing_that_only_another_may, appenders_agree,
+		an_append_asks_for_the_end_when_nothing_is_in_flight,
+		read_ahead_ends_with_a_change_of_our_own,
+		read_ahead_ends_with_a_change_seen_in_attributes, read_ahead_ends_on_request,
+		read_ahead_ends_with_age, the_end_follows_a_truncation_by_path,
+		peek_and_send_wait_for_no_more_than_they_must, a_cancel_keeps_the_data,
+		a_timeout_keeps_the_data, idle_readers_give_back_the_budget,
+		idle_writers_give_back_the_budget, interleaved_streams_each_read_ahead,
+		sequential_changes_no_permission, later_attributes_spare_the_check_its_call,
+		attributes_from_before_a_read_confirm_nothing);
 }
