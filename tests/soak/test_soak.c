@@ -116,12 +116,15 @@ static void run_round(int64_t length_ms)
 		ck_assert_int_eq(pthread_join(worker->thread, NULL), 0);
 }
 
-/* With all files open but nothing in flight, samples differ little unless something leaks. */
+/* With all files open but nothing in flight or cached, samples differ little unless something
+ * leaks. */
 static struct usage usage_at_rest(void)
 {
 	for (struct path *path = soak.paths; path < soak.paths + PATHS; path++)
-		for (size_t i = 0; i < OPENS_PER_PATH; i++)
+		for (size_t i = 0; i < OPENS_PER_PATH; i++) {
 			OK(nfsc_fsync(path->opens[i].file, &why));
+			OK(nfsc_file_forget(path->opens[i].file, &why));
+		}
 	return usage_now();
 }
 
