@@ -33,9 +33,9 @@ void clock_init_condition(pthread_cond_t *condition)
 	pthread_condattr_destroy(&attributes);
 }
 
-void clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline)
+bool clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline)
 {
 	const struct timespec until = {.tv_sec = deadline / SECOND, .tv_nsec = deadline % SECOND};
 
-	pthread_cond_timedwait(condition, lock, &until);
+	return pthread_cond_timedwait(condition, lock, &until) == 0;
 }

@@ -2,6 +2,7 @@
 #define BASE_CLOCK_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define MILLISECOND INT64_C(1000000)
@@ -15,6 +16,7 @@ int clock_poll_timeout(int64_t nanoseconds);
 
 /* A condition variable whose timed waits go by this clock. */
 void clock_init_condition(pthread_cond_t *condition);
-void clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
+/* False if the deadline has passed. */
+bool clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
 
 #endif

@@ -1,18 +1,18 @@
 #include "base/pool.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#define IDLE_LIMIT (2 * SECOND)
 enum { FOR_EACH_HELPERS = 63 };
 
 struct worker {
-	SLIST_ENTRY(worker) idle_link;
-	struct worker *next;
+	LIST_ENTRY(worker) link;
 	struct pool *pool;
 	struct job *job; /* handed over, so that each job wakes one thread */
-	pthread_t thread;
 	pthread_cond_t wake;
 };
 
@@ -46,10 +46,41 @@ static void unqueue(struct pool *pool, struct job *job)
 	job->is_queued = false;
 }
 
-/* Waits for the job after the one that has just run. NULL once the pool stops. */
+static void await_job(struct worker *worker)
+{
+	struct pool *pool = worker->pool;
+	int64_t deadline = clock_now() + IDLE_LIMIT;
+
+	LIST_INSERT_HEAD(&pool->idle, worker, link);
+	while (!worker->job && !pool->stopping &&
+	       clock_wait_until(&worker->wake, &pool->lock, deadline))
+		continue;
+	if (!worker->job)
+		LIST_REMOVE(worker, link);
+}
+
+/* Releases the lock. */
+static void retire(struct worker *worker)
+{
+	struct pool *pool = worker->pool;
+	pthread_t previous = pool->last_ended;
+	bool has_previous = pool->has_ended;
+
+	pool->last_ended = pthread_self();
+	pool->has_ended = true;
+	LIST_INSERT_HEAD(&pool->spare, worker, link);
+	if (--pool->count == 0)
+		pthread_cond_broadcast(&pool->drained);
+	pthread_mutex_unlock(&pool->lock);
+	if (has_previous)
+		pthread_join(previous, NULL);
+}
+
+/* Waits for the job after the one that has just run. NULL if the thread is to end. */
 static struct job *next_job(struct worker *worker)
 {
 	struct pool *pool = worker->pool;
+	struct job *job;
 
 	pthread_mutex_lock(&pool->lock);
 	count_finished(pool);
@@ -57,11 +88,12 @@ static struct job *next_job(struct worker *worker)
 	if (worker->job)
 		unqueue(pool, worker->job);
 	else
-		SLIST_INSERT_HEAD(&pool->idle, worker, idle_link);
-	while (!worker->job && !pool->stopping)
-		pthread_cond_wait(&worker->wake, &pool->lock);
-	pthread_mutex_unlock(&pool->lock);
-	return worker->job;
+		await_job(worker);
+	if ((job = worker->job))
+		pthread_mutex_unlock(&pool->lock);
+	else
+		retire(worker);
+	return job;
 }
 
 static void *work(void *argument)
@@ -75,24 +107,33 @@ static void *work(void *argument)
 	return NULL;
 }
 
+static int add_spare(struct pool *pool)
+{
+	struct worker *worker = calloc(1, sizeof *worker);
+
+	if (!worker)
+		return -ENOMEM;
+	worker->pool = pool;
+	clock_init_condition(&worker->wake);
+	LIST_INSERT_HEAD(&pool->spare, worker, link);
+	return 0;
+}
+
 static int add_worker(struct pool *pool, struct job *job)
 {
 	struct worker *worker;
+	pthread_t thread;
 	int result;
 
 	if (pool->count == pool->limit)
 		return -EAGAIN;
-	worker = malloc(sizeof *worker);
-	if (!worker)
-		return -ENOMEM;
-	*worker = (struct worker){
-		.next = pool->workers, .pool = pool, .job = job, .wake = PTHREAD_COND_INITIALIZER};
-	result = thread_start(&worker->thread, pool->stack_size, work, worker);
-	if (result < 0) {
-		free(worker);
+	if (LIST_EMPTY(&pool->spare) && (result = add_spare(pool)) < 0)
 		return result;
-	}
-	pool->workers = worker;
+	worker = LIST_FIRST(&pool->spare);
+	worker->job = job;
+	if ((result = thread_start(&thread, pool->stack_size, work, worker)) < 0)
+		return result;
+	LIST_REMOVE(worker, link);
 	pool->count++;
 	return 0;
 }
@@ -110,16 +151,19 @@ void pool_init(struct pool *pool, unsigned limit, size_t stack_size, unsigned fl
 
 void pool_destroy(struct pool *pool)
 {
+	struct worker *worker, *next;
+
 	pthread_mutex_lock(&pool->lock);
 	pool->stopping = true;
-	pthread_mutex_unlock(&pool->lock);
-	for (struct worker *worker = pool->workers; worker; worker = worker->next)
+	LIST_FOREACH (worker, &pool->idle, link)
 		pthread_cond_signal(&worker->wake);
-	while (pool->workers) {
-		struct worker *worker = pool->workers;
-
-		pool->workers = worker->next;
-		pthread_join(worker->thread, NULL);
+	while (pool->count > 0)
+		pthread_cond_wait(&pool->drained, &pool->lock);
+	pthread_mutex_unlock(&pool->lock);
+	if (pool->has_ended)
+		pthread_join(pool->last_ended, NULL);
+	for (worker = LIST_FIRST(&pool->spare); worker; worker = next) {
+		next = LIST_NEXT(worker, link);
 		pthread_cond_destroy(&worker->wake);
 		free(worker);
 	}
@@ -140,8 +184,8 @@ int pool_submit(struct pool *pool, struct job *job)
 	pthread_mutex_lock(&pool->lock);
 	if (pool->stopping) {
 		result = -ECANCELED;
-	} else if ((woken = SLIST_FIRST(&pool->idle))) {
-		SLIST_REMOVE_HEAD(&pool->idle, idle_link);
+	} else if ((woken = LIST_FIRST(&pool->idle))) {
+		LIST_REMOVE(woken, link);
 		woken->job = job;
 	} else if ((result = add_worker(pool, job)) < 0 && (pool->flags & POOL_QUEUES) &&
 	           pool->count > 0) {

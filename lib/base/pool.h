@@ -1,4 +1,4 @@
-/* A bounded thread pool that grows as jobs need it. */
+/* A bounded thread pool that grows as jobs need it. Its threads end when they have been idle. */
 #ifndef BASE_POOL_H
 #define BASE_POOL_H
 
@@ -25,10 +25,12 @@ struct job {
 
 struct pool {
 	pthread_mutex_t lock;
-	pthread_cond_t drained;
+	pthread_cond_t drained; /* of jobs, or of threads */
 	TAILQ_HEAD(, job) queue;
-	SLIST_HEAD(, worker) idle; /* the most recently used first: its stack is in the cache */
-	struct worker *workers;
+	LIST_HEAD(, worker) idle;  /* the most recently used first: its stack is in the cache */
+	LIST_HEAD(, worker) spare; /* without a thread; kept, since a late signal may reach one */
+	pthread_t last_ended;      /* each thread that ends joins the one before */
+	bool has_ended;
 	unsigned count, limit, flags;
 	size_t unfinished; /* jobs that are queued or running */
 	size_t stack_size;

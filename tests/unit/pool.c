@@ -4,6 +4,7 @@
 #include "base/pool.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 
 enum { LIMIT = 3, JOBS = 8, INDICES = 20 };
@@ -98,6 +99,32 @@ START_TEST(a_pool_without_threads_runs_a_job_at_once)
 	finish_pool();
 }
 
+static unsigned count_threads(void)
+{
+	unsigned count;
+
+	pthread_mutex_lock(&pool.lock);
+	count = pool.count;
+	pthread_mutex_unlock(&pool.lock);
+	return count;
+}
+
+/* This program's clock is far behind the system's, so each timed wait ends at once. */
+START_TEST(idle_threads_end_and_later_jobs_get_new_ones)
+{
+	start_pool(POOL_QUEUES);
+	event_raise(&gate);
+	for (int round = 1; round <= 20; round++) {
+		for (size_t i = 0; i < JOBS; i++)
+			ck_assert_int_eq(pool_submit(&pool, &jobs[i].job), 0);
+		while (count_threads() > 0)
+			sched_yield();
+		for (size_t i = 0; i < JOBS; i++)
+			ck_assert_int_eq(jobs[i].runs, round);
+	}
+	finish_pool();
+}
+
 static void visit_cell(void *row, size_t index)
 {
 	((int *)row)[index]++;
@@ -176,5 +203,6 @@ void add_pool_tests(Suite *suite)
 	         draining_waits_for_queued_jobs_but_not_for_withdrawn_ones,
 	         a_pool_without_threads_runs_a_job_at_once, a_pool_can_keep_its_makers_signal_mask,
 	         for_each_nests_and_needs_no_free_thread,
+	         idle_threads_end_and_later_jobs_get_new_ones,
 	         a_thread_takes_no_signal_and_leaves_its_starters_mask_alone);
 }
