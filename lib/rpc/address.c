@@ -2,10 +2,18 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "rpc/offload.h"
 
 #include <netdb.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+struct lookup {
+	struct offload offload;
+	struct address_list found;
+	char host[];
+};
 
 static int explain(const char *host, int status, nfsc_error *error)
 {
@@ -26,10 +34,10 @@ static bool contains(const struct address_list *list, const union address *addre
 	return false;
 }
 
-int address_resolve(const char *host, struct address_list *list, nfsc_error *error)
+static int ask_resolver(const char *host, int flags, struct address_list *list, nfsc_error *error)
 {
 	/* No AI_ADDRCONFIG: on a host with only loopback it rejects 127.0.0.1. */
-	const struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
+	const struct addrinfo hints = {.ai_flags = flags, .ai_socktype = SOCK_STREAM};
 	struct addrinfo *found;
 	int status = getaddrinfo(host, NULL, &hints, &found);
 
@@ -48,6 +56,38 @@ int address_resolve(const char *host, struct address_list *list, nfsc_error *err
 	}
 	freeaddrinfo(found);
 	return list->count > 0 ? 0 : explain(host, EAI_NONAME, error);
+}
+
+static int run_lookup(struct offload *offload, nfsc_error *error)
+{
+	struct lookup *lookup = CONTAINER_OF(offload, struct lookup, offload);
+
+	return ask_resolver(lookup->host, 0, &lookup->found, error);
+}
+
+static void free_lookup(struct offload *offload)
+{
+	free(CONTAINER_OF(offload, struct lookup, offload));
+}
+
+int address_resolve(struct rpc_engine *engine, const char *host, struct address_list *list,
+                    nfsc_error *error)
+{
+	size_t size = strlen(host) + 1;
+	struct lookup *lookup;
+	int result;
+
+	if (ask_resolver(host, AI_NUMERICHOST, list, error) == 0)
+		return 0;
+	if (!(lookup = malloc(sizeof *lookup + size)))
+		return fail_memory(error);
+	lookup->offload = (struct offload){.run = run_lookup, .destroy = free_lookup};
+	memcpy(lookup->host, host, size);
+	if ((result = offload_run(engine, &lookup->offload, error)) < 0)
+		return result;
+	*list = lookup->found;
+	free(lookup);
+	return 0;
 }
 
 static bool is_v4(const union address *address)

@@ -20,8 +20,11 @@ struct address_list {
 	unsigned count;
 };
 
-/* Blocks on the system's resolver. */
-int address_resolve(const char *host, struct address_list *list, nfsc_error *error);
+struct rpc_engine;
+
+/* Blocks on the system's resolver, but not beyond the engine's end. */
+int address_resolve(struct rpc_engine *engine, const char *host, struct address_list *list,
+                    nfsc_error *error);
 socklen_t address_size(const union address *address);
 uint16_t address_port(const union address *address);
 void address_set_port(union address *address, uint16_t port);

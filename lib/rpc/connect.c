@@ -42,7 +42,7 @@ static int find_addresses(struct attempt *attempt, nfsc_error *error)
 	if (attempt->addresses.count > 0 && attempt->failures % 4 != 3)
 		return 0;
 	enter_phase(attempt, "looking up its name");
-	result = address_resolve(engine->settings->host, &found, error);
+	result = address_resolve(engine, engine->settings->host, &found, error);
 	if (result < 0)
 		return attempt->addresses.count > 0 ? 0 : result;
 	engine_lock(engine);
@@ -141,12 +141,47 @@ static void drop_guess(struct attempt *attempt)
 	attempt->plan.early_fd = -1;
 }
 
+/* A tunnel is a property of the port, so it holds for each program that is called there. */
+static bool needs_tls(const struct attempt *attempt)
+{
+	const struct rpc_engine *engine = attempt->service->engine;
+
+	if (engine->settings->tls.mode == XPRTSEC_TUNNEL)
+		for (unsigned i = 0; i < engine->service_count; i++)
+			if (engine->services[i]->settings.carries_data &&
+			    engine->services[i]->settings.port == attempt->plan.port)
+				return true;
+	return engine->tls && attempt->service->settings.carries_data;
+}
+
+static int start_tls(const struct attempt *attempt, struct stream *stream, nfsc_error *error)
+{
+	const struct rpc_engine *engine = attempt->service->engine;
+	int result;
+
+	enter_phase(attempt, "starting TLS");
+	result = tls_start(engine->tls, stream, attempt->service->settings.program,
+	                   attempt->plan.deadline, error);
+	if (result < 0)
+		stream_close(stream, true);
+	if (result != -ECONNRESET || error->protocol != NFSC_PROTOCOL_NONE ||
+	    attempt->is_reconnect || engine->settings->tls.mode != XPRTSEC_TUNNEL)
+		return result;
+	error_format(error, EACCES, "%s port %u does not take TLS from the first byte",
+	             engine->settings->host, attempt->plan.port);
+	error_hint(error, "give the tunnel's port as the option nfsport; for a server that starts "
+	                  "TLS within RPC, use xprtsec=tls");
+	error->protocol = NFSC_PROTOCOL_TLS;
+	return -EACCES;
+}
+
 static int connect_stream(struct attempt *attempt, struct stream *stream, unsigned *winner,
                           nfsc_error *error)
 {
 	struct rpc_service *service = attempt->service;
 	/* Only now, since rpcbind's connection may just have shown which address works. */
 	unsigned first = first_address(attempt->transport);
+	const char *source = service->engine->settings->source_address;
 	int result;
 
 	enter_phase(attempt, "connecting");
@@ -155,19 +190,13 @@ static int connect_stream(struct attempt *attempt, struct stream *stream, unsign
 	attempt->plan.first = first;
 	attempt->plan.deadline.at =
 		clock_now() + (attempt->retransmit_timeout << LESSER(attempt->failures, 1));
-	result = socket_connect(&attempt->plan, winner, error);
-	if (result < 0)
+	if ((source && (result = address_resolve(service->engine, source, &attempt->plan.sources,
+	                                         error)) < 0) ||
+	    (result = socket_connect(&attempt->plan, winner, error)) < 0)
 		return explain_failure(attempt, error);
 	*stream = (struct stream){.fd = result};
 	inherited_note(&attempt->transport->socket, stream->fd);
-	if (!service->engine->tls || !service->settings.carries_data)
-		return 0;
-	enter_phase(attempt, "starting TLS");
-	result = tls_start(service->engine->tls, stream, service->settings.program,
-	                   attempt->plan.deadline, error);
-	if (result < 0)
-		stream_close(stream, true);
-	return result;
+	return needs_tls(attempt) ? start_tls(attempt, stream, error) : 0;
 }
 
 static void plan_attempt(struct attempt *attempt, struct transport *transport)

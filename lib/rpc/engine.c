@@ -148,6 +148,7 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 	                              .wake = WAKEUP_CLOSED,
 	                              .stop = WAKEUP_CLOSED};
 	buffer_pool_init(&engine->buffers);
+	event_init(&engine->offloads);
 	TAILQ_INIT(&engine->transports);
 	TAILQ_INIT(&engine->calls);
 	TAILQ_INIT(&engine->ending);
@@ -168,6 +169,7 @@ static void stop(struct rpc_engine *engine)
 	engine->stopping = true;
 	engine_unlock(engine);
 	rpc_caller_cancel(engine, &engine->own_caller);
+	event_raise(&engine->offloads);
 	wakeup_signal(&engine->stop);
 	wakeup_signal(&engine->wake);
 	pthread_join(engine->thread, NULL);
@@ -196,6 +198,7 @@ void rpc_engine_free(struct rpc_engine *engine)
 	fork_guard_destroy(&engine->fork_guard);
 	wakeup_close(&engine->wake);
 	wakeup_close(&engine->stop);
+	event_destroy(&engine->offloads);
 	buffer_pool_destroy(&engine->buffers);
 	pthread_mutex_destroy(&engine->firing);
 	pthread_mutex_destroy(&engine->lock);

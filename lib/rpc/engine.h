@@ -71,7 +71,7 @@ struct transport {
 	struct call_queue waiting, sent;
 	unsigned sent_count;
 	size_t load;       /* the bytes that its calls will move */
-	int64_t timeout;   /* of the latest caller, for connecting */
+	int64_t timeout;   /* of its most patient caller, for connecting */
 	unsigned failures; /* since the last answer */
 	int64_t resume_at, used_at;
 	unsigned address_offset; /* with `spread`: how many addresses have failed it */
@@ -116,6 +116,7 @@ struct rpc_engine {
 	int64_t next_tick, busy_at;
 	LIST_HEAD(, rpc_timer) timers;
 	pthread_mutex_t firing; /* held while a timer fires; taken before `lock` */
+	struct event offloads;  /* raised when one ends, and when the engine stops */
 	struct pool connect_pool;
 	struct rpc_caller own_caller; /* cancelled when the engine stops */
 

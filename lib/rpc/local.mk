@@ -7,6 +7,7 @@ lib_libcore_la_SOURCES += \
 	lib/rpc/inherited.c \
 	lib/rpc/manager.c \
 	lib/rpc/message.c lib/rpc/message.h \
+	lib/rpc/offload.c lib/rpc/offload.h \
 	lib/rpc/record.c lib/rpc/record.h \
 	lib/rpc/reply.c \
 	lib/rpc/retry.c \

@@ -93,7 +93,7 @@ bool rpc_service_reserve(struct rpc_service *service)
 		return false;
 	engine_lock(engine);
 	if (!service->reserved)
-		log_line(&engine->settings->log, NFSC_LOG_INFO,
+		log_line(&engine->settings->log, NFSC_LOG_TRACE,
 		         "%s: moving to a reserved source port", service->settings.program->name);
 	service->reserved = true;
 	engine_unlock(engine);

@@ -87,12 +87,27 @@ static void replace(struct transport *transport, const struct rpc_call *overdue,
 	transport_failed(transport, &why, now);
 }
 
+/* A new connection has all calls sent again, so the most patient caller says when it is time. */
+static int64_t shared_patience(const struct transport *transport)
+{
+	const struct rpc_call *call;
+	int64_t longest = 0;
+
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link)
+		if (!call->tracking.detached)
+			longest = GREATER(longest,
+			                  retry_first_timeout(call->request.caller->timeout));
+	return longest;
+}
+
 static void replace_if_overdue(struct transport *transport, int64_t now)
 {
+	int64_t patience = shared_patience(transport);
 	const struct rpc_call *call;
 
 	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link) {
-		if (is_overdue(&call->tracking, call->tracking.retransmit_timeout, now)) {
+		if (is_overdue(&call->tracking,
+		               GREATER(call->tracking.retransmit_timeout, patience), now)) {
 			replace(transport, call, now);
 			return;
 		}
@@ -139,37 +154,40 @@ static int64_t silence_for(const struct rpc_tracking *call, int64_t now)
 	       GREATER(call->active_at, GREATER(connection->received_at, connection->heard_at));
 }
 
-/* The call nearest to its retransmission timeout, if over half of that was silent; or NULL. */
-static const struct rpc_call *find_nearest_timeout(struct transport *transport, int64_t now)
+/* Whether over half of some call's retransmission timeout has passed in silence. */
+static bool is_suspect(const struct transport *transport, int64_t now)
 {
-	const struct rpc_call *call, *found = NULL;
-	int64_t least = INT64_MAX;
+	const struct rpc_call *call;
 
-	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link) {
-		const struct rpc_tracking *tracking = &call->tracking;
-		int64_t left = tracking->retransmit_timeout - silence_for(tracking, now);
-
-		if (left < tracking->retransmit_timeout / 2 && left < least) {
-			found = call;
-			least = left;
-		}
-	}
-	return found;
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link)
+		if (silence_for(&call->tracking, now) > call->tracking.retransmit_timeout / 2)
+			return true;
+	return false;
 }
 
 /* Probes a silent connection, and replaces it only if the probe goes unanswered too. */
 static void replace_if_dead(struct transport *transport, int64_t now)
 {
 	const struct liveness_probe *probe = &transport->connection.probe;
-	const struct rpc_call *call = find_nearest_timeout(transport, now);
+	const struct rpc_call *call;
+	int64_t patience;
 
-	if (!call)
+	if (!is_suspect(transport, now))
 		return;
-	if (!probe->is_unanswered)
+	if (!probe->is_unanswered) {
 		transfer_probe(transport, now);
-	else if (silence_for(&call->tracking, now) > call->tracking.retransmit_timeout &&
-	         now - probe->active_at > call->tracking.retransmit_timeout / 2)
-		replace(transport, call, now);
+		return;
+	}
+	patience = shared_patience(transport);
+	TAILQ_FOREACH (call, &transport->sent, tracking.transport_link) {
+		int64_t limit = GREATER(call->tracking.retransmit_timeout, patience);
+
+		if (silence_for(&call->tracking, now) > limit &&
+		    now - probe->active_at > limit / 2) {
+			replace(transport, call, now);
+			return;
+		}
+	}
 }
 
 /* Deals with the calls that are overdue although the server answers on their connection. */

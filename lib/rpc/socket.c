@@ -19,7 +19,6 @@ enum { RESERVED_FIRST = 665, RESERVED_COUNT = 1024 - RESERVED_FIRST };
 
 struct race {
 	const struct socket_plan *plan;
-	struct address_list sources;
 	struct pollfd polls[RPC_ADDRESSES_MAX + 1]; /* the stop descriptor, then each attempt */
 	unsigned started, running;
 	int64_t next_start;
@@ -87,11 +86,11 @@ static int choose_source(const struct race *race, sa_family_t family, union addr
                          nfsc_error *error)
 {
 	*source = (union address){.v6.sin6_family = family};
-	if (race->sources.count == 0)
+	if (race->plan->sources.count == 0)
 		return 0;
-	for (unsigned i = 0; i < race->sources.count; i++) {
-		if (race->sources.items[i].any.sa_family == family) {
-			*source = race->sources.items[i];
+	for (unsigned i = 0; i < race->plan->sources.count; i++) {
+		if (race->plan->sources.items[i].any.sa_family == family) {
+			*source = race->plan->sources.items[i];
 			return 0;
 		}
 	}
@@ -112,7 +111,7 @@ static int bind_source(const struct race *race, int fd, sa_family_t family, nfsc
 	if (plan->reserved)
 		return (result = bind_reserved(fd, source)) < 0 ? explain_reserved(result, error)
 		                                                : 0;
-	if (race->sources.count == 0 || (result = bind_port(fd, source, 0)) == 0)
+	if (race->plan->sources.count == 0 || (result = bind_port(fd, source, 0)) == 0)
 		return 0;
 	error_describe(error, -result);
 	return FAIL_WHILE(error, "cannot use the source address %s",
@@ -248,12 +247,9 @@ int socket_begin(const struct socket_plan *plan)
 
 int socket_connect(const struct socket_plan *plan, unsigned *winner, nfsc_error *error)
 {
-	const char *source = plan->settings->source_address;
 	struct race race = {.plan = plan};
-	int result = source ? address_resolve(source, &race.sources, error) : 0;
+	int result = run_race(&race, winner, error);
 
-	if (result == 0)
-		result = run_race(&race, winner, error);
 	for (unsigned i = 1; i <= race.started; i++)
 		if (race.polls[i].fd >= 0)
 			close(race.polls[i].fd);

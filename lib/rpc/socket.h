@@ -15,7 +15,8 @@ struct deadline {
 struct socket_plan {
 	const struct rpc_settings *settings;
 	const struct address_list *addresses;
-	unsigned first; /* the address to try first */
+	struct address_list sources; /* those of srcaddr, if it is given */
+	unsigned first;              /* the address to try first */
 	uint16_t port;
 	bool reserved;
 	uint16_t source_port; /* to use again if it is free; 0: any */

@@ -24,9 +24,13 @@ static void assign(struct transport *transport, struct rpc_call *call)
 
 void transport_add(struct transport *transport, struct rpc_call *call, int64_t now)
 {
+	int64_t timeout = call->request.caller->timeout;
+
+	if (transport_is_idle(transport) || timeout == 0 ||
+	    (transport->timeout != 0 && timeout > transport->timeout))
+		transport->timeout = timeout;
 	assign(transport, call);
 	TAILQ_INSERT_TAIL(&transport->waiting, call, tracking.transport_link);
-	transport->timeout = call->request.caller->timeout;
 	transport->used_at = now;
 	if (transport->state == TRANSPORT_OPEN)
 		transfer_start(transport, now);
@@ -67,6 +71,7 @@ void transport_connected(struct transport *transport, struct stream stream, int6
 {
 	struct rpc_engine *engine = transport->service->engine;
 	struct connection *connection = &transport->connection;
+	int level = transport->last_failure.code != 0 ? NFSC_LOG_INFO : NFSC_LOG_TRACE;
 	char text[ADDRESS_TEXT_SIZE];
 
 	assert(engine_is_held(engine) && transport->state == TRANSPORT_CONNECTING);
@@ -79,8 +84,8 @@ void transport_connected(struct transport *transport, struct stream stream, int6
 	transport->used_at = now;
 	transport->service->has_connected = true;
 	engine->counters.connections++;
-	if (log_wants(&engine->settings->log, NFSC_LOG_INFO))
-		log_line(&engine->settings->log, NFSC_LOG_INFO,
+	if (log_wants(&engine->settings->log, level))
+		log_line(&engine->settings->log, level,
 		         "%s: connected to %s port %u from port %u%s", transport_name(transport),
 		         address_text(&connection->remote, text), address_port(&connection->remote),
 		         transport->source_port, stream.tls ? ", with TLS" : "");

@@ -1,4 +1,4 @@
-TESTS += tests/security/test_tls.py tests/security/test_unused.py
+TESTS += tests/security/test_tls.py tests/security/test_tunnel.py tests/security/test_unused.py
 
 .PHONY: check-kerberos check-kernel-tls
 check-kerberos: all
@@ -11,5 +11,5 @@ check-kernel-tls: all
 EXTRA_DIST += tests/interop/make-tls-guest tests/interop/tls-init tests/interop/with-kerberos \
 	tests/interop/with-tls tests/security/certificates.py tests/security/checks.py \
 	tests/security/relay.py tests/security/test_kerberos.py tests/security/test_kernel_tls.py \
-	tests/security/test_tls.py tests/security/test_unused.py
+	tests/security/test_tls.py tests/security/test_tunnel.py tests/security/test_unused.py
 EXTRA_DIST += docs/security.md

@@ -189,7 +189,7 @@ class Recovery(KerberosCase):
         """Returns once a part of the file is on the server."""
         (self.remote / name).mkdir()
         (self.remote / name).chmod(0o777)
-        upload = self.start("nfscp", "-v", "-", self.url("krb5p", f"{name}/copy", wsize="64K"), env=env,
+        upload = self.start("nfscp", "-vv", "-", self.url("krb5p", f"{name}/copy", wsize="64K"), env=env,
                             stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         assert upload.stdin
         upload.stdin.write(2 * self.data)

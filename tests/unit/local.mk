@@ -1,6 +1,6 @@
 if HAVE_CHECK
-check_PROGRAMS += tests/unit/test_unit
-TESTS += tests/unit/test_unit
+check_PROGRAMS += tests/unit/test_unit tests/unit/test_engine
+TESTS += tests/unit/test_unit tests/unit/test_engine
 endif
 
 tests_unit_test_unit_SOURCES = \
@@ -12,3 +12,8 @@ tests_unit_test_unit_SOURCES = \
 tests_unit_test_unit_CPPFLAGS = $(LIB_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_test_unit_LDADD = lib/libcore.la $(CHECK_LIBS)
 tests_unit_test_unit_LDFLAGS = -Wl,--wrap=clock_now
+
+tests_unit_test_engine_SOURCES = tests/unit/engine.c
+tests_unit_test_engine_CPPFLAGS = $(tests_unit_test_unit_CPPFLAGS)
+tests_unit_test_engine_LDADD = $(tests_unit_test_unit_LDADD)
+tests_unit_test_engine_LDFLAGS = -Wl,--wrap=getaddrinfo

@@ -64,7 +64,7 @@ static void fail_waiting(const struct context_state *state, const nfsc_error *wh
 /* Keeps or frees `principal`. */
 static void note_principal(struct kerberos *kerberos, char *principal)
 {
-	log_line(&kerberos->service->engine->settings->log, NFSC_LOG_INFO,
+	log_line(&kerberos->service->engine->settings->log, NFSC_LOG_TRACE,
 	         "%s: set up a Kerberos context as %s", kerberos->service->settings.program->name,
 	         principal);
 	if (kerberos->principal) {

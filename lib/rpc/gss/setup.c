@@ -4,6 +4,7 @@
 #include "rpc/engine.h"
 #include "rpc/gss/error.h"
 #include "rpc/gss/gss.h"
+#include "rpc/offload.h"
 #include "xdr/fields.h"
 
 #include <gssapi/gssapi_krb5.h>
@@ -19,7 +20,11 @@
 enum { ROUNDS_MAX = 4, ATTEMPTS_MAX = 4 };
 
 struct handshake {
+	struct offload
+		offload; /* for the first step, which may ask a KDC, and must not use `setup` */
 	const struct gss_setup *setup;
+	char *principal;
+	char target_text[sizeof "nfs@" + NI_MAXHOST];
 	gss_cred_id_t credentials;
 	gss_name_t target;
 	struct gss_context *context;
@@ -172,7 +177,7 @@ static int exchange(struct handshake *handshake, enum gss_procedure procedure, n
 static int shake_hands(struct handshake *handshake, nfsc_error *error)
 {
 	const struct gss_context *context = handshake->context;
-	int result = advance(handshake, GSS_C_NO_BUFFER, error);
+	int result = 0;
 
 	for (int round = 0; result == 0 && handshake->token.length > 0 && round < ROUNDS_MAX;
 	     round++)
@@ -205,42 +210,73 @@ static int name_principal(const struct gss_context *context, char **principal, n
 	return result;
 }
 
-static int attempt(struct handshake *handshake, char **principal, nfsc_error *error)
+static int get_ticket(struct offload *offload, nfsc_error *error)
 {
-	const struct gss_setup *setup = handshake->setup;
-	char target[sizeof "nfs@" + NI_MAXHOST];
-	OM_uint32 minor;
+	struct handshake *handshake = CONTAINER_OF(offload, struct handshake, offload);
 	int result;
 
-	if (!(handshake->context = context_new(setup->protection)))
-		return fail_memory(error);
-	snprintf(target, sizeof target, "nfs@%s", setup->service->engine->settings->host);
-	if ((result = acquire(setup->principal, &handshake->credentials, error)) == 0 &&
-	    (result = import_name(target, GSS_C_NT_HOSTBASED_SERVICE, &handshake->target, error)) ==
-	            0 &&
-	    (result = shake_hands(handshake, error)) == 0)
-		result = name_principal(handshake->context, principal, error);
+	if ((result = acquire(handshake->principal, &handshake->credentials, error)) < 0 ||
+	    (result = import_name(handshake->target_text, GSS_C_NT_HOSTBASED_SERVICE,
+	                          &handshake->target, error)) < 0)
+		return result;
+	return advance(handshake, GSS_C_NO_BUFFER, error);
+}
+
+static void free_handshake(struct offload *offload)
+{
+	struct handshake *handshake = CONTAINER_OF(offload, struct handshake, offload);
+	OM_uint32 minor;
+
 	gss_release_buffer(&minor, &handshake->token);
 	gss_release_name(&minor, &handshake->target);
 	gss_release_cred(&minor, &handshake->credentials);
-	return result;
+	context_retire(handshake->context);
+	free(handshake->principal);
+	free(handshake);
+}
+
+/* A handshake with its first token ready, or NULL. */
+static struct handshake *begin(const struct gss_setup *setup, nfsc_error *error)
+{
+	struct rpc_engine *engine = setup->service->engine;
+	struct handshake *handshake = malloc(sizeof *handshake);
+
+	if (!handshake)
+		return NULL_AFTER(fail_memory(error));
+	*handshake =
+		(struct handshake){.offload = {.run = get_ticket, .destroy = free_handshake},
+	                           .setup = setup,
+	                           .principal = setup->principal ? strdup(setup->principal) : NULL,
+	                           .context = context_new(setup->protection),
+	                           .auth = {.references = 1, .mechanism = &plain}};
+	snprintf(handshake->target_text, sizeof handshake->target_text, "nfs@%s",
+	         engine->settings->host);
+	if (!handshake->context || (setup->principal && !handshake->principal)) {
+		free_handshake(&handshake->offload);
+		return NULL_AFTER(fail_memory(error));
+	}
+	return offload_run(engine, &handshake->offload, error) < 0 ? NULL : handshake;
 }
 
 int kerberos_set_up(const struct gss_setup *setup, struct gss_context **context, char **principal,
                     nfsc_error *error)
 {
 	for (int count = 1;; count++) {
-		struct handshake handshake = {.setup = setup,
-		                              .auth = {.references = 1, .mechanism = &plain}};
-		int result = attempt(&handshake, principal, error);
+		struct handshake *handshake = begin(setup, error);
+		bool was_replayed;
+		int result;
 
-		if (result == 0) {
-			*context = handshake.context;
-			return 0;
+		if (!handshake)
+			return error_result(error->code);
+		if ((result = shake_hands(handshake, error)) == 0 &&
+		    (result = name_principal(handshake->context, principal, error)) == 0) {
+			*context = handshake->context;
+			handshake->context = NULL;
 		}
-		context_retire(handshake.context);
+		was_replayed = handshake->replayed;
+		free_handshake(&handshake->offload);
 		/* A server refuses a token that it has seen before, so a resend needs a new one. */
-		if (!handshake.replayed || error->protocol != NFSC_PROTOCOL_GSS ||
+		if (result == 0 || !was_replayed || error->protocol != NFSC_PROTOCOL_GSS ||
 		    count == ATTEMPTS_MAX)
 			return result;
 	}

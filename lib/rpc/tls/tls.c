@@ -122,9 +122,26 @@ static int load_files(SSL_CTX *context, const struct tls_settings *settings, nfs
 	return load_key(context, settings->key_file ? settings->key_file : certificate, error);
 }
 
-static int make_context(struct tls_client *client, nfsc_error *error)
+static bool is_tunnel(const struct tls_client *client)
+{
+	return client->settings->mode == XPRTSEC_TUNNEL;
+}
+
+/* RFC 9289, section 5, does not bind a tunnel, whose far end knows nothing of RPC. */
+static bool choose_protocols(const struct tls_client *client, SSL_CTX *context)
 {
 	static const unsigned char protocols[] = "\6sunrpc";
+
+	if (is_tunnel(client))
+		return SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) &&
+		       SSL_CTX_set_cipher_list(context,
+		                               "ECDHE+AESGCM:ECDHE+CHACHA20:DHE+AESGCM:!aNULL");
+	return SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) &&
+	       SSL_CTX_set_alpn_protos(context, protocols, sizeof protocols - 1) == 0;
+}
+
+static int make_context(struct tls_client *client, nfsc_error *error)
+{
 	SSL_CTX *context;
 	int result;
 
@@ -136,8 +153,7 @@ static int make_context(struct tls_client *client, nfsc_error *error)
 	/* Without its exit handler, which would pull OpenSSL from under the I/O thread. */
 	OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, NULL);
 	context = SSL_CTX_new(TLS_client_method());
-	if (!context || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
-	    SSL_CTX_set_alpn_protos(context, protocols, sizeof protocols - 1) != 0)
+	if (!context || !choose_protocols(client, context))
 		result = fail_memory(error);
 	else
 		result = load_files(context, client->settings, error);
@@ -147,15 +163,19 @@ static int make_context(struct tls_client *client, nfsc_error *error)
 	}
 	SSL_CTX_set_verify(context, SSL_VERIFY_PEER, verify);
 	SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE);
+	SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
 	SSL_CTX_set_read_ahead(context, 1);
 	SSL_CTX_set_default_read_buffer_len(context, 256 * KIB);
 	client->context = context;
 	return 0;
 }
 
-static bool expect_name(SSL *ssl, const char *name)
+static bool expect_name(SSL *ssl, const struct tls_client *client)
 {
-	SSL_set_hostflags(ssl, X509_CHECK_FLAG_NO_WILDCARDS);
+	const char *name = client->name;
+
+	SSL_set_hostflags(ssl, is_tunnel(client) ? X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS
+	                                         : X509_CHECK_FLAG_NO_WILDCARDS);
 	return X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), name) ||
 	       (SSL_set1_host(ssl, name) && SSL_set_tlsext_host_name(ssl, name));
 }
@@ -189,7 +209,7 @@ static int protect(struct tls_client *client, struct stream *stream, struct dead
 	session->has_buffered = true;
 	session->ssl = SSL_new(client->context);
 	if (!session->ssl || !SSL_set_fd(session->ssl, stream->fd) ||
-	    !expect_name(session->ssl, client->name))
+	    !expect_name(session->ssl, client))
 		return fail_memory(error);
 	return shake_hands(session, stream->fd, deadline, error);
 }
@@ -201,7 +221,9 @@ int tls_start(struct tls_client *client, struct stream *stream, const struct rpc
 
 	pthread_mutex_lock(&client->one_at_a_time);
 	result = client->context ? 0 : make_context(client, error);
-	if (result == 0 && (result = tls_probe(stream, program, deadline, error)) == 0)
+	if (result == 0 && !is_tunnel(client))
+		result = tls_probe(stream, program, deadline, error);
+	if (result == 0)
 		result = protect(client, stream, deadline, error);
 	pthread_mutex_unlock(&client->one_at_a_time);
 	return result;

@@ -1,4 +1,4 @@
-/* RPC-with-TLS (RFC 9289): a transport under record marking. */
+/* RPC-with-TLS (RFC 9289), or a plain TLS tunnel: a transport under record marking. */
 #ifndef RPC_TLS_TLS_H
 #define RPC_TLS_TLS_H
 
@@ -13,7 +13,7 @@ struct tls_session;
 struct tls_client *tls_client_new(const struct tls_settings *settings, const char *host);
 void tls_client_free(struct tls_client *client);
 
-/* Probes and shakes hands, blocking. Either the stream is then protected, or this fails. */
+/* Blocks. Either the stream is then protected, or this fails. */
 int tls_start(struct tls_client *client, struct stream *stream, const struct rpc_program *program,
               struct deadline deadline, nfsc_error *error);
 void tls_session_free(struct tls_session *session);
