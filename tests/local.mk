@@ -13,6 +13,7 @@ EXTRA_DIST += run build-aux/check-layers build-aux/demo build-aux/install-packag
 include tests/support/local.mk
 include tests/server/local.mk
 include tests/unit/local.mk
+include tests/nfs4/local.mk
 include tests/api/local.mk
 include tests/cli/local.mk
 include tests/manual/local.mk
