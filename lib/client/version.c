@@ -126,6 +126,7 @@ static bool serves_path(const struct proto_route *to_server, const char *path)
 
 	route = proto_route_to(to_server, root.export);
 	route.directory_path = "/";
+	route.wants_no_hints = true;
 	last.handle = root.handle;
 	if (path_is_spent(path))
 		return route.ops->getattr(&route, &last.handle, &last.attrs, &error) == 0;

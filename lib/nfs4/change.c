@@ -1,6 +1,7 @@
 /* Changes of attributes and of names (RFC 5661, 18.4, 18.9, 18.25, 18.26 and 18.30). */
 #include "proto/change.h"
 #include "base/error.h"
+#include "nfs4/exports.h"
 #include "nfs4/ops.h"
 #include "nfs4/state.h"
 #include "proto/hints.h"
@@ -182,6 +183,9 @@ int nfs4_remove(const struct proto_route *route, struct proto_name where,
 	compound_put(&compound, where.directory);
 	compound_add(&compound, OP_REMOVE, &name, NULL);
 	result = nfs4_run(route, &compound, replayed, error);
+	if (nfs4_is(result, error, NFS4ERR_ROFS) &&
+	    nfs4_export_ends_at(nfs4_export_of(route), file->attrs.fsid))
+		return FAIL(error, EBUSY, "it is an export's root");
 	if (nfs4_is(result, error, NFS4ERR_NOT_SAME))
 		return nfs4_fail_status(error, NFS4ERR_NOTDIR);
 	if (nfs4_is(result, error, NFS4ERR_SAME))

@@ -48,6 +48,18 @@ struct nfs4_export *nfs4_export_at(struct session *session, const char *path,
 	return export;
 }
 
+struct nfs4_export *nfs4_export_on(struct session *session, uint64_t fsid)
+{
+	struct nfs4_export *export;
+
+	pthread_mutex_lock(&session->lock);
+	for (export = session->exports; export; export = export->next)
+		if (export->has_fsid && export->fsid == fsid)
+			break;
+	pthread_mutex_unlock(&session->lock);
+	return export;
+}
+
 void nfs4_export_note(struct session *session, struct nfs4_export *export,
                       const struct nfs4_attrs *attrs)
 {

@@ -14,6 +14,8 @@ void nfs4_exports_free(struct session *session);
 /* The session's one export with this path and these flavours. NULL without memory. */
 struct nfs4_export *nfs4_export_at(struct session *session, const char *path,
                                    const struct proto_flavors *flavors);
+/* The latest that is known to be on this file system, or NULL. */
+struct nfs4_export *nfs4_export_on(struct session *session, uint64_t fsid);
 /* Takes in the attributes of a file of the export. */
 void nfs4_export_note(struct session *session, struct nfs4_export *export,
                       const struct nfs4_attrs *attrs);

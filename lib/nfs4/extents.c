@@ -109,6 +109,8 @@ int nfs4_copy(const struct proto_route *route, struct proto_position from, struc
 			result = send_copy(route, from, to, what, copied, error);
 	}
 	proto_changed(route->server, to.handle);
+	if (result != 0)
+		*copied = 0;
 	if (result > 0)
 		return FAIL(error, EIO, "the server keeps losing what it has copied");
 	return nfs4_hint_at_version(route, result, "copying on the server", error);

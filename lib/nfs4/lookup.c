@@ -287,7 +287,7 @@ int nfs4_lookup(const struct proto_route *route, const nfsc_handle *directory,
 	if (result == -ENOENT && ends_outside_exports(route, &lookup) &&
 	    !lookup.from_reserved_port && rpc_service_reserve(route->server->nfs))
 		result = send_names(route, &lookup, error);
-	if (result == -ENOENT && ends_outside_exports(route, &lookup))
+	if (result == -ENOENT && !route->wants_no_hints && ends_outside_exports(route, &lookup))
 		hint_at_exports(route, &lookup, error);
 	if (nfs4_is(result, error, NFS4ERR_MOVED))
 		name_new_place(route, &lookup, error);
@@ -323,5 +323,11 @@ int nfs4_parent(const struct proto_route *route, const nfsc_handle *directory,
 		return result;
 	if (handle_equals(&found->handle, &root))
 		found->handle = nfs4_root_handle;
-	return nfs4_attrs_require(&attrs, &found->attrs, error);
+	if ((result = nfs4_attrs_require(&attrs, &found->attrs, error)) == 0 &&
+	    nfs4_export_ends_at(nfs4_export_of(route), found->attrs.fsid)) {
+		struct nfs4_export *outer = nfs4_export_on(session_of(route), found->attrs.fsid);
+
+		found->export = outer ? &outer->head : &route->server->unknown;
+	}
+	return result;
 }

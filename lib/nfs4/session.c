@@ -286,41 +286,54 @@ int session_establish(struct session *session, nfsc_error *error)
 	return result;
 }
 
-/* The server may still be working on calls that were given up, and is busy until it has done. */
-static int destroy(const struct proto_route *route, nfs_opnum4 op, const void *id, int64_t deadline)
+static void start_destroy(struct nfs4_call *call, const struct proto_route *route, nfs_opnum4 op)
 {
-	uint32_t minor_version = session_of(route)->minor_version;
+	const struct session *session = session_of(route);
 	struct compound compound;
-	struct nfs4_call call;
-	nfsc_error error;
-	int result;
 
-	compound_begin_alone(&compound, minor_version);
-	compound_add(&compound, op, id, NULL);
-	for (int pause = 1;; pause *= 2) {
-		nfs4_start(&call, route, &compound, &(struct nfs4_request){.single_try = true});
-		result = nfs4_finish(&call, &error);
-		nfs4_release(&call);
-		if (clock_now() > deadline || !(nfs4_is(result, &error, NFS4ERR_DELAY) ||
-		                                nfs4_is(result, &error, NFS4ERR_CLIENTID_BUSY)))
-			return nfs4_is_refusal(result, &error) ? 0 : result;
-		poll(NULL, 0, pause);
-	}
+	compound_begin_alone(&compound, session->minor_version);
+	compound_add(&compound, op,
+	             op == OP_DESTROY_SESSION ? (const void *)session->id : &session->clientid,
+	             NULL);
+	nfs4_start(call, route, &compound, &(struct nfs4_request){.single_try = true});
 }
 
-/* What this leaves behind ends with the lease. */
+/* Returns whether the server is still busy with what the call was to end. */
+static bool finish_destroy(struct nfs4_call *call)
+{
+	nfsc_error error;
+	int result = nfs4_finish(call, &error);
+
+	nfs4_release(call);
+	return nfs4_is(result, &error, NFS4ERR_DELAY) ||
+	       nfs4_is(result, &error, NFS4ERR_CLIENTID_BUSY);
+}
+
+/*
+ * Each must be alone in its compound, so both go out together, and again if the server takes them
+ * in the wrong order or is still working on calls that were given up. What is left ends with the
+ * lease.
+ */
 static void destroy_all(struct session *session)
 {
 	struct rpc_caller caller = {.timeout = FAREWELL_TIMEOUT +
 	                                       4 * rpc_service_round_trip(session->server->nfs)};
 	struct proto_route route = session_route(session, &caller);
 	int64_t deadline = clock_now() + caller.timeout;
+	struct nfs4_call of_session, of_client;
 
-	if (state_close_all(session, &caller) < 0 ||
-	    (session->has_id && destroy(&route, OP_DESTROY_SESSION, session->id, deadline) < 0))
+	if (state_close_all(session, &caller) < 0)
 		return;
-	if (session->has_clientid)
-		destroy(&route, OP_DESTROY_CLIENTID, &session->clientid, deadline);
+	for (int pause = 0; session->has_clientid; pause = 2 * pause + 1) {
+		if (session->has_id)
+			start_destroy(&of_session, &route, OP_DESTROY_SESSION);
+		start_destroy(&of_client, &route, OP_DESTROY_CLIENTID);
+		session->has_id = session->has_id && finish_destroy(&of_session);
+		session->has_clientid =
+			finish_destroy(&of_client) && (pause == 0 || clock_now() < deadline);
+		if (session->has_clientid)
+			poll(NULL, 0, pause);
+	}
 }
 
 void nfs4_take_leave(struct proto_server *server)

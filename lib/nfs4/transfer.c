@@ -131,6 +131,7 @@ int nfs4_finish_io(struct proto_call *call, struct proto_io_result *result, nfsc
 		result->count = read->data.size;
 		result->eof = read->eof;
 		result->attrs = nfs4_attrs_to_public(&transfer->attrs);
+		result->attrs_are_later = result->attrs.type != 0;
 		proto_note_root(&transfer->call.route, &result->attrs, true);
 	} else if (transfer->op == OP_WRITE) {
 		result->count = write->count;

@@ -64,6 +64,7 @@ struct proto_route {
 	uint32_t given_flavor;
 	bool has_given_flavor, has_given_uid;
 	const char *directory_path; /* for lookup, which names a new export by it */
+	bool wants_no_hints;        /* that would take further calls */
 	/* What proto_route_to makes of that. */
 	struct proto_export *export; /* NULL for calls that concern none */
 	uint32_t flavor;

@@ -50,6 +50,7 @@ struct proto_io_result {
 	uint32_t count;    /* the bytes read or written; a write's count is not checked */
 	bool eof;
 	nfsc_attrs attrs;               /* after a read; the type is 0 if none came */
+	bool attrs_are_later;           /* than the bytes, so that they vouch for them */
 	enum proto_stability stability; /* that a write reached */
 	/* A commit covers an unstable write only if the two results agree in both of these. */
 	uint64_t verifier, peer;

@@ -8,7 +8,8 @@
 
 /* Big-endian words, which last until the next use. */
 struct slice words_of(const uint32_t *words, size_t count);
-#define WORDS(...) words_of((uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
+#define WORDS(...)                                                                                 \
+	words_of((uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 
 TCase *rules_tests(void);
 TCase *sequence_tests(void);

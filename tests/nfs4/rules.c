@@ -62,12 +62,16 @@ START_TEST(owners_are_numbers_or_local_names_and_never_silently_nobody)
 	ck_assert_str_eq(text, "0");
 	ck_assert_uint_eq(owners_to_id(&owners, OWNER_USER, xdr_text_of("1234")), 1234);
 	for (int twice = 0; twice < 2; twice++) {
-		ck_assert_uint_eq(owners_to_id(&owners, OWNER_USER, xdr_text_of("root@example.org")), 0);
-		ck_assert_uint_eq(owners_to_id(&owners, OWNER_GROUP, xdr_text_of("no such@example.org")),
-		                  NFSC_ID_UNKNOWN);
+		ck_assert_uint_eq(
+			owners_to_id(&owners, OWNER_USER, xdr_text_of("root@example.org")), 0);
+		ck_assert_uint_eq(
+			owners_to_id(&owners, OWNER_GROUP, xdr_text_of("no such@example.org")),
+			NFSC_ID_UNKNOWN);
 	}
-	ck_assert_uint_eq(owners_to_id(&owners, OWNER_USER, xdr_text_of("4294967296")), NFSC_ID_UNKNOWN);
-	ck_assert_uint_eq(owners_to_id(&owners, OWNER_USER, xdr_text_of("@example.org")), NFSC_ID_UNKNOWN);
+	ck_assert_uint_eq(owners_to_id(&owners, OWNER_USER, xdr_text_of("4294967296")),
+	                  NFSC_ID_UNKNOWN);
+	ck_assert_uint_eq(owners_to_id(&owners, OWNER_USER, xdr_text_of("@example.org")),
+	                  NFSC_ID_UNKNOWN);
 	ck_assert_uint_eq(owners_to_id(&owners, OWNER_USER, (name4){.bytes = "root\0x", .size = 6}),
 	                  NFSC_ID_UNKNOWN);
 	owners_from_id(&owners, OWNER_USER, 0, true, text);

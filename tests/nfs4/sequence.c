@@ -64,8 +64,9 @@ static uint32_t send_now(struct fake *fake)
 static enum rpc_verdict answer(struct fake *fake, uint32_t count, uint32_t status)
 {
 	return session.sequencer.answer(&session.sequencer, &fake->call.rpc,
-	                                WORDS(status, 0, count, OP_SEQUENCE, count == 1 ? status : NFS4_OK,
-	                                      0, 0, 0, 0, fake->call.turn.sequence, 0, 0, 0, 0));
+	                                WORDS(status, 0, count, OP_SEQUENCE,
+	                                      count == 1 ? status : NFS4_OK, 0, 0, 0, 0,
+	                                      fake->call.turn.sequence, 0, 0, 0, 0));
 }
 
 START_TEST(a_call_waits_for_the_slot_and_takes_the_next_number)

@@ -26,8 +26,8 @@ static int decode_getattr(struct slice bytes)
 static struct slice whole_reply(void)
 {
 	return WORDS(NFS4_OK, 0, 3, SEQUENCE_OK, OP_PUTROOTFH, NFS4_OK, OP_GETATTR, NFS4_OK,
-	             BITS(ATTR(TYPE) | ATTR(SIZE) | ATTR(MODE) | ATTR(TIME_MODIFY)), 28, NF4REG, 1, 2,
-	             0100644, UINT32_MAX, UINT32_MAX, 2000000000);
+	             BITS(ATTR(TYPE) | ATTR(SIZE) | ATTR(MODE) | ATTR(TIME_MODIFY)), 28, NF4REG, 1,
+	             2, 0100644, UINT32_MAX, UINT32_MAX, 2000000000);
 }
 
 START_TEST(attributes_are_decoded_and_kept_in_range)
@@ -52,10 +52,12 @@ START_TEST(a_reply_that_is_cut_anywhere_is_malformed)
 
 START_TEST(a_reply_must_answer_the_operations_that_were_sent)
 {
-	ck_assert_int_eq(decode_getattr(WORDS(NFS4_OK, 0, 2, SEQUENCE_OK, OP_PUTROOTFH, NFS4_OK)), -EPROTO);
-	ck_assert_int_eq(decode_getattr(WORDS(NFS4ERR_IO, 0, 2, SEQUENCE_OK, OP_SAVEFH, NFS4_OK)), -EPROTO);
-	ck_assert_int_eq(decode_getattr(WORDS(NFS4_OK, 0, 3, SEQUENCE_OK, OP_PUTROOTFH, NFS4_OK, OP_GETATTR,
-	                                      NFS4_OK, BITS(UINT64_C(1) << 63), 4, 0)),
+	ck_assert_int_eq(decode_getattr(WORDS(NFS4_OK, 0, 2, SEQUENCE_OK, OP_PUTROOTFH, NFS4_OK)),
+	                 -EPROTO);
+	ck_assert_int_eq(decode_getattr(WORDS(NFS4ERR_IO, 0, 2, SEQUENCE_OK, OP_SAVEFH, NFS4_OK)),
+	                 -EPROTO);
+	ck_assert_int_eq(decode_getattr(WORDS(NFS4_OK, 0, 3, SEQUENCE_OK, OP_PUTROOTFH, NFS4_OK,
+	                                      OP_GETATTR, NFS4_OK, BITS(UINT64_C(1) << 63), 4, 0)),
 	                 -EPROTO);
 	ck_assert_int_eq(decode_getattr(WORDS(NFS4ERR_OP_ILLEGAL, 0, 2, SEQUENCE_OK, OP_ILLEGAL,
 	                                      NFS4ERR_OP_ILLEGAL)),
@@ -66,7 +68,8 @@ START_TEST(a_reply_must_answer_the_operations_that_were_sent)
 
 START_TEST(a_listed_name_holds_no_slash)
 {
-	struct slice bytes = WORDS(1, 0, 3, 1, (uint32_t)'a' << 24, 0, 0, 1, 0, 4, 1, (uint32_t)'/' << 24, 0, 0);
+	struct slice bytes =
+		WORDS(1, 0, 3, 1, (uint32_t)'a' << 24, 0, 0, 1, 0, 4, 1, (uint32_t)'/' << 24, 0, 0);
 	entry4 entry;
 	bool eof;
 	XDR xdr;
@@ -79,8 +82,8 @@ START_TEST(a_listed_name_holds_no_slash)
 
 START_TEST(an_acl_keeps_its_order_and_names)
 {
-	struct slice bytes = WORDS(2, 1, ACE4_IDENTIFIER_GROUP, 2, 4, 0x61624063 /* ab@c */, 0, 0, 1, 6,
-	                           0x4f574e45, 0x52400000 /* OWNER@ */);
+	struct slice bytes = WORDS(2, 1, ACE4_IDENTIFIER_GROUP, 2, 4, 0x61624063 /* ab@c */, 0, 0,
+	                           1, 6, 0x4f574e45, 0x52400000 /* OWNER@ */);
 	nfsc_acl *acl;
 
 	ck_assert_int_eq(nfs4_decode_acl(bytes.bytes, bytes.size, &acl, &error), 0);
