@@ -118,3 +118,13 @@ char *anchor_below(const char *glob, const struct rules_top *top)
 	free(tidy);
 	return meant;
 }
+
+bool anchor_is_whole(const char *glob, const struct rules_top *top)
+{
+	const char *bare = glob + (*glob == '!');
+	char *path = must(path_tidy(top->path));
+	bool is_whole = nfsc_is_location(bare) || path_is_below(bare, path);
+
+	free(path);
+	return is_whole;
+}

@@ -10,4 +10,10 @@
  */
 char *anchor_below(const char *glob, const struct rules_top *top);
 
+/*
+ * Whether `glob` is a location, or begins with the operand's whole path. Only such a line of a file
+ * is read in that way: in a .gitignore, "src/secret" never means "/secret".
+ */
+bool anchor_is_whole(const char *glob, const struct rules_top *top);
+
 #endif

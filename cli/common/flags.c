@@ -20,6 +20,8 @@ enum {
 	FLAG_GLOB,
 	FLAG_SNAPSHOTS,
 	FLAG_TIME,
+	FLAG_DRY_RUN,
+	FLAG_JSON,
 	FLAG_RULE
 };
 
@@ -50,6 +52,8 @@ static const char common_help[] =
 static const struct option walk_flags[] = {
 	{"include", required_argument, NULL, FLAG_RULE + RULE_INCLUDE},
 	{"exclude", required_argument, NULL, FLAG_RULE + RULE_EXCLUDE},
+	{"include-from", required_argument, NULL, FLAG_RULE + RULE_INCLUDE_FROM},
+	{"exclude-from", required_argument, NULL, FLAG_RULE + RULE_EXCLUDE_FROM},
 	{"type", required_argument, NULL, FLAG_RULE + RULE_TYPE},
 	{"max-depth", required_argument, NULL, FLAG_RULE + RULE_MAX_DEPTH},
 	{"newer", required_argument, NULL, FLAG_RULE + RULE_NEWER},
@@ -66,6 +70,10 @@ static const char walk_help[] =
 	"\nChoosing entries in a tree:\n"
 	"      --include GLOB      only what matches; globs are as in .gitignore\n"
 	"      --exclude GLOB      not what matches, nor anything below it\n"
+	"      --include-from FILE\n"
+	"                          --include for each line of FILE\n"
+	"      --exclude-from FILE\n"
+	"                          --exclude for each line, as in a .gitignore\n"
 	"      --type f|d|l        only files, directories or symlinks\n"
 	"      --max-depth N       at most N levels down\n"
 	"      --newer WHEN        only what was modified after a date or age (7d)\n"
@@ -93,9 +101,18 @@ static const struct option glob_flags[] = {
 };
 static const char glob_help[] = "      --glob              expand wildcards on the server\n";
 
+static const struct option dry_run_flags[] = {
+	{"dry-run", no_argument, NULL, FLAG_DRY_RUN},
+	{"json", no_argument, NULL, FLAG_JSON},
+	{0},
+};
+static const char dry_run_help[] =
+	"      --dry-run           print what would be done, and change nothing\n"
+	"      --json              print one JSON object for each entry acted on\n";
+
 static const struct syntax *current;
 static const char *files_from;
-static bool nul, glob;
+static bool nul, glob, dry_run, json;
 
 const char *flags_files_from(void)
 {
@@ -112,6 +129,16 @@ bool flags_glob(void)
 	return glob;
 }
 
+bool flags_dry_run(void)
+{
+	return dry_run;
+}
+
+bool flags_json(void)
+{
+	return json;
+}
+
 bool flags_offer_glob(void)
 {
 	return current && current->globs;
@@ -119,9 +146,9 @@ bool flags_offer_glob(void)
 
 static _Noreturn void print_help(const struct syntax *syntax)
 {
-	printf("%s%s%s%s%s\nExamples:\n%s\n", syntax->help, syntax->globs ? glob_help : "",
-	       syntax->lists ? list_help : "", syntax->walks ? walk_help : "", common_help,
-	       syntax->examples);
+	printf("%s%s%s%s%s%s\nExamples:\n%s\n", syntax->help, syntax->dry_runs ? dry_run_help : "",
+	       syntax->globs ? glob_help : "", syntax->lists ? list_help : "",
+	       syntax->walks ? walk_help : "", common_help, syntax->examples);
 	printf("A location is nfs://HOST[:PORT]/PATH[?KEY=VALUE&...] or HOST:/PATH.\n"
 	       "See %s(1), and nfsclient(7) for connection options and exit statuses.\n",
 	       report_tool());
@@ -158,6 +185,12 @@ static bool take_shared(int flag, const struct syntax *syntax)
 	case FLAG_SNAPSHOTS:
 		rules_add_snapshots();
 		return true;
+	case FLAG_DRY_RUN:
+		dry_run = true;
+		return true;
+	case FLAG_JSON:
+		json = true;
+		return true;
 	case FLAG_TIME:
 		rules_set_time(optarg);
 		return true;
@@ -177,9 +210,12 @@ static bool take_shared(int flag, const struct syntax *syntax)
 /* The tool's own flags come first, so that one of them wins over a shared one of its name. */
 static struct option *all_flags(const struct syntax *syntax)
 {
-	const struct option *tables[] = {syntax->flags, syntax->globs ? glob_flags : NULL,
+	const struct option *tables[] = {syntax->flags,
+	                                 syntax->dry_runs ? dry_run_flags : NULL,
+	                                 syntax->globs ? glob_flags : NULL,
 	                                 syntax->lists ? list_flags : NULL,
-	                                 syntax->walks ? walk_flags : NULL, common_flags};
+	                                 syntax->walks ? walk_flags : NULL,
+	                                 common_flags};
 	struct option *flags = NULL;
 	size_t count = 0;
 

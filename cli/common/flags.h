@@ -17,6 +17,7 @@ struct syntax {
 	bool walks;           /* takes --include and its like: see rules.h */
 	bool shows_times;     /* so that --time has a use without --newer and --older */
 	bool lists;           /* takes --files-from and -0 */
+	bool dry_runs;        /* takes --dry-run and --json: see nfstool/action.h */
 	bool globs;           /* takes --glob: see remote_glob_all */
 	bool stops_at_first_operand; /* which is a command, with flags of its own */
 };
@@ -33,5 +34,9 @@ bool flags_nul(void);
 /* Whether --glob was given, and whether the command takes it. */
 bool flags_glob(void);
 bool flags_offer_glob(void);
+
+/* For a syntax with `dry_runs`. */
+bool flags_dry_run(void);
+bool flags_json(void);
 
 #endif

@@ -8,10 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum form { FORM_LINES, FORM_NUL, FORM_GLOBS };
+
 struct reader {
 	FILE *stream;
 	const char *name;
-	bool nul;
+	enum form form;
 	size_t number; /* of the item, from 1 */
 	size_t length;
 	char item[LIST_ITEM_MAX + 1];
@@ -28,16 +30,18 @@ static _Noreturn void fail(const char *name)
 /* Reads up to the next separator. False at the end. */
 static bool read_item(struct reader *reader)
 {
-	int separator = reader->nul ? '\0' : '\n';
+	int separator = reader->form == FORM_NUL ? '\0' : '\n';
 	int byte;
 
 	reader->number++;
 	reader->length = 0;
 	while ((byte = getc(reader->stream)) != EOF && byte != separator) {
 		if (byte == '\0')
-			report_usage("%s: line %zu holds a NUL: give -0 if NULs end the items, or "
-			             "save a UTF-16 list as UTF-8",
-			             reader->name, reader->number);
+			report_usage("%s: line %zu holds a NUL: %ssave a UTF-16 list as UTF-8",
+			             reader->name, reader->number,
+			             reader->form == FORM_GLOBS
+			                     ? ""
+			                     : "give -0 if NULs end the items, or ");
 		if (reader->length == LIST_ITEM_MAX)
 			report_usage("%s: item %zu is longer than %d bytes", reader->name,
 			             reader->number, LIST_ITEM_MAX);
@@ -65,16 +69,51 @@ static const char *trim_line(struct reader *reader)
 	return line[strspn(line, " \t")] ? line : "";
 }
 
-struct list list_read(const char *file, bool nul)
+/* As gitignore(5) has it: a backslash keeps a space at the end, and a # at the start. */
+static const char *trim_glob(struct reader *reader)
 {
+	const char *line = trim_line(reader);
+	size_t length = 0;
+
+	if (!*line || *line == '#')
+		return "";
+	for (size_t i = 0; line[i]; i++) {
+		if (line[i] == ' ')
+			continue;
+		i += line[i] == '\\' && line[i + 1];
+		length = i + 1;
+	}
+	reader->item[(size_t)(line - reader->item) + length] = '\0';
+	/* Taken for a name, such a rule would quietly match nothing. */
+	if (strchr("+-", *line) && line[1] == ' ')
+		report_usage("%s: line %zu is a rule of rsync, and this file is read as .gitignore "
+		             "is: write GLOB for '- GLOB', and after it !GLOB for '+ GLOB'; for a "
+		             "name that begins so, put a backslash first",
+		             reader->name, reader->number);
+	return line;
+}
+
+static const char *trim(struct reader *reader)
+{
+	if (reader->form == FORM_NUL)
+		return reader->item;
+	return reader->form == FORM_GLOBS ? trim_glob(reader) : trim_line(reader);
+}
+
+static struct list read_all(const char *file, enum form form)
+{
+	static bool stdin_is_read;
 	bool piped = strcmp(file, "-") == 0;
 	struct reader reader = {
 		.stream = piped ? stdin : fopen(file, "re"),
 		.name = piped ? "standard input" : file,
-		.nul = nul,
+		.form = form,
 	};
 	struct list list = {0};
 
+	if (piped && stdin_is_read)
+		report_usage("only one list can come from standard input: put the other in a file");
+	stdin_is_read |= piped;
 	if (!reader.stream && nfsc_is_location(file))
 		report_usage(
 			"%s: a list must be a local file; give '-', and pipe this one from nfscat",
@@ -82,7 +121,7 @@ struct list list_read(const char *file, bool nul)
 	if (!reader.stream)
 		fail(file);
 	while (read_item(&reader)) {
-		const char *item = nul ? reader.item : trim_line(&reader);
+		const char *item = trim(&reader);
 
 		if (!*item)
 			continue;
@@ -92,6 +131,16 @@ struct list list_read(const char *file, bool nul)
 	if (!piped && fclose(reader.stream) != 0)
 		fail(file);
 	return list;
+}
+
+struct list list_read(const char *file, bool nul)
+{
+	return read_all(file, nul ? FORM_NUL : FORM_LINES);
+}
+
+struct list list_read_globs(const char *file)
+{
+	return read_all(file, FORM_GLOBS);
 }
 
 void list_free(struct list *list)

@@ -27,6 +27,7 @@ cli_common_libcommon_la_SOURCES = \
 	cli/common/rules.c cli/common/rules.h \
 	cli/common/servers.c cli/common/servers.h \
 	cli/common/sizes.c cli/common/sizes.h \
+	cli/common/status_line.c cli/common/status_line.h \
 	cli/common/terminal.c cli/common/terminal.h \
 	cli/common/times.c cli/common/times.h \
 	cli/common/tool.c cli/common/tool.h \

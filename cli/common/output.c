@@ -80,6 +80,8 @@ void output_lock(void)
 {
 	pthread_mutex_lock(&lock);
 	flockfile(stdout);
+	if (terminal)
+		report_clear();
 }
 
 void output_unlock(void)

@@ -8,7 +8,7 @@
 /* For tool_start and tool_finish. */
 void output_open(void);
 void output_close(void);
-/* Keeps a line whole where several threads print. */
+/* Keeps a line whole where several threads print, and wipes a line of progress first. */
 void output_lock(void);
 void output_unlock(void);
 

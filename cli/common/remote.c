@@ -278,6 +278,9 @@ static const char *spelling_hint(const struct remote *remote)
 		return NULL;
 	if (flags_offer_glob() && pattern_of(remote))
 		return "wildcards are expanded here only with --glob";
+	if (!nfsc_location_pattern(remote->location) && pattern_of(remote))
+		return "HOST:/PATH is literal: wildcards are expanded only in a URL, as in "
+		       "'nfs://HOST/a*'";
 	if (!remote->pattern && nfsc_location_pattern(remote->location))
 		return "wildcards are not expanded here; 'nfsls --url' lists what they match";
 	return NULL;

@@ -47,6 +47,14 @@ void report_set_hook(void (*clear)(void *context), void *context)
 	report_unlock();
 }
 
+void report_clear(void)
+{
+	report_lock();
+	if (hook)
+		hook(hook_context);
+	report_unlock();
+}
+
 /* Those that running again may cure come last. */
 static int severity(int status)
 {

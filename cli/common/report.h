@@ -44,6 +44,8 @@ int report_exit_status(void);
  * bar under that lock too. NULL removes the hook.
  */
 void report_set_hook(void (*clear)(void *context), void *context);
+/* Calls the hook, for other text that is about to reach the terminal. */
+void report_clear(void);
 void report_lock(void);
 void report_unlock(void);
 

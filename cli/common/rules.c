@@ -18,11 +18,18 @@
 enum time_kind { TIME_MODIFIED, TIME_ACCESSED, TIME_CHANGED };
 
 static const char *const flag_names[RULE_KINDS] = {
-	[RULE_INCLUDE] = "--include",   [RULE_EXCLUDE] = "--exclude",
-	[RULE_TYPE] = "--type",         [RULE_MAX_DEPTH] = "--max-depth",
-	[RULE_NEWER] = "--newer",       [RULE_OLDER] = "--older",
-	[RULE_USER] = "--user",         [RULE_GROUP] = "--group",
-	[RULE_MIN_SIZE] = "--min-size", [RULE_MAX_SIZE] = "--max-size",
+	[RULE_INCLUDE] = "--include",
+	[RULE_EXCLUDE] = "--exclude",
+	[RULE_INCLUDE_FROM] = "--include-from",
+	[RULE_EXCLUDE_FROM] = "--exclude-from",
+	[RULE_TYPE] = "--type",
+	[RULE_MAX_DEPTH] = "--max-depth",
+	[RULE_NEWER] = "--newer",
+	[RULE_OLDER] = "--older",
+	[RULE_USER] = "--user",
+	[RULE_GROUP] = "--group",
+	[RULE_MIN_SIZE] = "--min-size",
+	[RULE_MAX_SIZE] = "--max-size",
 };
 static struct rule *rules;
 static size_t rule_count;
@@ -55,11 +62,37 @@ static uint32_t parse_type(const char *text)
 	return types[parse_choice(flag_names[RULE_TYPE], text, names) % 3];
 }
 
+/* Tries it at once, while a refusal still means that nothing was done. */
+static void append(const char *origin, const struct rule *rule)
+{
+	nfsc_walk *trial = must(nfsc_walk_new(0, NULL));
+	nfsc_error error;
+	int result = apply(trial, rule, &error);
+
+	nfsc_walk_free(trial);
+	if (result < 0)
+		report_fatal(origin, &error);
+	rules = must_grow(rules, rule_count, sizeof *rules);
+	rules[rule_count++] = *rule;
+}
+
+static void append_lines(const struct rule *file)
+{
+	enum rule_kind kind = file->kind == RULE_INCLUDE_FROM ? RULE_INCLUDE : RULE_EXCLUDE;
+
+	/* With no inclusion at all, everything would be chosen. */
+	if (kind == RULE_INCLUDE && file->lines.count == 0)
+		report_usage("--include-from: %s holds no glob, so it chooses nothing", file->glob);
+	for (size_t i = 0; i < file->lines.count; i++)
+		append(file->glob, &(struct rule){.kind = kind,
+		                                  .glob = file->lines.items[i],
+		                                  .is_from_file = true});
+}
+
 void rules_add(enum rule_kind kind, const char *value)
 {
 	const char *flag = flag_names[kind];
 	struct rule added = {.kind = kind, .glob = value};
-	nfsc_error error;
 
 	if (kind == RULE_TYPE)
 		added.number = parse_type(value);
@@ -73,16 +106,11 @@ void rules_add(enum rule_kind kind, const char *value)
 		added.number = ids_parse_group(value);
 	else if (kind == RULE_MIN_SIZE || kind == RULE_MAX_SIZE)
 		added.number = parse_size(flag, value);
-
-	/* Try it now, while a refusal still means that nothing was done. */
-	nfsc_walk *trial = must(nfsc_walk_new(0, NULL));
-	int result = apply(trial, &added, &error);
-
-	nfsc_walk_free(trial);
-	if (result < 0)
-		report_fatal(flag, &error);
-	rules = must_grow(rules, rule_count, sizeof *rules);
-	rules[rule_count++] = added;
+	else if (kind == RULE_INCLUDE_FROM || kind == RULE_EXCLUDE_FROM)
+		added.lines = list_read_globs(value);
+	append(flag, &added);
+	if (kind == RULE_INCLUDE_FROM || kind == RULE_EXCLUDE_FROM)
+		append_lines(&added);
 }
 
 void rules_add_snapshots(void)
@@ -115,6 +143,8 @@ void rules_check(bool shows_times)
 
 void rules_free(void)
 {
+	for (size_t i = 0; i < rule_count; i++)
+		list_free(&rules[i].lines);
 	free(rules);
 	rules = NULL;
 	rule_count = 0;
@@ -200,7 +230,8 @@ static int apply_below(nfsc_walk *walk, const struct rule *rule, const struct ru
 	int result = apply(walk, rule, error);
 
 	for (size_t i = 0; result == 0 && is_glob && i < count; i++) {
-		char *meant = anchor_below(rule->glob, &tops[i]);
+		bool as_written = rule->is_from_file && !anchor_is_whole(rule->glob, &tops[i]);
+		char *meant = as_written ? NULL : anchor_below(rule->glob, &tops[i]);
 
 		if (meant)
 			result = apply(walk, &(struct rule){.kind = rule->kind, .glob = meant},

@@ -2,6 +2,8 @@
 #ifndef CLI_COMMON_RULES_H
 #define CLI_COMMON_RULES_H
 
+#include "list.h"
+
 #include <nfsclient.h>
 
 #include <stdbool.h>
@@ -9,6 +11,8 @@
 enum rule_kind {
 	RULE_INCLUDE,
 	RULE_EXCLUDE,
+	RULE_INCLUDE_FROM, /* stands for the file; each of its lines is a rule too */
+	RULE_EXCLUDE_FROM,
 	RULE_TYPE,
 	RULE_MAX_DEPTH,
 	RULE_NEWER,
@@ -26,6 +30,8 @@ struct rule {
 	const char *glob; /* or another value, as it was typed */
 	uint64_t number;
 	nfsc_time when;
+	bool is_from_file;
+	struct list lines; /* of a file */
 };
 
 /* An operand that is walked. */

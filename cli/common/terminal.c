@@ -2,7 +2,9 @@
 
 #include "memory.h"
 
+#include <locale.h>
 #include <nfsclient.h>
+#include <wchar.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,4 +34,23 @@ char *terminal_escape(const char *text)
 
 	nfsc_escape(safe, size, text);
 	return safe;
+}
+
+/* Escaping leaves well-formed UTF-8. */
+size_t terminal_text_width(const char *text)
+{
+	static bool has_locale;
+	char *safe = terminal_escape(text);
+	size_t size = strlen(safe) + 1;
+	wchar_t *wide = must(calloc(size, sizeof *wide));
+
+	if (!has_locale)
+		setlocale(LC_CTYPE, "C.UTF-8");
+	has_locale = true;
+
+	int width = mbstowcs(wide, safe, size) < size ? wcswidth(wide, size) : -1;
+
+	free(wide);
+	free(safe);
+	return width < 0 ? size - 1 : (size_t)width;
 }

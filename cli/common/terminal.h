@@ -12,4 +12,7 @@ size_t terminal_width(int fd);
 /* `text` as nfsc_escape has it, for free(). A failure ends the program. */
 char *terminal_escape(const char *text);
 
+/* The columns that `text` takes once it is escaped. Not for several threads. */
+size_t terminal_text_width(const char *text);
+
 #endif

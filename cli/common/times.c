@@ -37,3 +37,16 @@ const char *time_text(char text[TIME_TEXT_SIZE], nfsc_time time)
 	snprintf(text + length, TIME_TEXT_SIZE - length, ".%09" PRId64 "Z", time.nanoseconds);
 	return text;
 }
+
+const char *time_local_text(char text[TIME_TEXT_SIZE], nfsc_time time)
+{
+	struct tm fields = {0};
+
+	localtime_r(&(time_t){time.seconds}, &fields);
+	size_t length = strftime(text, TIME_TEXT_SIZE, "%F %T", &fields);
+
+	length += (size_t)snprintf(text + length, TIME_TEXT_SIZE - length, ".%09" PRId64,
+	                           time.nanoseconds);
+	strftime(text + length, TIME_TEXT_SIZE - length, " %z", &fields);
+	return text;
+}

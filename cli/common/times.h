@@ -19,4 +19,7 @@ nfsc_time time_round_down(nfsc_time time, int64_t step);
 /* RFC 3339, in UTC, with nine decimals. Returns `text`. */
 const char *time_text(char text[TIME_TEXT_SIZE], nfsc_time time);
 
+/* As ls --full-time and stat print it, in local time. Returns `text`. */
+const char *time_local_text(char text[TIME_TEXT_SIZE], nfsc_time time);
+
 #endif

@@ -4,27 +4,11 @@
 #include "../common/terminal.h"
 #include "name.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#include <wchar.h>
 
 enum { GAP = 2 };
-
-/* The cells that a name takes once it is escaped, which leaves it well-formed UTF-8. */
-static size_t shown_width(const char *name)
-{
-	char *safe = terminal_escape(name);
-	size_t size = strlen(safe) + 1;
-	wchar_t *wide = must(calloc(size, sizeof *wide));
-	int width = mbstowcs(wide, safe, size) < size ? wcswidth(wide, size) : -1;
-
-	free(wide);
-	free(safe);
-	return width < 0 ? size - 1 : (size_t)width;
-}
 
 /* Gives each column of `rows` names its width. Returns whether they fit in `room`. */
 static bool fits(const size_t *widths, size_t count, size_t rows, size_t *columns, size_t room)
@@ -66,14 +50,14 @@ void columns_print(struct item *const *items, size_t count)
 	size_t *widths = must(calloc(count, sizeof *widths));
 	size_t *columns = must(calloc(count, sizeof *columns));
 
-	setlocale(LC_CTYPE, "C.UTF-8");
 	for (size_t i = 0; i < count; i++)
-		widths[i] = shown_width(items[i]->path);
+		widths[i] = name_width(items[i]);
 
 	size_t rows = lay_out(widths, count, columns);
 
 	for (size_t row = 0; row < rows; row++) {
 		for (size_t i = row; i < count; i += rows) {
+			name_print_fileid(items[i]);
 			name_print(items[i]);
 			if (i + rows < count)
 				printf("%*s", (int)(columns[i / rows] - widths[i]), "");

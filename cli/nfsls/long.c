@@ -3,6 +3,7 @@
 
 #include "../common/attrs.h"
 #include "../common/output.h"
+#include "../common/rules.h"
 #include "../common/sizes.h"
 #include "../common/times.h"
 #include "name.h"
@@ -16,7 +17,7 @@
 enum { LINKS, OWNER, GROUP, SIZE, FIELDS };
 enum { HALF_YEAR = 31556952 / 2, DATE_TEXT_SIZE = 32 };
 /* All that comes before the name. No field is longer than an owner's name can be. */
-enum { LEAD_SIZE = MODE_TEXT_SIZE + 1 + FIELDS * (OWNER_NAME_MAX + 1) + DATE_TEXT_SIZE };
+enum { LEAD_SIZE = MODE_TEXT_SIZE + 1 + FIELDS * (OWNER_NAME_MAX + 1) + TIME_TEXT_SIZE };
 
 struct fields {
 	const char *texts[FIELDS];
@@ -115,7 +116,10 @@ static char *format_lead(char lead[LEAD_SIZE], const struct item *item)
 		       fields.lengths[i]);
 		end += widths[i] + 1;
 	}
-	end = stpcpy(end, date_text(attrs->mtime.seconds));
+	if (settings->full_time)
+		end += strlen(time_local_text(end, rules_time(attrs)));
+	else
+		end = stpcpy(end, date_text(rules_time(attrs).seconds));
 	*end++ = ' ';
 	return end;
 }

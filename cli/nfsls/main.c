@@ -105,7 +105,7 @@ static nfsc_walk *new_walk(const struct remote *remote)
 		flags |= NFSC_WALK_SORTED;
 	if (settings_show_targets())
 		flags |= NFSC_WALK_TARGETS;
-	else if (!by_attrs && !settings->colour)
+	else if (!by_attrs && !settings->colour && !settings->classify && !settings->fileids)
 		flags |= NFSC_WALK_NAMES_ONLY;
 	return rules_new_walk_below(flags, settings->recursive ? PARTIALS_SKIP : PARTIALS_KEEP,
 	                            &top, 1);

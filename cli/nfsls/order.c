@@ -2,8 +2,10 @@
 
 #include "../common/memory.h"
 #include "../common/path.h"
+#include "../common/rules.h"
 #include "base/attrs.h"
 #include "settings.h"
+#include "version.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,12 +16,17 @@ struct keyed {
 	struct item *item;
 };
 
+static bool are_nested(const char *a, const char *b)
+{
+	return path_is_below(a, b) || path_is_below(b, a);
+}
+
 /* By their bytes; but under -R a directory comes just before its contents, in reverse too. */
 static int compare_paths(const char *a, const char *b)
 {
 	if (!settings->recursive)
 		return settings->reverse ? strcmp(b, a) : strcmp(a, b);
-	bool reversed = settings->reverse && !path_is_below(a, b) && !path_is_below(b, a);
+	bool reversed = settings->reverse && !are_nested(a, b);
 
 	return reversed ? path_compare(b, a) : path_compare(a, b);
 }
@@ -29,9 +36,12 @@ int order_compare(const struct item *a, const struct item *b)
 	int order = 0;
 
 	if (settings->order == ORDER_TIME)
-		order = time_compare(b->attrs.mtime, a->attrs.mtime);
+		order = time_compare(rules_time(&b->attrs), rules_time(&a->attrs));
 	else if (settings->order == ORDER_SIZE)
 		order = (b->attrs.size > a->attrs.size) - (b->attrs.size < a->attrs.size);
+	else if (settings->order == ORDER_VERSION &&
+	         !(settings->recursive && are_nested(a->path, b->path)))
+		order = version_compare(a->path, b->path);
 	if (order == 0)
 		return compare_paths(a->path, b->path);
 	return settings->reverse ? -order : order;
@@ -55,8 +65,8 @@ static uint64_t key_of(const struct item *item, size_t common)
 	if (settings->order == ORDER_SIZE)
 		key = ~item->attrs.size;
 	else if (settings->order == ORDER_TIME)
-		key = ~(uint64_t)item->attrs.mtime.seconds;
-	else if (!(settings->recursive && settings->reverse))
+		key = ~(uint64_t)rules_time(&item->attrs).seconds;
+	else if (settings->order == ORDER_NAME && !(settings->recursive && settings->reverse))
 		key = key_of_path(item->path + common);
 	return settings->reverse ? ~key : key;
 }

@@ -50,6 +50,7 @@ bool printer_is_unused(void)
 static void measure(size_t index)
 {
 	kept_used = (index > 0 ? kept_used : 0) + kept[index]->attrs.used;
+	name_measure(kept[index], index == 0);
 	if (settings->format == FORMAT_LONG)
 		long_measure(kept[index], index == 0);
 }
@@ -80,6 +81,7 @@ static void print(const struct item *item)
 		return;
 	}
 	output_lock();
+	name_print_fileid(item);
 	if (settings->format == FORMAT_LONG)
 		long_print(item);
 	else

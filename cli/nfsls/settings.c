@@ -8,29 +8,42 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FLAG_ACL = FLAG_OWN, FLAG_COLOR, FLAG_JSON, FLAG_LIMIT, FLAG_URL };
+enum {
+	FLAG_ACL = FLAG_OWN,
+	FLAG_COLOR,
+	FLAG_FULL_TIME,
+	FLAG_JSON,
+	FLAG_LIMIT,
+	FLAG_SORT,
+	FLAG_URL
+};
 
 static const struct option flags[] = {
 	{"acl", no_argument, NULL, FLAG_ACL},
 	{"all", no_argument, NULL, 'a'},
 	{"almost-all", no_argument, NULL, 'A'},
+	{"classify", no_argument, NULL, 'F'},
 	{"color", optional_argument, NULL, FLAG_COLOR},
 	{"dereference", no_argument, NULL, 'L'},
 	{"directory", no_argument, NULL, 'd'},
+	{"full-time", no_argument, NULL, FLAG_FULL_TIME},
 	{"human-readable", no_argument, NULL, 'h'},
+	{"inode", no_argument, NULL, 'i'},
 	{"json", no_argument, NULL, FLAG_JSON},
 	{"limit", required_argument, NULL, FLAG_LIMIT},
 	{"numeric-uid-gid", no_argument, NULL, 'n'},
 	{"recursive", no_argument, NULL, 'R'},
 	{"reverse", no_argument, NULL, 'r'},
+	{"sort", required_argument, NULL, FLAG_SORT},
 	{"url", no_argument, NULL, FLAG_URL},
 	{0},
 };
 
 static const struct syntax syntax = {
-	.letters = "1aAdhlLnrRStU",
+	.letters = "1aAdFhilLnrRStU",
 	.flags = flags,
 	.walks = true,
+	.shows_times = true,
 	.lists = true,
 	.help = "Usage: nfsls [FLAG...] LOCATION...\n"
 		"List directories and files on NFS servers, or with nfs://HOST the exports.\n\n"
@@ -42,6 +55,9 @@ static const struct syntax syntax = {
 		"  -l                      mode, links, owner, group, size and time\n"
 		"  -n, --numeric-uid-gid   as -l, with numbers for owner and group\n"
 		"      --acl               as -l, with a + for an ACL; in JSON, its entries\n"
+		"      --full-time         as -l, with the whole date and time\n"
+		"  -i, --inode             each entry's fileid first\n"
+		"  -F, --classify          end names with one of / * @ | = for their types\n"
 		"  -h, --human-readable    sizes such as 1.5K and 12M\n"
 		"  -1                      one name a line, on a terminal too\n"
 		"      --color[=auto|always|never]\n"
@@ -51,6 +67,8 @@ static const struct syntax syntax = {
 		"  -t                      newest first\n"
 		"  -S                      largest first\n"
 		"  -U                      unsorted, as they arrive\n"
+		"      --sort name|time|size|version|none\n"
+		"                          the order; by version, v9 comes before v10\n"
 		"  -r, --reverse           in reverse order\n"
 		"      --limit N           only the first N; finding none is then a failure\n",
 	.examples = "  nfsls nfs://filer\n"
@@ -87,6 +105,10 @@ static void raise_format(enum format format)
 
 static void take_flag(int flag)
 {
+	static const char *const orders[] = {
+		[ORDER_NAME] = "name",       [ORDER_TIME] = "time", [ORDER_SIZE] = "size",
+		[ORDER_VERSION] = "version", [ORDER_NONE] = "none", NULL};
+
 	parsed.dot_files |= flag == 'a' || flag == 'A' || flag == 'R' || flag == FLAG_JSON;
 	parsed.directories_themselves |= flag == 'd';
 	parsed.follow_links |= flag == 'L';
@@ -95,8 +117,11 @@ static void take_flag(int flag)
 	parsed.numeric_ids |= flag == 'n';
 	parsed.recursive |= flag == 'R';
 	parsed.reverse |= flag == 'r';
+	parsed.classify |= flag == 'F';
+	parsed.fileids |= flag == 'i';
+	parsed.full_time |= flag == FLAG_FULL_TIME;
 	parsed.urls |= flag == FLAG_URL;
-	if (flag == 'l' || flag == 'n' || flag == FLAG_ACL)
+	if (flag == 'l' || flag == 'n' || flag == FLAG_ACL || flag == FLAG_FULL_TIME)
 		raise_format(FORMAT_LONG);
 	else if (flag == FLAG_JSON)
 		raise_format(FORMAT_JSON);
@@ -106,6 +131,8 @@ static void take_flag(int flag)
 		parsed.order = ORDER_SIZE;
 	else if (flag == 'U')
 		parsed.order = ORDER_NONE;
+	else if (flag == FLAG_SORT)
+		parsed.order = (enum order)parse_choice("--sort", optarg, orders);
 	else if (flag == FLAG_COLOR)
 		parsed.colour = parse_colour(optarg);
 	else if (flag == FLAG_LIMIT)

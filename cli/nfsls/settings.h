@@ -8,7 +8,7 @@
 #define NO_LIMIT UINT64_MAX
 
 enum format { FORMAT_LINES, FORMAT_COLUMNS, FORMAT_LONG, FORMAT_JSON };
-enum order { ORDER_NAME, ORDER_TIME, ORDER_SIZE, ORDER_NONE };
+enum order { ORDER_NAME, ORDER_TIME, ORDER_SIZE, ORDER_VERSION, ORDER_NONE };
 
 struct settings {
 	enum format format;
@@ -25,6 +25,9 @@ struct settings {
 	bool urls;
 	bool colour;
 	bool acls;
+	bool classify;
+	bool fileids;
+	bool full_time;
 };
 
 extern const struct settings *const settings;

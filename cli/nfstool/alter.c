@@ -13,6 +13,7 @@
 #include "../common/report.h"
 #include "../common/rules.h"
 #include "../tree/operand.h"
+#include "action.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -84,12 +85,23 @@ static int change_entry(const struct task *task, nfsc_error *error)
 {
 	const struct alteration *alteration = task->run->alteration;
 	nfsc *client = task->remote->client;
-	nfsc_change change = {0};
+	struct action action = {
+		.verb = alteration->verb, .remote = task->remote, .below = task->path};
+	int result = 0;
 
-	if (alteration->perform)
-		return alteration->perform(client, task->node, &task->attrs, error);
-	alteration->decide(alteration->context, &task->attrs, &change);
-	return change.set ? nfsc_setattr(client, task->node, "", NFSC_NOFOLLOW, &change, error) : 0;
+	if (alteration->perform) {
+		result = alteration->perform(client, task->node, &task->attrs, error);
+	} else {
+		alteration->decide(alteration->context, &task->attrs, &action.change);
+		if (!action.change.set)
+			return 0;
+		if (!flags_dry_run())
+			result = nfsc_setattr(client, task->node, "", NFSC_NOFOLLOW, &action.change,
+			                      error);
+	}
+	if (result >= 0)
+		action_tell(&action);
+	return result;
 }
 
 static int64_t perform(void *context, nfsc_error *error)

@@ -5,6 +5,7 @@
 #include "../common/remote.h"
 
 struct alteration {
+	const char *verb; /* for action_tell */
 	/* Fills in a zeroed change for an entry, or leaves it so. Runs on any thread. */
 	void (*decide)(const void *context, const nfsc_attrs *attrs, nfsc_change *change);
 	const void *context;

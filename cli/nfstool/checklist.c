@@ -64,6 +64,7 @@ bool checklist_parse(char *line, const struct algorithm *algorithm, struct check
 
 void checklist_print(const char *before, const char *name, const char *after)
 {
+	output_lock();
 	if (output_is_terminal() || !strpbrk(name, special)) {
 		fputs(before, stdout);
 		output_text(name);
@@ -78,4 +79,5 @@ void checklist_print(const char *before, const char *name, const char *after)
 		}
 	}
 	puts(after);
+	output_unlock();
 }

@@ -24,6 +24,7 @@ static const struct syntax syntax = {
 	.walks = true,
 	.lists = true,
 	.globs = true,
+	.dry_runs = true,
 	.help = "Usage: nfstool chmod [FLAG...] MODE LOCATION...\n"
 		"Change modes. MODE is octal, or symbolic such as u+x,go-w.\n\n"
 		"  -R, --recursive         also all below a directory, but for symlinks\n"
@@ -42,7 +43,7 @@ static void decide(const void *mode, const nfsc_attrs *attrs, nfsc_change *chang
 
 void command_chmod(int argc, char **argv)
 {
-	struct alteration alteration = {.decide = decide};
+	struct alteration alteration = {.verb = "chmod", .decide = decide};
 	const char *reference = NULL;
 	const char *mode = NULL;
 	char octal[16];

@@ -21,6 +21,7 @@ static const struct syntax syntax = {
 	.walks = true,
 	.lists = true,
 	.globs = true,
+	.dry_runs = true,
 	.help = "Usage: nfstool chown [FLAG...] [OWNER][:[GROUP]] LOCATION...\n"
 		"Change owners and groups. Each is a number, or a name that this machine knows;\n"
 		"'OWNER:' also sets the owner's own group.\n\n"
@@ -40,7 +41,7 @@ static void decide(const void *wanted, const nfsc_attrs *attrs, nfsc_change *cha
 void command_chown(int argc, char **argv)
 {
 	nfsc_change wanted;
-	struct alteration alteration = {.decide = decide, .context = &wanted};
+	struct alteration alteration = {.verb = "chown", .decide = decide, .context = &wanted};
 	const char *reference = NULL;
 	int flag;
 

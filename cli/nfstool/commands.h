@@ -12,6 +12,7 @@ void command_getfacl(int argc, char **argv);
 void command_ln(int argc, char **argv);
 void command_mkdir(int argc, char **argv);
 void command_mv(int argc, char **argv);
+void command_report(int argc, char **argv);
 void command_rm(int argc, char **argv);
 void command_rmdir(int argc, char **argv);
 void command_setfacl(int argc, char **argv);

@@ -1,5 +1,6 @@
 #include "destination.h"
 
+#include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/path.h"
 #include "../common/report.h"
@@ -12,8 +13,9 @@
 
 struct destination destination_parse(int argc, char **argv, bool is_name)
 {
-	if (argc - optind < 2)
-		report_usage("a source and a destination are needed");
+	if (argc - optind < (flags_files_from() ? 1 : 2))
+		report_usage(flags_files_from() ? "a destination is needed"
+		                                : "a source and a destination are needed");
 	if (is_name && argc - optind > 2)
 		report_usage("-T takes one source, not %d", argc - optind - 1);
 	return (struct destination){.remote = remote_parse(argv[argc - 1], WILDCARDS_LITERAL)};

@@ -16,6 +16,7 @@
 #include "base/arena.h"
 #include "commands.h"
 #include "difference.h"
+#include "progress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,7 @@ static void report_pair(void *context, int64_t content_differs, nfsc_error *erro
 	struct pair *pair = context;
 	const struct tree_item *found = pair->found;
 
+	progress_count(found[0].attrs.type == NFSC_TYPE_FILE ? found[0].attrs.size : 0);
 	if (found[0].node && found[1].node) {
 		difference_print_attrs(pair->path, &found[0].attrs, &found[1].attrs, precisions);
 		if (content_differs >= 0)
@@ -288,6 +290,7 @@ static void compare_trees(void)
 
 	choice_init(&choice, PARTIALS_SKIP, (struct operand[]){sides[0].operand, sides[1].operand},
 	            (struct tree_item[]){sides[0].root, sides[1].root}, 2);
+	progress_start("compared");
 	pairs = content_queue(report_pair);
 	/* The rules choose among entries, and the top directories are none. */
 	if (!directories || !(rules_have(RULE_INCLUDE) || rules_narrowing_flag()))

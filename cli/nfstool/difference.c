@@ -37,6 +37,7 @@ void difference_print(const char *path, const char *what, const char *a, const c
 		print_json(*path ? path : ".", what, a, b);
 		return;
 	}
+	output_lock();
 	output_text(*path ? path : ".");
 	printf(": %s differs", what);
 	if (a) {
@@ -47,6 +48,7 @@ void difference_print(const char *path, const char *what, const char *a, const c
 		fputs(" in B", stdout);
 	}
 	putchar('\n');
+	output_unlock();
 }
 
 void difference_print_only(const char *path, int side)
@@ -56,8 +58,10 @@ void difference_print_only(const char *path, int side)
 		print_json(path, side == 0 ? "only-a" : "only-b", NULL, NULL);
 		return;
 	}
+	output_lock();
 	output_text(path);
 	puts(side == 0 ? ": only in A" : ": only in B");
+	output_unlock();
 }
 
 static void compare_numbers(const char *path, const char *what, uint64_t a, uint64_t b, bool octal)

@@ -12,6 +12,8 @@
 #include "../common/sizes.h"
 #include "../common/values.h"
 #include "commands.h"
+#include "ncdu.h"
+#include "progress.h"
 #include "seen.h"
 
 #include <inttypes.h>
@@ -19,7 +21,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAG_APPARENT = FLAG_OWN, FLAG_JSON };
+enum { FLAG_APPARENT = FLAG_OWN, FLAG_JSON, FLAG_NCDU };
 
 static const struct option flags[] = {
 	{"all", no_argument, NULL, 'a'},
@@ -29,6 +31,7 @@ static const struct option flags[] = {
 	{"human-readable", no_argument, NULL, 'h'},
 	{"json", no_argument, NULL, FLAG_JSON},
 	{"max-depth", required_argument, NULL, 'd'},
+	{"ncdu", no_argument, NULL, FLAG_NCDU},
 	{"summarize", no_argument, NULL, 's'},
 	{"total", no_argument, NULL, 'c'},
 	{0},
@@ -42,7 +45,7 @@ static const struct syntax syntax = {
 	.lists = true,
 	.help = "Usage: nfstool du [FLAG...] LOCATION...\n"
 		"Print the space that each directory uses. A file with several names counts "
-                "once.\n\n"
+		"once.\n\n"
 		"  -s, --summarize         only each operand's total\n"
 		"  -d N                    print N levels, but count all; so does --max-depth\n"
 		"  -a, --all               print files too\n"
@@ -52,9 +55,11 @@ static const struct syntax syntax = {
 		"      --apparent-size     count the files' lengths, not their space on disk\n"
 		"  -b, --bytes             the same, printed in bytes\n"
 		"  -L, --dereference       follow symlinks\n"
-		"      --json              one JSON object a line, with sizes in bytes\n",
+		"      --json              one JSON object a line, with sizes in bytes\n"
+		"      --ncdu              write one tree for 'ncdu -f -' to browse\n",
 	.examples = "  nfstool du -h -d 1 nfs://filer/home\n"
-		    "  nfstool du -sh --type f --older 1y nfs://filer/projects\n",
+		    "  nfstool du -sh --type f --older 1y nfs://filer/projects\n"
+		    "  nfstool du --ncdu nfs://filer/home | ncdu -f -\n",
 };
 
 struct amount {
@@ -75,7 +80,7 @@ struct operand {
 
 struct du {
 	enum { UNIT_KIB, UNIT_BYTES, UNIT_HUMAN } unit;
-	bool all, apparent, follow, grand_total, json;
+	bool all, apparent, follow, grand_total, json, ncdu;
 	uint64_t max_depth;
 
 	struct operand *operands;
@@ -86,6 +91,7 @@ struct du {
 	const struct remote *remote; /* the operand under way */
 	struct level *levels;        /* from it down to the latest entry */
 	size_t depth;
+	uint64_t fsid; /* of that operand */
 };
 
 static void add(struct amount *sum, struct amount amount)
@@ -112,29 +118,43 @@ static void print(const struct du *du, const char *below, struct amount amount)
 		json_number("used", amount.used);
 		json_end();
 	} else {
+		output_lock();
 		if (du->unit == UNIT_HUMAN)
 			printf("%s\t", human_size(text, bytes));
 		else
 			printf("%" PRIu64 "\t", du->unit == UNIT_KIB ? kibibytes(bytes) : bytes);
 		output_text(path);
 		putchar(flags_nul() ? '\0' : '\n');
+		output_unlock();
 	}
 	free(url);
 	free(path);
 }
 
-static void enter(struct du *du, const char *path, size_t length, struct amount amount)
+static struct amount amount_of(const nfsc_attrs *attrs)
 {
+	return attrs ? (struct amount){.size = attrs->size, .used = attrs->used}
+	             : (struct amount){0};
+}
+
+/* `attrs` is NULL if the directory itself does not count. */
+static void enter(struct du *du, const char *path, size_t length, const nfsc_attrs *attrs)
+{
+	struct level level = {.path = must(strndup(path, length)), .amount = amount_of(attrs)};
+
+	if (du->ncdu)
+		ncdu_enter(du->depth > 0 ? path_name(level.path) : du->remote->tidy, attrs);
 	du->levels = must_grow(du->levels, du->depth, sizeof *du->levels);
-	du->levels[du->depth++] =
-		(struct level){.path = must(strndup(path, length)), .amount = amount};
+	du->levels[du->depth++] = level;
 }
 
 static void leave(struct du *du, bool shown)
 {
 	struct level level = du->levels[--du->depth];
 
-	if (shown && du->depth <= du->max_depth)
+	if (shown && du->ncdu)
+		ncdu_leave();
+	else if (shown && du->depth <= du->max_depth)
 		print(du, level.path, level.amount);
 	add(du->depth > 0 ? &du->levels[du->depth - 1].amount : &du->total, level.amount);
 	free(level.path);
@@ -149,7 +169,7 @@ static void move_to(struct du *du, const char *path)
 	const char *slash = path + strlen(du->levels[du->depth - 1].path);
 
 	while ((slash = strchr(slash + 1, '/')))
-		enter(du, path, (size_t)(slash - path), (struct amount){0});
+		enter(du, path, (size_t)(slash - path), NULL);
 }
 
 static bool counted_already(struct du *du, const nfsc_node *node, const nfsc_attrs *attrs)
@@ -160,18 +180,41 @@ static bool counted_already(struct du *du, const nfsc_node *node, const nfsc_att
 	                   linked || du->follow);
 }
 
+/* Whether ncdu can tell by the fileid that another name is this file's, and count it once itself.
+ */
+static bool ncdu_sees_link(const struct du *du, const nfsc_attrs *attrs)
+{
+	return du->ncdu && !du->follow && attrs->type != NFSC_TYPE_DIRECTORY && attrs->nlink > 1 &&
+	       attrs->fileid != 0 && attrs->fsid == du->fsid;
+}
+
 static void count(struct du *du, const nfsc_entry *entry)
 {
-	struct amount amount = {.size = entry->attrs->size, .used = entry->attrs->used};
+	struct amount amount = amount_of(entry->attrs);
 
+	progress_count(du->apparent ? amount.size : amount.used);
 	move_to(du, entry->path);
 	if (entry->attrs->type == NFSC_TYPE_DIRECTORY) {
-		enter(du, entry->path, strlen(entry->path), amount);
+		enter(du, entry->path, strlen(entry->path), entry->attrs);
 		return;
 	}
 	add(&du->levels[du->depth - 1].amount, amount);
-	if (du->all && du->depth <= du->max_depth)
+	if (du->ncdu)
+		ncdu_file(entry->name, entry->attrs, ncdu_sees_link(du, entry->attrs));
+	else if (du->all && du->depth <= du->max_depth)
 		print(du, entry->path, amount);
+}
+
+static void take_failure(struct du *du, const nfsc_entry *entry)
+{
+	bool is_entered = strcmp(entry->path, du->levels[du->depth - 1].path) == 0;
+
+	remote_report(du->remote, entry->path, entry->error);
+	if (!du->ncdu)
+		return;
+	if (!is_entered)
+		move_to(du, entry->path);
+	ncdu_failure(is_entered ? NULL : path_name(entry->path));
 }
 
 /* False if the walk broke off, so that its sums mean nothing. */
@@ -191,8 +234,9 @@ static bool count_tree(struct du *du, nfsc_node *top)
 		if (skipped && path_is_below(entry->path, skipped))
 			continue;
 		if (entry->event == NFSC_ENTRY_ERROR) {
-			remote_report(du->remote, entry->path, entry->error);
-		} else if (counted_already(du, entry->node, entry->attrs)) {
+			take_failure(du, entry);
+		} else if (!ncdu_sees_link(du, entry->attrs) &&
+		           counted_already(du, entry->node, entry->attrs)) {
 			free(skipped);
 			skipped = must(strdup(entry->path));
 		} else {
@@ -214,11 +258,16 @@ static void count_operand(struct du *du, const struct operand *operand)
 	bool chosen = rules_choose_operand(operand->remote->path, attrs);
 
 	du->remote = operand->remote;
+	du->fsid = attrs->fsid;
+	if (du->ncdu && !directory) {
+		report_failure(
+			NFSC_KIND_USAGE, du->remote->text,
+			"--ncdu needs a directory; for a symlink to one, end the path with '/.'");
+		return;
+	}
 	if ((!chosen && !directory) || counted_already(du, operand->found.node, attrs))
 		return;
-	enter(du, "", 0,
-	      chosen ? (struct amount){.size = attrs->size, .used = attrs->used}
-	             : (struct amount){0});
+	enter(du, "", 0, chosen ? attrs : NULL);
 
 	bool whole = !directory || count_tree(du, operand->found.node);
 
@@ -257,6 +306,7 @@ static void parse_flags(struct du *du, int argc, char **argv)
 		du->follow |= flag == 'L';
 		du->grand_total |= flag == 'c';
 		du->json |= flag == FLAG_JSON;
+		du->ncdu |= flag == FLAG_NCDU;
 		if (flag == 'b')
 			du->unit = UNIT_BYTES;
 		else if (flag == 'h')
@@ -271,6 +321,9 @@ static void parse_flags(struct du *du, int argc, char **argv)
 		             du->max_depth);
 	if (summary)
 		du->max_depth = 0;
+	if (du->ncdu && (du->json || du->grand_total || du->max_depth != UINT64_MAX))
+		report_usage("--ncdu writes a whole tree in its own format: leave out -s, -d, -c "
+		             "and --json");
 }
 
 void command_du(int argc, char **argv)
@@ -281,8 +334,16 @@ void command_du(int argc, char **argv)
 
 	parse_flags(&du, argc, argv);
 	ahead_run_operands(&finding, argc, argv, WILDCARDS_EXPAND);
+	bool too_many = du.ncdu && du.operand_count > 1;
+
+	if (too_many)
+		report_failure(NFSC_KIND_USAGE, NULL, "--ncdu takes one directory, not %zu",
+		               du.operand_count);
+	/* Its lines end only when the next one begins. */
+	if (!du.ncdu || !output_is_terminal())
+		progress_start("counted");
 	for (size_t i = 0; i < du.operand_count; i++) {
-		if (output_ok())
+		if (output_ok() && !too_many)
 			count_operand(&du, &du.operands[i]);
 		found_release(&du.operands[i].found);
 	}

@@ -5,6 +5,7 @@
 #include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/report.h"
+#include "action.h"
 #include "commands.h"
 #include "destination.h"
 
@@ -30,7 +31,7 @@ static const struct syntax syntax = {
 		"                          location its path on the server\n"
 		"  -f, --force             replace what has the name, in one step\n"
 		"  -n, --no-dereference    DEST is the link's name, even if a symlink to a "
-                "directory\n"
+		"directory\n"
 		"  -T, --no-target-directory\n"
 		"                          DEST is the link's name, even if it is a directory\n",
 	.examples = "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n"
@@ -98,6 +99,8 @@ static void link_to(const struct link *link, const struct remote *name, bool for
 		result = replace_in(link, remote_parent(name)->path, name->tidy, &error);
 	if (result < 0)
 		destination_report(name, link->target, &error);
+	else
+		action_tell(&(struct action){.verb = "link", .remote = name, .to = link->target});
 }
 
 static const char *parse_target(const struct destination *destination, const char *text,

@@ -5,6 +5,7 @@
 #include "../common/tool.h"
 #include "../tree/tree.h"
 #include "commands.h"
+#include "progress.h"
 
 #include <stddef.h>
 #include <strings.h>
@@ -18,9 +19,10 @@ static const struct {
 	{"diff", command_diff},       {"du", command_du},
 	{"getfacl", command_getfacl}, {"ln", command_ln},
 	{"mkdir", command_mkdir},     {"mv", command_mv},
-	{"rm", command_rm},           {"rmdir", command_rmdir},
-	{"setfacl", command_setfacl}, {"stat", command_stat},
-	{"sum", command_sum},         {"touch", command_touch},
+	{"report", command_report},   {"rm", command_rm},
+	{"rmdir", command_rmdir},     {"setfacl", command_setfacl},
+	{"stat", command_stat},       {"sum", command_sum},
+	{"touch", command_touch},
 };
 
 static const struct syntax syntax = {
@@ -31,6 +33,7 @@ static const struct syntax syntax = {
 		"  stat                    show attributes\n"
 		"  df                      show free space\n"
 		"  du                      add up the space that a tree uses\n"
+		"  report                  show what fills a tree, by size, age, owner and more\n"
 		"  sum                     print or check digests\n"
 		"  diff                    compare two trees\n"
 		"  mkdir, rmdir            make or remove directories\n"
@@ -53,6 +56,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < COUNT_OF(commands); i++) {
 		if (strcasecmp(argv[optind], commands[i].name) == 0) {
 			commands[i].run(argc - optind, argv + optind);
+			progress_stop();
 			tree_free_all();
 			return tool_finish();
 		}

@@ -3,6 +3,7 @@
 #include "../common/mode.h"
 #include "../common/remote.h"
 #include "../tree/access.h"
+#include "action.h"
 #include "commands.h"
 
 #include <errno.h>
@@ -57,8 +58,10 @@ static int make(const struct remote *remote, bool parents, const char *mode_text
 	if (result < 0 || (parents && (result = make_parents(remote, umask, error)) < 0))
 		return result;
 	result = nfsc_mkdir(remote->client, NULL, remote->path, 0, mode, error);
-	if (result == 0)
+	if (result == 0) {
+		action_tell(&(struct action){.verb = "mkdir", .remote = remote});
 		return mode_text ? insist_on_mode(remote, mode, error) : 0;
+	}
 
 	/* A directory that exists may be refused for another reason, such as a read-only export. */
 	nfsc_attrs attrs;

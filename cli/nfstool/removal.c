@@ -1,10 +1,13 @@
 #include "removal.h"
 
 #include "../common/failure.h"
+#include "../common/flags.h"
 #include "../common/jobs.h"
 #include "../common/memory.h"
 #include "../common/report.h"
 #include "../common/rules.h"
+#include "action.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,12 +30,49 @@ struct pass {
 	atomic_bool failed;
 };
 
-static void name_removed(struct removal *removal, int result, const nfsc_error *error)
+/* For a dry run: fails as RMDIR would, if it has more entries than those that would have gone. */
+static int check_emptied(const struct removal *directory, nfsc_error *error)
+{
+	nfsc_walk *names = must(nfsc_walk_new(NFSC_WALK_NAMES_ONLY, NULL));
+	nfsc_dir *dir = nfsc_opendir(directory->place.tree->client,
+	                             (nfsc_node *)directory->place.at, "", 0, names, error);
+	const nfsc_entry *entry;
+	int result = dir ? 1 : -error->code;
+
+	for (size_t count = 0; result > 0 && count <= directory->emptied; count++)
+		result = nfsc_readdir(dir, &entry, error);
+	nfsc_closedir(dir);
+	nfsc_walk_free(names);
+	return result > 0 ? nfsc_error_set(error, ENOTEMPTY, "cannot remove") : result;
+}
+
+/* Tells of an entry that has gone. In a dry run, it first finds out whether it would have. */
+static int conclude(struct removal *removal, const struct remote *remote, int result,
+                    nfsc_error *error)
+{
+	struct removal *parent = removal->parent;
+
+	if (result < 0 || removal->stays)
+		return result;
+	if (removal->remover->pretends && removal->is_directory &&
+	    check_emptied(removal, error) < 0)
+		return -error->code;
+	/* A directory that the filters did not choose may lie between the two. */
+	if (parent && !strchr(removal->path + strlen(parent->path) + 1, '/'))
+		parent->emptied++;
+	progress_count(0);
+	action_tell(&(struct action){.verb = "delete", .remote = remote, .below = removal->path});
+	return 0;
+}
+
+static void name_removed(struct removal *removal, int result, const nfsc_error *failure)
 {
 	const struct removing *removing = removal->remover->context;
+	nfsc_error error = result < 0 ? *failure : (nfsc_error){0};
 
+	result = conclude(removal, removal->context, result, &error);
 	if (result < 0 && !(result == -ENOENT && removing->force))
-		remote_report(removal->context, "", error);
+		remote_report(removal->context, "", &error);
 }
 
 void removing_start(struct removing *removing, bool force)
@@ -40,6 +80,7 @@ void removing_start(struct removing *removing, bool force)
 	removing->force = force;
 	pool_init(&removing->pool, JOBS_AT_ONCE, 512 * KIB, POOL_QUEUES);
 	remover_init(&removing->names, &removing->pool, NULL, name_removed, removing);
+	removing->names.pretends = flags_dry_run();
 }
 
 void removing_finish(struct removing *removing)
@@ -74,9 +115,12 @@ static void fail(struct removal *removal, const char *path, const nfsc_error *er
 	pass->failed = true;
 }
 
-static void entry_removed(struct removal *removal, int result, const nfsc_error *error)
+static void entry_removed(struct removal *removal, int result, const nfsc_error *failure)
 {
 	struct pass *pass = removal->remover->context;
+	nfsc_error error = result < 0 ? *failure : (nfsc_error){0};
+
+	result = conclude(removal, pass->remote, result, &error);
 	bool not_empty = removal->is_directory && (result == -ENOTEMPTY || result == -EEXIST);
 
 	if (removal->context && (not_empty || removal->stays)) {
@@ -86,7 +130,7 @@ static void entry_removed(struct removal *removal, int result, const nfsc_error 
 		if (!rules_given())
 			pass->refilled = true;
 	} else if (result < 0 && (result != -ENOENT || !(removal->parent || pass->force))) {
-		fail(removal, removal->path, error);
+		fail(removal, removal->path, &error);
 	}
 	free(removal->context);
 }
@@ -165,6 +209,7 @@ static void run_pass(struct pass *pass, struct pool *pool, const struct found *f
 	nfsc_error error;
 
 	remover_init(&remover, pool, NULL, entry_removed, pass);
+	remover.pretends = flags_dry_run();
 
 	struct removal *top = new_operand(&remover, pass->remote, found, NULL);
 
@@ -188,7 +233,7 @@ void remove_tree(struct removing *removing, const struct remote *remote, const s
 	pool_drain(&removing->pool);
 	for (int number = 1; number == 1 || (pass.refilled && !pass.failed); number++) {
 		pass.refilled = false;
-		pass.last = number == MAX_PASSES;
+		pass.last = number == MAX_PASSES || flags_dry_run();
 		run_pass(&pass, &removing->pool, found, walk);
 	}
 	/* Another pass would repeat the other failures' messages. */

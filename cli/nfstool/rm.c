@@ -8,6 +8,7 @@
 #include "../common/rules.h"
 #include "commands.h"
 #include "movable.h"
+#include "progress.h"
 #include "removal.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ static const struct syntax syntax = {
 	.walks = true,
 	.lists = true,
 	.globs = true,
+	.dry_runs = true,
 	.help = "Usage: nfstool rm [FLAG...] LOCATION...\n"
 		"Remove files. It never asks, follows a symlink, or enters another export or\n"
 		"file system. With the flags that choose entries, a directory operand stays,\n"
@@ -35,7 +37,7 @@ static const struct syntax syntax = {
 		"  -d, --dir               remove empty directories too\n"
 		"  -f, --force             a name that does not exist is no failure\n",
 	.examples = "  nfstool rm -r nfs://filer/builds/1.3.0\n"
-		    "  nfstool rm -r --type f --older 30d nfs://filer/scratch/cache\n"
+		    "  nfstool rm -r --dry-run --type f --older 30d nfs://filer/scratch\n"
 		    "  nfstool rm --glob 'nfs://filer/logs/*.old'\n",
 };
 
@@ -60,12 +62,25 @@ static int refuse_mount_point(const struct remote *remote, const struct found *f
 	return result;
 }
 
+static bool is_whole_export(const struct remote *remote, const struct found *found)
+{
+	return found->node && found->attrs.type == NFSC_TYPE_DIRECTORY && !remote_is_host(remote) &&
+	       is_export_root(found->node) && same_export(found->node, found->node);
+}
+
 static int fetch(void *context, const struct remote *remote, void *result, nfsc_error *error)
 {
 	const struct rm *rm = context;
 	struct found *found = result;
 	int outcome = movable_find(found, remote, "cannot remove", error);
 
+	/* With filters the operand stays, so it may be an export's root. */
+	if (outcome < 0 && rm->recursive && is_whole_export(remote, found)) {
+		if (rules_given())
+			return 0;
+		failure_hint(error, "to remove what is in it, add filters, such as --older 30d or "
+		                    "--include '*'");
+	}
 	if (rm->force && (outcome == -ENOENT || outcome == -ENOTDIR)) {
 		found_release(found);
 		return 0;
@@ -126,6 +141,8 @@ void command_rm(int argc, char **argv)
 		remote_glob_all(&operands, !rm.force);
 	else if (rm.force)
 		refuse_patterns(&operands);
+	if (rm.recursive)
+		progress_start(flags_dry_run() ? "would remove" : "removed");
 	removing_start(&rm.removing, rm.force);
 	ahead_run(&removing, &operands);
 	removing_finish(&rm.removing);

@@ -2,6 +2,7 @@
 #include "../common/flags.h"
 #include "../common/found.h"
 #include "../common/remote.h"
+#include "action.h"
 #include "commands.h"
 #include "movable.h"
 
@@ -41,6 +42,8 @@ static void remove_directories(const struct remote *operand, bool parents, bool 
 		if (result == 0)
 			result = nfsc_rmdir(remote->client, found.node, "", 0, &error);
 		found_release(&found);
+		if (result == 0)
+			action_tell(&(struct action){.verb = "delete", .remote = remote});
 		if (result < 0 && !at_the_top && !(ignore_full && result == -ENOTEMPTY))
 			remote_report(remote, "", &error);
 		if (result < 0 || !parents)

@@ -133,7 +133,7 @@ static void add_requests(size_t count, bool all_default)
 
 void command_setfacl(int argc, char **argv)
 {
-	struct alteration alteration = {.perform = change_acl};
+	struct alteration alteration = {.verb = "setfacl", .perform = change_acl};
 	bool all_default = false;
 	size_t count = 0;
 	int flag;

@@ -7,12 +7,12 @@
 #include "../common/output.h"
 #include "../common/remote.h"
 #include "../common/report.h"
+#include "../common/times.h"
 #include "commands.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 enum { FLAG_JSON = FLAG_OWN, BLOCK_SIZE = 512 };
 
@@ -73,14 +73,9 @@ static const char *type_words(const nfsc_attrs *attrs)
 
 static void print_time(nfsc_time time)
 {
-	struct tm fields = {0};
-	char clock[32];
-	char zone[16];
+	char text[TIME_TEXT_SIZE];
 
-	localtime_r(&(time_t){time.seconds}, &fields);
-	strftime(clock, sizeof clock, "%Y-%m-%d %H:%M:%S", &fields);
-	strftime(zone, sizeof zone, "%z", &fields);
-	printf("%s.%09" PRId64 " %s", clock, time.nanoseconds, zone);
+	fputs(time_local_text(text, time), stdout);
 }
 
 /* False if the directive does not stand for a decimal number. */

@@ -15,6 +15,7 @@
 #include "../tree/operand.h"
 #include "checklist.h"
 #include "commands.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -46,7 +47,7 @@ static const struct syntax syntax = {
 		"  -r, --recursive         each file below a directory, named relative to it\n"
 		"  -L, --dereference       with -r, follow symlinks\n"
 		"  -c, --check FILE        check the files that FILE lists, below DIRECTORY if "
-                "given\n"
+		"given\n"
 		"  -q, --quiet             with -c, print only what fails\n"
 		"      --json              print one JSON object for each file\n",
 	.examples = "  nfstool sum -r nfs://filer/builds/v2 >SHA256SUMS\n"
@@ -68,6 +69,7 @@ struct item {
 	struct tree_node *root; /* the operand, if a walk gave the item */
 	struct tree_node *node;
 	const struct algorithm *algorithm;
+	uint64_t size;        /* if a walk gave the item */
 	const char *expected; /* with -c */
 	char hex[DIGEST_HEX_MAX];
 };
@@ -146,6 +148,7 @@ static void report_item(void *context, int64_t result, nfsc_error *error)
 
 	if (result < 0 && error->code == ENOENT && !item->root && path_spelling_hint(name))
 		failure_hint(error, path_spelling_hint(name));
+	progress_count(item->size);
 	if (result >= 0)
 		print_item(item, name);
 	else
@@ -183,6 +186,7 @@ static void sum_directory(const struct operand *operand, struct tree_node *root)
 			struct item *item = new_item(operand, entry.path);
 
 			item->root = root;
+			item->size = entry.attrs->size;
 			item->node = tree->ref(entry.node);
 			ordered_add(ordered, sum_item, item);
 		}
@@ -323,6 +327,8 @@ static void read_flags(int argc, char **argv)
 void command_sum(int argc, char **argv)
 {
 	read_flags(argc, argv);
+	if (options.recursive || options.checklist)
+		progress_start("read");
 	if (!options.checklist) {
 		sum_all(argc - optind, argv + optind);
 	} else if (optind == argc) {

@@ -9,6 +9,7 @@
 #include "../common/when.h"
 #include "../tree/access.h"
 #include "../tree/experiment.h"
+#include "action.h"
 #include "alter.h"
 #include "commands.h"
 
@@ -102,11 +103,13 @@ static int touch_one(void *context, const struct remote *remote, void *unused, n
 	if (result == 0)
 		result = nfsc_setattr(remote->client, NULL, remote->path, touch->lookup_flags,
 		                      &touch->change, error);
-	if (result != -ENOENT)
-		return result;
-	if (touch->never_create)
+	if (result == -ENOENT && touch->never_create)
 		return 0;
-	return touch->lookup_flags & NFSC_NOFOLLOW ? result : create(touch, remote, error);
+	if (result == -ENOENT && !(touch->lookup_flags & NFSC_NOFOLLOW))
+		result = create(touch, remote, error);
+	if (result == 0)
+		action_tell(&(struct action){.verb = "touch", .remote = remote});
+	return result;
 }
 
 /* Checked here, so that no file is made only to be left with the wrong time. */

@@ -16,7 +16,8 @@ struct removal {
 	struct place place;
 	uint64_t fsid, fileid;
 	void *context;
-	atomic_size_t holds; /* one for its maker, and one for each removal in it */
+	atomic_size_t holds;   /* one for its maker, and one for each removal in it */
+	atomic_size_t emptied; /* for its maker to count the entries that have gone from it */
 	atomic_bool stays;
 	bool is_directory;
 	bool takes_room;
