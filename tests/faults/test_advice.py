@@ -4,7 +4,7 @@ from faulty import FaultCase, isolated
 
 class Advice(FaultCase):
     def test_an_option_of_mount_gets_our_word_for_it(self):
-        for option, advice in ("ro", "readonly"), ("NoResvPort", "resvport=no"), ("vers=3", "leave it out"):
+        for option, advice in ("ro", "readonly"), ("NoResvPort", "resvport=no"), ("nolock", "leave it out"):
             self.assertIn(advice, self.fails(2, "nfscat", "-o", option, self.url("file")))
 
     def test_a_question_mark_may_be_part_of_a_name(self):

@@ -111,7 +111,7 @@ START_TEST(a_bad_location_names_its_fault)
 		{"nfs://filer/a?.txt", "%3F"},
 		{"nfs://filer/a?udi=0", "udi"},
 		{"nfs://filer/a?uid=root", "uid=root"},
-		{"nfs://filer/a?version=4", "NFSv4"},
+		{"nfs://filer/a?version=4.0", "4.1 or 4.2"},
 	};
 	static char endless[MIB] = "nfs://filer/";
 	nfsc_error error;

@@ -111,7 +111,7 @@ START_TEST(a_bad_option_is_named_and_changes_nothing)
 		"wsize=lots",     "maxentries=0",
 		"sec=krb4",       "xprtsec=ssl",
 		"export=",        "cafile=",
-		"version=4",      "version=2"};
+		"version=4.0",    "version=2"};
 	nfsc_error error;
 
 	parse("uid=7");
