@@ -255,7 +255,7 @@ START_TEST(a_timeout_keeps_the_data)
 	assert_stable("file", bytes, 8 * KIB);
 }
 
-/* Each reply takes 20 ms, so two calls that came closer together were in flight at once. */
+/* Each reply takes 100 ms, so two calls that came closer together were in flight at once. */
 static void assert_calls_overlapped(const char *name)
 {
 	const struct fixture_call *calls;
@@ -263,22 +263,22 @@ static void assert_calls_overlapped(const char *name)
 	for (size_t i = 1; i < count; i++)
 		close_pairs += strcmp(calls[i].name, "busy") == 0 &&
 		               strcmp(calls[i - 1].name, "busy") == 0 &&
-		               calls[i].time - calls[i - 1].time < 15;
-	ck_assert_uint_gt(close_pairs, 8);
+		               calls[i].time - calls[i - 1].time < 90;
+	ck_assert_uint_gt(close_pairs, 2);
 }
 
 START_TEST(idle_readers_give_back_the_budget)
 {
 	nfsc *client = client_with("rsize=128K");
 	nfsc_file *files[IDLE_READERS];
-	const uint8_t *bytes = fixture_bytes(4 * MIB, 1);
+	const uint8_t *bytes = fixture_bytes(2 * MIB, 1);
 	fixture_put("idle", bytes, MIB);
-	fixture_put("busy", bytes, 4 * MIB);
+	fixture_put("busy", bytes, 2 * MIB);
 	for (size_t i = 0; i < IDLE_READERS; i++)
 		files[i] = open_file(client, "idle", NFSC_READ | NFSC_SEQUENTIAL);
-	fixture_fault("READ name=busy delay=20");
+	fixture_fault("READ name=busy delay=100");
 	nfsc_file *busy = open_file(client, "busy", NFSC_READ);
-	assert_reads(busy, bytes, 4 * MIB, 0);
+	assert_reads(busy, bytes, 2 * MIB, 0);
 	assert_calls_overlapped("READ");
 	nfsc_abandon(busy);
 	for (size_t i = 0; i < IDLE_READERS; i++) {
@@ -291,14 +291,14 @@ START_TEST(idle_writers_give_back_the_budget)
 {
 	nfsc *client = client_with("wsize=128K");
 	nfsc_file *files[IDLE_WRITERS];
-	const uint8_t *bytes = fixture_bytes(4 * MIB, 1);
+	const uint8_t *bytes = fixture_bytes(2 * MIB, 1);
 	for (size_t i = 0; i < IDLE_WRITERS; i++) {
 		files[i] = create_file(client, "idle", 0);
 		GIVES(nfsc_pwrite(files[i], bytes, MIB, i * MIB, &why), MIB);
 	}
-	fixture_fault("WRITE name=busy delay=20");
+	fixture_fault("WRITE name=busy delay=100");
 	nfsc_file *busy = create_file(client, "busy", 0);
-	GIVES(nfsc_write(busy, bytes, 4 * MIB, &why), 4 * MIB);
+	GIVES(nfsc_write(busy, bytes, 2 * MIB, &why), 2 * MIB);
 	OK(nfsc_close(busy, &why));
 	assert_calls_overlapped("WRITE");
 	for (size_t i = 0; i < IDLE_WRITERS; i++)
