@@ -111,8 +111,8 @@ static int try_v3(const struct race *race, nfsc_error *error)
 }
 
 /*
- * Paths can differ between the versions. This one counts if it exists, or if it leads into an
- * export or to a directory in which the rest could be made.
+ * Paths can differ between the versions. This one counts if it exists, or if it leads below the root
+ * to a directory in which the rest could be made.
  */
 static bool serves_path(const struct proto_route *to_server, const char *path)
 {
@@ -120,12 +120,10 @@ static bool serves_path(const struct proto_route *to_server, const char *path)
 	struct component names[PROTO_LOOKUP_MAX];
 	struct proto_route route;
 	struct proto_root root;
-	bool has_found = false;
 	nfsc_error error;
 	int result = to_server->ops->root(to_server, path, PROTO_ROOT_KNOWN, &root, &error);
 
 	route = proto_route_to(to_server, root.export);
-	route.directory_path = "/";
 	route.wants_no_hints = true;
 	last.handle = root.handle;
 	if (path_is_spent(path))
@@ -138,15 +136,15 @@ static bool serves_path(const struct proto_route *to_server, const char *path)
 			names[count++] = path_next(&rest);
 		result = route.ops->lookup(&route, &last.handle, names, &count, found, &error);
 		for (size_t i = 0; i < count; i++, path_next(&path)) {
-			if (found[i].export || found[i].attrs.type != NFSC_TYPE_DIRECTORY)
-				return true;
 			last = found[i];
-			has_found = true;
+			if (last.attrs.type != NFSC_TYPE_DIRECTORY)
+				return true;
+			if (last.export)
+				route = proto_route_to(&route, last.export);
 		}
 	}
-	return result == 0 ||
-	       (result == -ENOENT && has_found &&
-	        route.ops->access(&route, &last.handle, NFSC_MAY_MODIFY, &error) > 0);
+	return result == 0 || (result == -ENOENT && last.attrs.type != 0 &&
+	                       route.ops->access(&route, &last.handle, NFSC_MAY_MODIFY, &error) > 0);
 }
 
 static bool v4_has_goal(const struct race *race)
