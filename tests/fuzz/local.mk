@@ -17,6 +17,16 @@ tests_fuzz_reply_LDFLAGS = $(FUZZ_LDFLAGS) \
 	-Wl,--wrap=rpc_call_start,--wrap=rpc_call_detached,--wrap=engine_start
 tests_fuzz_reply_LDADD = $(FUZZ_LIBS)
 
+check_PROGRAMS += tests/fuzz/compound
+tests_fuzz_compound_CPPFLAGS = $(LIB_CPPFLAGS)
+tests_fuzz_compound_LDFLAGS = $(FUZZ_LDFLAGS) -Wl,--wrap=rpc_call_start,--wrap=manager_wake
+tests_fuzz_compound_LDADD = $(FUZZ_LIBS)
+
+check_PROGRAMS += tests/fuzz/attributes
+tests_fuzz_attributes_CPPFLAGS = $(LIB_CPPFLAGS)
+tests_fuzz_attributes_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_attributes_LDADD = $(FUZZ_LIBS)
+
 check_PROGRAMS += tests/fuzz/client
 tests_fuzz_client_SOURCES = tests/fuzz/client.c tests/fuzz/client.h tests/fuzz/client_files.c \
 	tests/fuzz/client_server.c
@@ -43,4 +53,5 @@ tests_fuzz_resume_LDFLAGS = $(FUZZ_LDFLAGS)
 tests_fuzz_resume_LDADD = tests/fuzz/libfuzz.la $(COPY_LIBS)
 
 TESTS += tests/fuzz/test_seeds.py
-EXTRA_DIST += tests/fuzz/README.md tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/test_seeds.py
+EXTRA_DIST += tests/fuzz/README.md tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/seeds_nfs4.py \
+	tests/fuzz/test_seeds.py

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from seeds_nfs4 import attributes, compound
 from xdr import LAST_FRAGMENT as LAST, xdr
 
 
@@ -119,7 +120,7 @@ def resume() -> Iterable[bytes]:
 
 TARGETS: dict[str, Callable[[], Iterable[bytes]]] = {
     "record": record, "reply": reply, "client": client, "location": location, "glob": glob, "list": list_file,
-    "resume": resume,
+    "resume": resume, "compound": compound, "attributes": attributes,
 }
 
 
