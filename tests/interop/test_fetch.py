@@ -3,7 +3,7 @@ import json
 from urllib.parse import urlsplit
 
 import sample
-from real import RealCase
+from real import VERSION, RealCase
 
 
 class Fetch(RealCase):
@@ -48,7 +48,9 @@ class Refusals(RealCase):
         self.assertIn("4242", self.fails(4, "nfscat", "-o", "uid=4242,gid=4242", self.url("sample/private")))
 
     def test_an_unprivileged_source_port(self):
-        self.assertIn("insecure", self.fails(4, "nfscat", f"{self.secure}/sample/small?resvport=no"))
+        is_hidden = self.kind == "ganesha" and VERSION == 4
+        self.assertIn("insecure", self.fails(3 if is_hidden else 4, "nfscat",
+                                             f"{self.secure}/sample/small?resvport=no"))
 
     def test_root_takes_a_reserved_port_by_itself(self):
         self.assertEqual(self.tool("nfscat", f"{self.secure}/sample/small").stdout, sample.FILES["small"])
