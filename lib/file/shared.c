@@ -3,6 +3,7 @@
 #include "base/attrs.h"
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "file/writer.h"
 
 void shared_lock(struct shared_file *shared)
 {
@@ -59,19 +60,23 @@ void shared_note_attrs(struct shared_file *shared, const nfsc_attrs *attrs, int6
 		shared->size = attrs->size;
 	else if (started_at >= shared->resized_at)
 		shared->size = GREATER(shared->size, attrs->size);
+	if (attrs->size < shared->stable_size ||
+	    (started_at >= shared->altered_at && !writer_any_is_dirty(shared)))
+		shared->stable_size = attrs->size;
 }
 
 void shared_note_write(struct shared_file *shared, uint64_t end)
 {
 	shared->altered_at = clock_now();
 	shared->size = GREATER(shared->size, end);
+	shared->stable_size = GREATER(shared->stable_size, end);
 }
 
 void shared_forget(struct shared_file *shared)
 {
 	shared_assert_locked(shared);
 	shared->altered_at = shared->resized_at = clock_now();
-	shared->size = 0;
+	shared->size = shared->stable_size = 0;
 }
 
 bool shared_knows_since(const struct shared_file *shared, int64_t time)

@@ -30,6 +30,7 @@ struct shared_file {
 	LIST_HEAD(, nfsc_file) files, writers;
 	uint64_t serial; /* of the latest write */
 	uint64_t size; /* the server's, as far as it is known; unstable writes may reach further */
+	uint64_t stable_size; /* the file keeps at least this size if the server restarts */
 	nfsc_attrs attrs;
 	int64_t asked_at;    /* when the call that gave `attrs` started */
 	int64_t differed_at; /* when attributes last showed a change */

@@ -96,7 +96,7 @@ bool writer_affects(nfsc_file *file, uint64_t offset, uint64_t size)
 	shared_lock(shared);
 	/* Past the stable size, even a write elsewhere decides where the file ends. */
 	affects = file->writer.failure.code != 0 ||
-	          (offset + size > shared->size && writer_any_is_dirty(shared));
+	          (offset + size > shared->stable_size && writer_any_is_dirty(shared));
 	LIST_FOREACH (each, &shared->writers, writers_link)
 		affects |= newest_within(each, offset, size) > 0;
 	shared_unlock(shared);

@@ -226,6 +226,19 @@ START_TEST(peek_and_send_wait_for_no_more_than_they_must)
 	MISUSE(nfsc_file_forget(NULL, &why));
 }
 
+START_TEST(a_size_that_rests_on_unstable_writes_cuts_no_read)
+{
+	const uint8_t *bytes = fixture_bytes(100, 1);
+	fixture_put("file", bytes, 100);
+	nfsc_file *file = create_file(client_with(NULL), "file", 0);
+	GIVES(nfsc_pwrite(file, "x", 1, 5000, &why), 1);
+	OK(nfsc_file_send(file, &why));
+	assert_reads(file, bytes, 10, 0);
+	fixture_command("now lose");
+	assert_reads(file, "\0\0\0", 3, 1000);
+	OK(nfsc_close(file, &why));
+}
+
 START_TEST(a_cancel_keeps_the_data)
 {
 	const uint8_t *bytes = fixture_bytes(64 * KIB + 1, 1);
@@ -384,7 +397,8 @@ int main(void)
 		read_ahead_ends_with_a_change_of_our_own,
 		read_ahead_ends_with_a_change_seen_in_attributes, read_ahead_ends_on_request,
 		read_ahead_ends_with_age, the_end_follows_a_truncation_by_path,
-		peek_and_send_wait_for_no_more_than_they_must, a_cancel_keeps_the_data,
+		peek_and_send_wait_for_no_more_than_they_must,
+		a_size_that_rests_on_unstable_writes_cuts_no_read, a_cancel_keeps_the_data,
 		a_timeout_keeps_the_data, idle_readers_give_back_the_budget,
 		idle_writers_give_back_the_budget, interleaved_streams_each_read_ahead,
 		sequential_changes_no_permission, later_attributes_spare_the_check_its_call,
