@@ -28,8 +28,8 @@ class Tunnel(Checks, Case):
                 "foreground=quiet", "syslog=no", "[nfs]", f"accept=127.0.0.1:{port}",
                 f"connect=127.0.0.1:{self.server.ports['nfsport']}", f"cert={self.keys}/server.pem",
                 f"key={self.keys}/server.key", *lines, ""]))
-            process = subprocess.Popen(
-                ["sh", "-c", 'LISTEN_PID=$$ LISTEN_FDS=1 exec stunnel4 "$0" 3<&0 </dev/null', settings], stdin=listener)
+            script = 'LISTEN_PID=$$ LISTEN_FDS=1 exec stunnel4 "$0" 3<&0 </dev/null'
+            process = subprocess.Popen(["sh", "-c", script, str(settings)], stdin=listener.fileno())
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         return port
