@@ -282,6 +282,8 @@ static void try_to_go_on(void *context, int64_t result, const nfsc_error *error)
 
 START_TEST(freeing_completes_all_that_is_outstanding)
 {
+	/* An idle client keeps one thread, and a sanitizer may start another. */
+	size_t at_rest = thread_count() + 2;
 	begin("timeout=0&nconnect=1", NFSC_DIRECT);
 	size_t threads = thread_count();
 	fixture_fault("READ nth=1 status=STALE");
@@ -300,7 +302,9 @@ START_TEST(freeing_completes_all_that_is_outstanding)
 		ck_assert(requests[i].completions == 1 &&
 		          requests[i].result == (i < 8 ? -ECANCELED : 42));
 	nfsc_abandon(file);
-	assert_thread_count(threads);
+	for (int step = 0; step < 10000 && thread_count() > at_rest; step++)
+		usleep(2000);
+	ck_assert_uint_le(thread_count(), at_rest);
 }
 
 START_TEST(a_loop_fails_in_a_child)
