@@ -204,8 +204,12 @@ static bool is_in_period(nfsc_time time)
 
 int rules_filter(const nfsc_attrs *attrs)
 {
-	bool chosen = !attrs || (has_id(RULE_USER, attrs->uid) && has_id(RULE_GROUP, attrs->gid) &&
-	                         has_size(attrs) && is_in_period(rules_time(attrs)));
+	/* A walk offers what it could not examine as a directory with no numbers: tell of that. */
+	bool is_unknown = !attrs || (attrs->type == NFSC_TYPE_DIRECTORY && !attrs->nlink &&
+	                             !attrs->fileid && !attrs->mode);
+	bool chosen =
+		is_unknown || (has_id(RULE_USER, attrs->uid) && has_id(RULE_GROUP, attrs->gid) &&
+	                       has_size(attrs) && is_in_period(rules_time(attrs)));
 
 	return NFSC_ENTER | (chosen ? NFSC_REPORT : 0);
 }

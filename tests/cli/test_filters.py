@@ -101,6 +101,11 @@ class Filters(Case):
         for flag in "--min-size=1", "--max-size=1", "--user=0", "--group=0":
             self.assertIn("cannot go with", self.fails(2, "nfscp", "-r", "--delete", flag, self.url("src/."), "."))
 
+    def test_what_cannot_be_examined_is_not_passed_over(self):
+        self.put("src/a", 5)
+        faults = "READDIRPLUS status=NOTSUPP", "LOOKUP name=a status=IO"
+        self.assertIn("src/a", self.fails(1, "nfsls", "--min-size=1", self.url("src"), fault=faults))
+
     def test_mistakes(self):
         for flags, cause in (("--min-size 2K --max-size 1K", "smaller"), ("--time atime", "--newer and --older"),
                              ("--user no-such-user", "server's number"), ("--time 5", "mtime, atime, ctime")):

@@ -3,6 +3,7 @@ import json
 import os
 import random
 import subprocess
+from typing import Any
 
 from harness import Case, archive, snapshot
 
@@ -50,12 +51,13 @@ class Changes(Case):
 
     def test_json(self):
         self.put("f")
+        fields: Any
         for words, fields in ((("chmod", "600", self.url("f")), {"action": "chmod", "mode": "0600"}),
                               (("chown", "--dry-run", "7", self.url("f")), {"action": "chown", "uid": 7}),
                               (("mv", self.url("f"), self.url("g")), {"action": "move", "to": "/export/g"})):
             record = json.loads(self.tool("nfstool", *words, "--json").stdout)
             self.assertIn("/export/f", record.pop("url"))
-            self.assertEqual(record, fields | {"path": "/export/f"})
+            self.assertEqual(record, {"path": "/export/f", **fields})
 
     def test_verbose(self):
         for words, line in ((("mkdir", self.url("d")), "mkdir /export/d"),
@@ -112,7 +114,8 @@ class AsLs(Case):
     def test_marks_and_colours(self):
         for name in "plain", "run.tar", "a.tar", "B.TAR", "d/x", "open/x":
             self.put(name)
-        (self.remote / "run.tar").chmod(0o755), (self.remote / "open").chmod(0o777)
+        (self.remote / "run.tar").chmod(0o755)
+        (self.remote / "open").chmod(0o777)
         (self.remote / "link").symlink_to("plain")
         os.mkfifo(self.remote / "fifo")
         self.compare("-F")
