@@ -71,7 +71,7 @@ class KerberosCase(Checks):
     def relayed(self, flavour: str, meddler: Meddler | None, path: str = "file", **options: object) -> str:
         self.relay = Relay(NFS_PORT, meddler)
         self.addCleanup(self.relay.close)
-        return self.url("any", path, "", sec=flavour, nfsport=self.relay.port, nconnect=1, **options)
+        return self.url("any", path, "", sec=flavour, nfsport=self.relay.port, nconnect=1, version=3, **options)
 
     def sent(self, number: int) -> list[bytes]:
         return [call for call in self.relay.sent if procedure(call) == number]
