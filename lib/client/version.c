@@ -103,6 +103,8 @@ static int try_v3(const struct race *race, nfsc_error *error)
 	const struct exports *exports;
 	struct proto_root root;
 
+	if (race->goal.handle && race->goal.handle->size > route.ops->handle_max)
+		return FAIL(error, ESTALE, "the file handle is too long for NFSv3");
 	if (race->goal.handle)
 		return route.ops->getattr(&route, race->goal.handle, race->goal.attrs, error);
 	if (race->goal.path)
@@ -111,8 +113,8 @@ static int try_v3(const struct race *race, nfsc_error *error)
 }
 
 /*
- * Paths can differ between the versions. This one counts if it exists, or if it leads below the root
- * to a directory in which the rest could be made.
+ * Paths can differ between the versions. This one counts if it exists, or if it leads below the
+ * root to a directory in which the rest could be made.
  */
 static bool serves_path(const struct proto_route *to_server, const char *path)
 {
@@ -143,8 +145,9 @@ static bool serves_path(const struct proto_route *to_server, const char *path)
 				route = proto_route_to(&route, last.export);
 		}
 	}
-	return result == 0 || (result == -ENOENT && last.attrs.type != 0 &&
-	                       route.ops->access(&route, &last.handle, NFSC_MAY_MODIFY, &error) > 0);
+	return result == 0 ||
+	       (result == -ENOENT && last.attrs.type != 0 &&
+	        route.ops->access(&route, &last.handle, NFSC_MAY_MODIFY, &error) > 0);
 }
 
 static bool v4_has_goal(const struct race *race)

@@ -28,6 +28,12 @@ static inline struct proto_server *version_backend(struct version *version)
 	return chosen ? chosen : &version->v3;
 }
 
+/* The longest handle that the client may come to use. */
+static inline uint32_t version_handle_max(struct version *version)
+{
+	return version->chosen ? version->chosen->ops->handle_max : version->v4.ops->handle_max;
+}
+
 /* These may make the choice, so make a new route after them. `path` is clean and absolute. */
 int version_settle(struct version *version, const struct proto_route *route, const char *path,
                    nfsc_error *error);

@@ -28,7 +28,9 @@ struct lookup {
 
 static bool is_at_root(const struct proto_route *route)
 {
-	return nfs4_export_of(route) && strcmp(route->export->path, "/") == 0;
+	const struct nfs4_export *export = nfs4_export_of(route);
+
+	return export && strcmp(export->head.path, "/") == 0;
 }
 
 static size_t build(const struct proto_route *route, struct lookup *lookup,

@@ -45,11 +45,11 @@ int nfs4_next_entry(struct proto_call *call, struct proto_entry *entry, nfsc_err
 void nfs4_release_transfer(struct proto_call *call);
 
 /* locks.c */
-int nfs4_lock(const struct proto_route *route, void *state, const struct proto_lock *lock,
+int nfs4_lock(const struct proto_route *route, void *opaque, const struct proto_lock *lock,
               nfsc_error *error);
-int nfs4_test_lock(const struct proto_route *route, void *state, struct proto_lock *lock,
+int nfs4_test_lock(const struct proto_route *route, void *opaque, struct proto_lock *lock,
                    nfsc_error *error);
-int nfs4_check_locks(const struct proto_route *route, void *state, nfsc_error *error);
+int nfs4_check_locks(const struct proto_route *route, void *opaque, nfsc_error *error);
 
 /* acl.c */
 int nfs4_get_acl(const struct proto_route *route, const struct proto_file *file, nfsc_acl **acl,

@@ -49,7 +49,7 @@ enum { STATE_OUTDATED = -ENETRESET };
 /* `flags` are those of nfsc_open. NULL without memory. */
 struct nfs4_state *state_new(const struct proto_route *route, const nfsc_handle *handle,
                              uint32_t flags);
-void nfs4_close(const struct proto_route *route, void *state);
+void nfs4_close(const struct proto_route *route, void *opaque);
 struct state_ids state_ids(struct session *session, const struct nfs4_state *state);
 state_owner4 state_owner(const struct nfs4_state *state, uint64_t clientid);
 OPEN4args state_open_arguments(const struct nfs4_state *state, uint64_t clientid);
