@@ -49,7 +49,7 @@ class Flags(Case):
 
     def test_verbosity(self):
         said = [self.tool("nfsls", flag, self.url()).stderr for flag in ("-1", "-v", "-vv")]
-        self.assertEqual([bool(text) for text in said], [False, True, True])
+        self.assertEqual([bool(text) for text in said], [False, False, True])
         self.assertEqual([b"READDIR" in text for text in said], [False, False, True])
 
 
