@@ -19,7 +19,7 @@ def anchors(text: str) -> set[str]:
 
 def strings_of_the_code() -> set[str]:
     """The C strings, each joined into one, and the C library's own messages."""
-    code = "".join(file.read_text() for directory in ("lib", "cli") for file in SOURCE.glob(f"{directory}/*/*.c"))
+    code = "".join(file.read_text() for directory in ("lib", "cli") for file in SOURCE.glob(f"{directory}/**/*.c"))
     strings = re.findall(r'"((?:\\.|[^"\n])*)"', re.sub(r'"\s*\n\s*"', "", code))
     return {*strings, *map(os.strerror, errno.errorcode)}
 
