@@ -110,7 +110,8 @@ class Diagnose(Case):
                                           (self.url("gone"), (), 3, "path"),
                                           (self.url("secret", uid=4242), (), 4, "4242"),
                                           (self.url(timeout=1), "mount drop=call", 5, "mountd"),
-                                          (self.url(nfsport=self.server.ports["nfsport"]), "v4-only", 5, "NFSv4")):
+                                          (self.url(nfsport=self.server.ports["nfsport"], version=3), "v4-only", 5,
+                                           "NFSv4")):
             report = self.tool("nfstool", "diagnose", url, fault=fault, status=status).stdout.decode()
             self.assertIn(cause, report[report.index("FAILED"):], url)
 
