@@ -32,6 +32,7 @@ typedef struct nfsc_walk nfsc_walk;
 typedef struct nfsc_dir nfsc_dir;
 typedef struct nfsc_matches nfsc_matches;
 typedef struct nfsc_loop nfsc_loop;
+typedef struct nfsc_interrupt nfsc_interrupt;
 
 /* The library's version, such as "1.0.0". */
 const char *nfsc_version(void);
@@ -86,7 +87,7 @@ size_t nfsc_escape(char *buffer, size_t size, const char *text);
 
 /* ---- Options and locations: see nfsclient(7) ---- */
 
-enum { NFSC_LOG_INFO = 1, NFSC_LOG_TRACE = 2 /* also each call */ };
+enum { NFSC_LOG_INFO = 1 /* trouble */, NFSC_LOG_TRACE = 2 /* also routine, and each call */ };
 
 /* Runs on any thread, several at once, and must not call the library. */
 typedef void nfsc_log_fn(void *context, int level, const char *line);
@@ -131,11 +132,23 @@ nfsc *nfsc_new(const char *location, const nfsc_options *options, nfsc_error *er
 nfsc *nfsc_view(nfsc *client, const nfsc_options *options, nfsc_error *error);
 /* A view whose location is `at`. With a node from a saved handle, it never uses MOUNT. */
 nfsc *nfsc_view_at(nfsc *client, nfsc_node *at, const nfsc_options *options, nfsc_error *error);
+/* A view that calls as these ids. Only the first 16 of the supplementary `groups` are sent. */
+nfsc *nfsc_view_as(nfsc *client, uint32_t uid, uint32_t gid, const uint32_t *groups, size_t count,
+                   nfsc_error *error);
+/* A client like this one, which shares nothing with it. It works after a fork, and does no I/O. */
+nfsc *nfsc_clone(nfsc *client, nfsc_error *error);
 void nfsc_free(nfsc *client);
 
 /* Fails the client's calls, those blocked now too, with ECANCELED until it is resumed. */
 void nfsc_cancel(nfsc *client);
 void nfsc_resume(nfsc *client);
+
+nfsc_interrupt *nfsc_interrupt_new(nfsc_error *error);
+void nfsc_interrupt_free(nfsc_interrupt *interrupt);
+/* Has this thread watch it (NULL: none), and forgets an earlier raise. */
+void nfsc_interrupt_watch(nfsc_interrupt *interrupt);
+/* Fails that thread's calls with EINTR until it watches anew. A signal handler may call it. */
+void nfsc_interrupt_raise(nfsc_interrupt *interrupt);
 
 /* The client's version of NFS: 3, 41 or 42. It asks the server if none is chosen yet. */
 int nfsc_get_version(nfsc *client, nfsc_error *error);
@@ -267,7 +280,11 @@ enum {
 	/* For nfsc_mkdir: make the missing parents, and accept a directory that exists. */
 	NFSC_PARENTS = 1 << 13,
 
-	/* For nfsc_open: do not ask for permission first, but leave it to each read and write. */
+	/*
+	 * For nfsc_open: do not ask for permission first, but leave it to each read and write.
+	 * For nfsc_unlink and nfsc_rmdir of `at` itself: remove its name, whichever file has it
+	 * now.
+	 */
 	NFSC_UNCHECKED = 1 << 14
 };
 
@@ -334,6 +351,24 @@ int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at
                 const char *new_path, uint32_t flags, nfsc_error *error);
 int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
               const char *new_path, uint32_t flags, nfsc_error *error);
+
+/* What nfsc_make makes: anything but a regular file, or else one more name for `source`. */
+typedef struct nfsc_model {
+	uint32_t type; /* 0 with a source */
+	uint32_t mode;
+	uint32_t major; /* of a device */
+	uint32_t minor;
+	const char *target; /* of a symlink */
+	nfsc_node *source;
+	uint64_t reserved[4];
+} nfsc_model;
+
+/* As mkdir, symlink, mknod or link, and gives the node. `attrs` may be NULL. */
+nfsc_node *nfsc_make(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                     const nfsc_model *model, nfsc_attrs *attrs, nfsc_error *error);
+/* As nfsc_setattr, and gives the attributes that result. */
+int nfsc_update(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                const nfsc_change *change, nfsc_attrs *attrs, nfsc_error *error);
 
 /* ---- Access control lists ---- */
 
@@ -579,6 +614,10 @@ nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, uint32_t f
  * listed directory itself cannot be read whole, the server is lost or the client is cancelled.
  */
 int nfsc_readdir(nfsc_dir *dir, const nfsc_entry **entry, nfsc_error *error);
+/* The position of the next entry, unless the walk is recursive. Entries are kept from then on. */
+int64_t nfsc_telldir(nfsc_dir *dir, nfsc_error *error);
+/* Goes to a position that this listing has told. At 0 it lists the directory afresh. */
+int nfsc_seekdir(nfsc_dir *dir, int64_t position, nfsc_error *error);
 void nfsc_closedir(nfsc_dir *dir);
 
 /*

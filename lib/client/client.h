@@ -2,12 +2,13 @@
 #ifndef CLIENT_CLIENT_H
 #define CLIENT_CLIENT_H
 
+#include "base/event.h"
 #include "client/server.h"
 
 /* Threads that start on one view together discover once, and share the outcome. */
 struct gate {
 	pthread_mutex_t lock;
-	pthread_cond_t opened;
+	struct event opened;
 	bool is_closed;
 	unsigned losses; /* of the server */
 	nfsc_error loss;
@@ -22,12 +23,13 @@ struct nfsc {
 	nfsc_node *base;       /* NULL: the location */
 	nfsc *parent;          /* of a scope */
 	struct gate gate;
+	const struct exports *_Atomic exports; /* the list that nfsc_get_export is going through */
 };
 
 nfsc *client_ref(nfsc *client);
 /* A view that can be cancelled by itself, and is cancelled with `client` too. */
 nfsc *client_scope(nfsc *client, nfsc_error *error);
-/* Fails if the client was inherited through a fork, or is cancelled. */
+/* Fails if the client was inherited through a fork, or is cancelled or interrupted. */
 int client_check(const nfsc *client, nfsc_error *error);
 /* See proto_is_refusal too. */
 enum proto_failure client_failure(const nfsc *client, const nfsc_error *error);

@@ -10,8 +10,6 @@ static int allocate(struct server *server, const char *directory, struct compone
 {
 	size_t size = path_join_size(directory, name.length);
 
-	if (size - 1 > PATH_LIMIT)
-		return path_fail_too_long(error);
 	if (!(*node = malloc(sizeof **node + size)))
 		return fail_memory(error);
 	**node = (nfsc_node){.references = 1, .server = server_ref(server)};
@@ -51,12 +49,39 @@ int node_new_child(nfsc_node *parent, struct component name, const nfsc_handle *
 	return 0;
 }
 
+int node_new_found(nfsc_node *parent, struct component name, const struct proto_file *file,
+                   nfsc_node **node, nfsc_error *error)
+{
+	int result = node_new_child(parent, name, &file->handle, &file->attrs, node, error);
+
+	if (result == 0 && file->export)
+		(*node)->mount = file->export;
+	return result;
+}
+
+int node_copy_to(struct server *server, nfsc_node *original, nfsc_node **node, nfsc_error *error)
+{
+	if (!original->mount)
+		return node_new_top(server, NULL, original->path, NULL, node, error);
+	return node_new_top(server, &server_backend(server)->unknown, ".",
+	                    &node_latest(original)->handle, node, error);
+}
+
+/* Until the version is chosen, a handle may be NFSv4's. */
+static uint32_t longest_handle(struct server *server)
+{
+	const struct version *version = &server->version;
+
+	return (!version->chosen && version->v4.ops ? &version->v4 : server_backend(server))
+	        ->ops->handle_max;
+}
+
 nfsc_node *nfsc_node_from_handle(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 {
 	nfsc_node *node = NULL;
 
 	if (!client || !handle || handle->size == 0 ||
-	    handle->size > server_backend(client->server)->ops->handle_max)
+	    handle->size > longest_handle(client->server))
 		return NULL_AFTER(FAIL_MISUSE(error));
 	node_new_top(client->server, &server_backend(client->server)->unknown, ".", handle, &node,
 	             error);
@@ -70,15 +95,43 @@ nfsc_node *nfsc_node_ref(nfsc_node *node)
 	return node;
 }
 
-void nfsc_node_unref(nfsc_node *node)
+/* Puts a node that loses its last reference on a list, which is linked through `successor`. */
+static void drop(nfsc_node **unused, nfsc_node *node)
 {
 	while (node && atomic_fetch_sub(&node->references, 1) == 1) {
-		nfsc_node *parent = node->parent;
+		nfsc_node *successor = node->successor;
 
+		atomic_init(&node->successor, *unused);
+		*unused = node;
+		node = successor;
+	}
+}
+
+void nfsc_node_unref(nfsc_node *node)
+{
+	nfsc_node *unused = NULL;
+
+	drop(&unused, node);
+	while ((node = unused)) {
+		unused = node->successor;
+		drop(&unused, node->parent);
+		drop(&unused, node->former);
 		server_unref(node->server);
 		free(node);
-		node = parent;
 	}
+}
+
+nfsc_node *node_latest(nfsc_node *node)
+{
+	while (node && node->successor)
+		node = node->successor;
+	return node;
+}
+
+bool node_is_export_root(const nfsc_node *node)
+{
+	return node->parent ? node->mount != node->parent->mount
+	                    : node->mount && node->path[0] == '/';
 }
 
 void node_replace(nfsc_node **node, nfsc_node *other)

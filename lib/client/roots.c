@@ -1,6 +1,7 @@
 #include "client/roots.h"
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "proto/exports.h"
 
 #include <assert.h>
@@ -12,12 +13,21 @@
 static int enter_gate(struct gate *gate, nfsc_error *error)
 {
 	unsigned losses;
-	int result;
+	int result = 0;
 
 	pthread_mutex_lock(&gate->lock);
-	for (losses = gate->losses; gate->is_closed && gate->losses == losses;)
-		pthread_cond_wait(&gate->opened, &gate->lock);
-	result = gate->losses == losses ? 0 : fail_again(error, &gate->loss);
+	for (losses = gate->losses;
+	     gate->is_closed && gate->losses == losses && !interrupt_is_pending();) {
+		uint64_t seen = event_count(&gate->opened);
+
+		pthread_mutex_unlock(&gate->lock);
+		event_wait(&gate->opened, seen);
+		pthread_mutex_lock(&gate->lock);
+	}
+	if (gate->losses != losses)
+		result = fail_again(error, &gate->loss);
+	else if (gate->is_closed)
+		result = fail_errno(error, EINTR);
 	gate->is_closed |= result == 0;
 	pthread_mutex_unlock(&gate->lock);
 	return result;
@@ -32,8 +42,27 @@ static void leave_gate(struct gate *gate, int result, const nfsc_error *error)
 		gate->losses++;
 	}
 	gate->is_closed = false;
-	pthread_cond_broadcast(&gate->opened);
+	event_raise(&gate->opened);
 	pthread_mutex_unlock(&gate->lock);
+}
+
+/* Where no export was found, the list may be out of date. */
+static int discover(nfsc *client, const char *path, enum proto_search search,
+                    struct proto_root *root, nfsc_error *error)
+{
+	struct version *version = &client->server->version;
+	struct proto_route route = client_route(client, NULL);
+	bool had_list = route.server->exports != NULL;
+	int result = version_root(version, &route, path, search, root, error), changed;
+
+	if (!had_list ||
+	    (result == 0 ? root->export != NULL
+	                 : error->kind != NFSC_KIND_NOT_FOUND && error->kind != NFSC_KIND_DENIED))
+		return result;
+	route = client_route(client, NULL);
+	if ((changed = exports_refresh(&route, error)) > 0)
+		return version_root(version, &route, path, search, root, error);
+	return changed < 0 ? changed : result;
 }
 
 int client_find_root(nfsc *client, const char *path, enum proto_search search,
@@ -45,9 +74,16 @@ int client_find_root(nfsc *client, const char *path, enum proto_search search,
 
 	if (result < 0 || root->export || (result = enter_gate(&client->gate, error)) < 0)
 		return result;
-	result = version_root(&client->server->version, &route, path, search, root, error);
+	result = discover(client, path, search, root, error);
 	leave_gate(&client->gate, result, error);
 	return result;
+}
+
+int client_renew_root(nfsc *client, struct proto_root *root, nfsc_error *error)
+{
+	struct proto_route route = client_route(client, root->export);
+
+	return route.ops->root(&route, root->export->path, PROTO_ROOT_RENEW, root, error);
 }
 
 int nfsc_get_export(nfsc *client, size_t index, const nfsc_export **item, nfsc_error *error)
@@ -62,8 +98,12 @@ int nfsc_get_export(nfsc *client, size_t index, const nfsc_export **item, nfsc_e
 		return FAIL_MISUSE(error);
 	route = client_route(client, NULL);
 	if ((result = client_check(client, &failure)) < 0 ||
+	    (index == 0 && (result = exports_refresh(&route, &failure)) < 0) ||
 	    (result = version_exports(&client->server->version, &route, &exports, &failure)) < 0)
 		return error_report(result, &failure, error);
+	if (index == 0 || !client->exports)
+		client->exports = exports;
+	exports = client->exports;
 	if (exports->is_missing)
 		return FAIL(error, ENOTSUP, "the server gives no export list");
 	if ((found = exports_get(exports, index)))

@@ -11,6 +11,8 @@ struct transfer_sizes {
 /* As the table's root, with PROTO_ROOT_DISCOVER or PROTO_ROOT_PREPARE if it is not known yet. */
 int client_find_root(nfsc *client, const char *path, enum proto_search search,
                      struct proto_root *root, nfsc_error *error);
+/* Asks again for the handle of the root's export. */
+int client_renew_root(nfsc *client, struct proto_root *root, nfsc_error *error);
 /* By the options and the export's limits, which it asks for if they are not known yet. */
 int sizes_get(nfsc *client, const nfsc_node *node, struct transfer_sizes *sizes, nfsc_error *error);
 

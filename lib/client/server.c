@@ -1,6 +1,7 @@
 #include "client/server.h"
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "config/location.h"
 
 #include <stdlib.h>
@@ -35,8 +36,10 @@ void server_unref(struct server *server)
 {
 	if (atomic_fetch_sub(&server->references, 1) != 1 || server_is_inherited(server))
 		return;
+	interrupt_block();
 	pool_destroy(&server->pool);
 	version_close(&server->version);
+	interrupt_unblock();
 	cache_destroy(&server->cache);
 	nfsc_options_free(server->options);
 	nfsc_location_free(server->location);

@@ -43,24 +43,40 @@ static int act_setattr(struct operation *operation, nfsc_error *error)
 {
 	const nfsc_node *node = operation->place.node;
 	const nfsc_change *change = operation->input;
-	nfsc_attrs after;
+	nfsc_attrs after, *wanted = operation->output;
+	int result;
 
 	if ((change->set & NFSC_SET_SIZE) && node_is_directory(node))
 		return fail_errno(error, EISDIR);
-	return attrs_change(operation->client, node->mount, &node->handle, NULL, change, &after,
-	                    error);
+	result = attrs_change(operation->client, node->mount, &node->handle, NULL, change, &after,
+	                      error);
+	if (result < 0 || !wanted)
+		return result;
+	if (after.type == 0 && (result = node_getattr(operation->client, node->mount, &node->handle,
+	                                              &after, error)) < 0)
+		error->outcome_unknown = true;
+	else
+		*wanted = after;
+	return result;
 }
 
-int nfsc_setattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
-                 const nfsc_change *change, nfsc_error *error)
+int nfsc_update(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                const nfsc_change *change, nfsc_attrs *attrs, nfsc_error *error)
 {
 	struct operation operation = {.client = client,
 	                              .origin = {.at = at, .path = path, .how = flags},
 	                              .what = "cannot set attributes",
 	                              .act = act_setattr,
-	                              .input = change};
+	                              .input = change,
+	                              .output = attrs};
 	int result = change ? operation_check(client, at, path, flags, PATH_FLAGS, error)
 	                    : FAIL_MISUSE(error);
 
 	return result < 0 ? result : operation_run(&operation, error);
+}
+
+int nfsc_setattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                 const nfsc_change *change, nfsc_error *error)
+{
+	return nfsc_update(client, at, path, flags, change, NULL, error);
 }

@@ -1,7 +1,7 @@
 lib_libcore_la_SOURCES += \
 	lib/names/acl.c \
 	lib/names/attrs.c lib/names/attrs.h \
-	lib/names/make.c \
+	lib/names/make.c lib/names/make.h \
 	lib/names/names.c \
 	lib/names/operation.c lib/names/operation.h \
 	lib/names/query.c \

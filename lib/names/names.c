@@ -1,6 +1,8 @@
 /* Removing, renaming and linking. */
 #include "base/error.h"
+#include "names/make.h"
 #include "names/operation.h"
+#include "names/stale.h"
 #include "proto/replay.h"
 
 static int fail_unnamed(const struct place *place, nfsc_error *error)
@@ -15,15 +17,21 @@ static void forget(nfsc *client, const struct place *place)
 	cache_forget(&client->server->cache, &place->directory->handle, component_of(place->name));
 }
 
+static int check_name(nfsc *client, const struct place *place, nfsc_error *error)
+{
+	return place->is_held && place->directory ? node_check_name(client, place->node, error) : 0;
+}
+
 static int look_up_last(nfsc *client, struct place *place, nfsc_error *error)
 {
 	if (!place->node) {
 		struct proto_route route = client_route(client, place->directory->mount);
 		struct proto_name where = place_name(place);
 		struct proto_file found;
-		int result = proto_lookup(&route, where, &found, error);
+		int result;
 
-		if (result < 0 ||
+		route.directory_path = place->directory->path;
+		if ((result = proto_lookup(&route, where, &found, error)) < 0 ||
 		    (result = node_new_child(place->directory, where.name, &found.handle,
 		                             &found.attrs, &place->node, error)) < 0)
 			return result;
@@ -46,6 +54,9 @@ static int send_removal(struct operation *operation, nfsc_error *error)
 		return fail_errno(error, wants_directory ? ENOTDIR : EISDIR);
 	if (!place->directory)
 		return fail_unnamed(place, error);
+	if (!(operation->origin.how & NFSC_UNCHECKED) &&
+	    (result = check_name(operation->client, place, error)) < 0)
+		return result;
 	result = route.ops->remove(&route, place_name(place), &file, &operation->replayed, error);
 	forget(operation->client, place);
 	/* POSIX lets a server say EXIST of a directory that is not empty. */
@@ -70,7 +81,7 @@ static int remove_name(nfsc *client, nfsc_node *at, const char *path, uint32_t f
 		.what = is_directory ? "cannot remove the directory" : "cannot remove",
 		.act = act_remove,
 		.input = &is_directory};
-	int result = operation_check(client, at, path, flags, PATH_FLAGS, error);
+	int result = operation_check(client, at, path, flags, PATH_FLAGS | NFSC_UNCHECKED, error);
 
 	return result < 0 ? result : operation_run(&operation, error);
 }
@@ -89,6 +100,7 @@ int nfsc_rmdir(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nf
 struct move {
 	struct origin to;
 	int (*send)(struct operation *operation, struct place *to, nfsc_error *error);
+	nfsc_node **made; /* for a link's node, if it is wanted and the server has said enough */
 };
 
 static int send_rename(struct operation *operation, struct place *to, nfsc_error *error)
@@ -101,6 +113,9 @@ static int send_rename(struct operation *operation, struct place *to, nfsc_error
 		return fail_unnamed(from->directory ? to : from, error);
 	if (to->must_be_directory && !node_is_directory(from->node))
 		return fail_errno(error, ENOTDIR);
+	if ((result = check_name(operation->client, from, error)) < 0 ||
+	    (result = check_name(operation->client, to, error)) < 0)
+		return result;
 	result = route.ops->rename(&route, place_name(from), place_name(to), &operation->replayed,
 	                           error);
 	forget(operation->client, from);
@@ -112,7 +127,9 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 {
 	const nfsc_node *node = operation->place.node;
 	struct proto_route route = client_route(operation->client, node->mount);
-	nfsc_attrs after;
+	const struct move *move = operation->input;
+	struct proto_file made = {.handle = node->handle};
+	int result;
 
 	if (!to->directory || to->node)
 		return fail_errno(error, EEXIST);
@@ -121,8 +138,11 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 	if (node_is_directory(node))
 		return FAIL_AS(error, NFSC_KIND_FAILED, EPERM,
 		               "a directory cannot have a hard link");
-	return route.ops->link(&route, &node->handle, place_name(to), &after, &operation->replayed,
-	                       error);
+	result = route.ops->link(&route, &node->handle, place_name(to), &made.attrs,
+	                         &operation->replayed, error);
+	if (result == 0)
+		make_take_node(to, &made, move->made);
+	return result;
 }
 
 /* The source is looked up first: its handle tells later whether a lost call was carried out. */
@@ -201,11 +221,16 @@ int nfsc_rename(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at
 		"cannot rename", error);
 }
 
+int make_link(nfsc *client, struct origin from, struct origin to, nfsc_node **made,
+              nfsc_error *error)
+{
+	return on_two_names(client, from, &(struct move){.to = to, .send = send_link, .made = made},
+	                    "cannot link", error);
+}
+
 int nfsc_link(nfsc *client, nfsc_node *at, const char *path, nfsc_node *new_at,
               const char *new_path, uint32_t flags, nfsc_error *error)
 {
-	return on_two_names(
-		client, (struct origin){.at = at, .path = path, .how = flags},
-		&(struct move){.to = {.at = new_at, .path = new_path}, .send = send_link},
-		"cannot link", error);
+	return make_link(client, (struct origin){.at = at, .path = path, .how = flags},
+	                 (struct origin){.at = new_at, .path = new_path}, NULL, error);
 }

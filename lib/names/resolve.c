@@ -1,8 +1,10 @@
 #include "names/resolve.h"
 
+#include "base/attrs.h"
 #include "base/error.h"
 #include "client/roots.h"
 #include "config/location.h"
+#include "names/stale.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +26,12 @@ struct resolver {
 	nfsc *client;
 	uint32_t how;
 	nfsc_node *node;
-	const char *rest; /* what is left of the path */
-	char *spliced;    /* holds `rest` once something has been put before it */
-	size_t floor;     /* with NFSC_BENEATH: the length of the path that must not be left */
+	/* The deepest node on the way that is from an earlier call, and so may have been moved. */
+	const nfsc_node *held;
+	size_t held_length; /* of the path that it came with, which the limit leaves out */
+	const char *rest;   /* what is left of the path */
+	char *spliced;      /* holds `rest` once something has been put before it */
+	size_t floor;       /* with NFSC_BENEATH: the length of the path that must not be left */
 	unsigned symlinks;
 	bool is_fresh, has_ended;
 	bool has_name; /* the last step was neither "." nor ".." */
@@ -60,8 +65,6 @@ static int splice_in(struct resolver *resolver, const char *start, size_t length
 	bool needs_slash = rest_length > 0 && resolver->rest[0] != '/';
 	char *spliced;
 
-	if (length + rest_length > PATH_LIMIT)
-		return path_fail_too_long(resolver->error);
 	if (!(spliced = malloc(length + rest_length + 2)))
 		return fail_memory(resolver->error);
 	memcpy(spliced, start, length);
@@ -92,6 +95,7 @@ static int move_to_top(struct resolver *resolver, struct proto_export *export, c
 	if (fresh)
 		node->attrs = *fresh;
 	drop_batch(resolver->batch);
+	resolver->held = NULL;
 	move_to(resolver, node, fresh != NULL);
 	return 0;
 }
@@ -130,11 +134,8 @@ static int enter_export(struct resolver *resolver)
 		resolver->pending = root.pending;
 	if (result == -ENOENT && resolver->symlinks > 0)
 		error_prefix(resolver->error, "a symlink leads to %s", path);
-	if (result == 0 && root.export && (resolver->how & RESOLVE_AFRESH)) {
-		struct proto_route route = client_route(resolver->client, root.export);
-
-		result = route.ops->root(&route, path, PROTO_ROOT_RENEW, &root, resolver->error);
-	}
+	if (result == 0 && root.export && (resolver->how & RESOLVE_AFRESH))
+		result = client_renew_root(resolver->client, &root, resolver->error);
 	if (result == 0)
 		result = move_to_top(resolver, root.export, root.export ? root.export->path : path,
 		                     &root.handle, NULL);
@@ -143,6 +144,25 @@ static int enter_export(struct resolver *resolver)
 		result = splice_in(resolver, below, strlen(below));
 	}
 	free(path);
+	return result;
+}
+
+static void move_to_held(struct resolver *resolver, nfsc_node *node)
+{
+	resolver->held = node = node_latest(node);
+	move_to(resolver, nfsc_node_ref(node), false);
+}
+
+/* A relative target starts from the directory that the symlink is in now. */
+static int leave_symlink(struct resolver *resolver)
+{
+	nfsc_node *link = resolver->node;
+	int result = 0;
+
+	if (link != resolver->held)
+		move_to(resolver, nfsc_node_ref(link->parent), false);
+	else if ((result = node_check_name(resolver->client, link, resolver->error)) == 0)
+		move_to_held(resolver, link->parent);
 	return result;
 }
 
@@ -155,36 +175,48 @@ static int follow(struct resolver *resolver)
 
 	if (++resolver->symlinks > SYMLINKS_MAX)
 		return fail_errno(resolver->error, ELOOP);
-	if (resolver->how & RESOLVE_NO_SYMLINKS)
-		return FAIL(resolver->error, ENOENT, "%s has become a symlink", link->path);
 	if (strlen(link->path) <= resolver->floor)
 		return fail_escape(resolver);
 	if ((result = route.ops->readlink(&route, &link->handle, &target, resolver->error)) < 0)
 		return result;
 	if (!target[0] || (target[0] != '/' && !link->parent))
 		result = FAIL(resolver->error, ENOENT, "the symlink %s leads nowhere", link->path);
-	else if ((result = splice_in(resolver, target, strlen(target))) == 0 && target[0] == '/')
-		result = jump_to_root(resolver);
-	else if (result == 0)
-		move_to(resolver, nfsc_node_ref(link->parent), false);
+	else if (strlen(target) + strlen(resolver->rest) > PATH_LIMIT)
+		result = path_fail_too_long(resolver->error);
+	else if ((result = splice_in(resolver, target, strlen(target))) == 0)
+		result = target[0] == '/' ? jump_to_root(resolver) : leave_symlink(resolver);
 	free(target);
 	return result;
 }
 
-/* Above a saved handle, only the server knows the way. */
+static nfsc_node *node_above(const nfsc_node *node)
+{
+	return node_latest(node->parent ? node->parent : node->former);
+}
+
+/* Only the server knows what is above a node now. A directory that is new to us has no known path.
+ */
 static int ask_for_parent(struct resolver *resolver)
 {
 	struct proto_route route = route_of(resolver);
-	struct proto_file found;
-	nfsc_node *named; /* for its path */
-	int result = route.ops->parent(&route, &resolver->node->handle, &found, resolver->error);
+	nfsc_node *node = resolver->node, *former = node_above(node);
+	struct proto_file found = {.export = NULL};
+	int result = route.ops->parent(&route, &node->handle, &found, resolver->error);
 
-	if (result < 0 ||
-	    (result = node_new_child(resolver->node, component_of(".."), &found.handle,
-	                             &found.attrs, &named, resolver->error)) < 0)
+	if (result < 0)
 		return result;
-	result = move_to_top(resolver, named->mount, named->path, &found.handle, &found.attrs);
-	nfsc_node_unref(named);
+	for (nfsc_node *known = former; known; known = node_above(known))
+		if (handle_equals(&known->handle, &found.handle)) {
+			move_to_held(resolver, known);
+			return 0;
+		}
+	nfsc_node_ref(former);
+	result = move_to_top(resolver, found.export ? found.export : node->mount, ".",
+	                     &found.handle, &found.attrs);
+	if (result == 0)
+		resolver->node->former = former;
+	else
+		nfsc_node_unref(former);
 	return result;
 }
 
@@ -195,11 +227,11 @@ static int go_up(struct resolver *resolver)
 
 	if (strlen(node->path) <= resolver->floor)
 		return fail_escape(resolver);
-	if (node->parent) {
+	if (node->parent && node != resolver->held) {
 		move_to(resolver, nfsc_node_ref(node->parent), false);
 		return 0;
 	}
-	if (node->path[0] != '/')
+	if (node->parent || node->path[0] != '/')
 		return ask_for_parent(resolver);
 	result = splice_in(resolver, node->path, (size_t)(strrchr(node->path, '/') - node->path));
 	return result < 0 ? result : jump_to(resolver, "/");
@@ -213,6 +245,7 @@ static void fill_batch(struct resolver *resolver, struct component first)
 	struct batch *batch = resolver->batch;
 	const char *rest = resolver->rest;
 
+	route.directory_path = resolver->node->path;
 	batch->next = 0;
 	for (batch->count = 1; batch->count < PROTO_LOOKUP_MAX && !path_is_spent(rest);
 	     batch->count++) {
@@ -251,11 +284,9 @@ static int find_child(struct resolver *resolver, struct component name, bool is_
 		result = fail_again(resolver->error, &batch->error);
 	if (!resolver->node->mount->is_directory && (result == 0 || result == -ENOENT))
 		resolver->node->mount->is_directory = true;
-	if (result < 0 || (result = node_new_child(resolver->node, name, &file.handle, &file.attrs,
-	                                           &child, resolver->error)) < 0)
+	if (result < 0 ||
+	    (result = node_new_found(resolver->node, name, &file, &child, resolver->error)) < 0)
 		return result;
-	if (file.export)
-		child->mount = file.export;
 	if (!is_cached && node_is_directory(child))
 		cache_store(cache, key, batch->generation, &file);
 	move_to(resolver, child, !is_cached);
@@ -313,6 +344,9 @@ static int go_down(struct resolver *resolver, struct component name)
 	char path[PROTO_EXPORT_PATH_MAX + 2];
 	int result;
 
+	if (path_join_size(resolver->node->path, name.length) - 1 >
+	    resolver->held_length + PATH_LIMIT)
+		return path_fail_too_long(resolver->error);
 	if (leads_into_export(resolver, name, path))
 		return jump_to(resolver, path);
 	if ((result = check_length(resolver, name, is_last)) < 0)
@@ -339,16 +373,20 @@ static bool must_follow(const struct resolver *resolver)
 	       !(resolver->how & (NFSC_NOFOLLOW | RESOLVE_NAME));
 }
 
-/* For a node that has no parent. */
+/* For a node that has no parent. The first use of a saved handle may choose the version. */
 static int fetch_type(struct resolver *resolver)
 {
 	struct proto_route route = route_of(resolver);
 	const nfsc_node *node = resolver->node;
 	nfsc_attrs attrs;
-	int result = route.ops->getattr(&route, &node->handle, &attrs, resolver->error);
+	int result = version_getattr(&node->server->version, &route, &node->handle, &attrs,
+	                             resolver->error);
 
-	return result < 0 ? result
-	                  : move_to_top(resolver, node->mount, node->path, &node->handle, &attrs);
+	if (result < 0)
+		return result;
+	return move_to_top(resolver,
+	                   node->mount->path ? node->mount : &server_backend(node->server)->unknown,
+	                   node->path, &node->handle, &attrs);
 }
 
 /* A saved handle says nothing of its type, and a listed directory may be another export's root. */
@@ -394,20 +432,12 @@ static int walk_path(struct resolver *resolver, const char *path, uint32_t how)
 
 static int walk_to_node(struct resolver *resolver, nfsc_node *node, uint32_t how)
 {
-	nfsc_node *top = node;
+	bool may_be_stale = (how & RESOLVE_AFRESH) && node->attrs.type != 0;
+	int result = may_be_stale ? node_renew(resolver->client, node, resolver->error) : 0;
 
-	if (!(how & RESOLVE_AFRESH)) {
-		move_to(resolver, nfsc_node_ref(node), false);
-		return 0;
-	}
-	/* A symlink that has taken a directory's place must not lead the caller elsewhere. */
-	how = RESOLVE_AFRESH | RESOLVE_NO_SYMLINKS | NFSC_NOFOLLOW;
-	if (node->path[0] == '/')
-		return walk_path(resolver, node->path, how);
-	while (top->parent)
-		top = top->parent;
-	move_to(resolver, nfsc_node_ref(top), false);
-	return walk_path(resolver, node == top ? "" : node->path + strlen(top->path) + 1, how);
+	move_to_held(resolver, node);
+	resolver->held_length = strlen(resolver->node->path) + 1;
+	return result;
 }
 
 static int walk_all(struct resolver *resolver, struct origin origin)
@@ -442,8 +472,8 @@ static int check_root_type(struct resolver *resolver)
 	struct proto_export *mount = node->mount;
 	int result;
 
-	if (resolver->has_ended || node->parent || !mount || !mount->path || mount->is_directory ||
-	    !node_is_directory(node))
+	if (resolver->has_ended || node->parent || !node_is_export_root(node) ||
+	    mount->is_directory || !node_is_directory(node))
 		return 0;
 	if ((result = fetch_type(resolver)) == 0 && node_is_directory(resolver->node))
 		mount->is_directory = true;
@@ -462,8 +492,9 @@ static int fill_place(struct resolver *resolver)
 		return fail_errno(resolver->error, ENOTDIR);
 	place->node = nfsc_node_ref(node);
 	place->is_fresh = resolver->is_fresh;
+	place->is_held = node == resolver->held;
 	if (resolver->has_name && node->parent) {
-		place->directory = nfsc_node_ref(node->parent);
+		place->directory = nfsc_node_ref(node_latest(node->parent));
 		path_append(place->name, "", node_name(node));
 	}
 	return 0;
@@ -478,7 +509,7 @@ int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error 
 
 	drop_batch(&batch);
 	place->node = place->directory = NULL;
-	place->is_fresh = false;
+	place->is_fresh = place->is_held = false;
 	if ((result = walk_all(&resolver, origin)) == 0 &&
 	    (result = check_root_type(&resolver)) == 0)
 		result = fill_place(&resolver);

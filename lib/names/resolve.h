@@ -11,9 +11,8 @@ enum {
 	RESOLVE_NAME = 1 << 24,        /* stop at the last name, without looking it up */
 	RESOLVE_MAY_LACK = 1 << 25,    /* the last name need not exist */
 	RESOLVE_AFRESH = 1 << 26,      /* trust no handle from before: one was stale */
-	RESOLVE_NO_SYMLINKS = 1 << 27, /* fail on meeting one before the last place */
-	RESOLVE_TO_MAKE = 1 << 28,     /* the last name is about to be made */
-	RESOLVE_AS_DIRECTORY = 1 << 29 /* more will follow, so the cache may answer */
+	RESOLVE_TO_MAKE = 1 << 27,     /* the last name is about to be made */
+	RESOLVE_AS_DIRECTORY = 1 << 28 /* more will follow, so the cache may answer */
 };
 
 struct origin {
@@ -27,7 +26,9 @@ struct place {
 	nfsc_node *node;      /* NULL if the last name was not looked up, or does not exist */
 	nfsc_node *directory; /* NULL if there is no last name: an export's root, "." or ".." */
 	char name[PROTO_NAME_MAX + 1];
-	bool is_fresh;          /* the node's attributes were fetched just now */
+	bool is_fresh; /* the node's attributes were fetched just now */
+	bool is_held;  /* the node is from an earlier call, so its name may be another file's by now
+	                */
 	bool must_be_directory; /* the path ends with a slash */
 };
 

@@ -1,5 +1,6 @@
 #include "proto/exports.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/path.h"
 
@@ -8,6 +9,7 @@
 #include <string.h>
 
 enum { EXPORTS_MAX = 65536 };
+#define AGE_MAX (1 * SECOND)
 
 const struct export_item *exports_get(const struct exports *exports, size_t index)
 {
@@ -40,32 +42,76 @@ static int compare_items(const void *a, const void *b)
 	              ((const struct export_item *)b)->public.path);
 }
 
-int exports_of(const struct proto_route *route, const struct exports **exports, nfsc_error *error)
+static bool items_equal(const struct export_item *a, const struct export_item *b)
 {
-	struct exports *fetched, *none = NULL;
+	const char *const *x = a->public.clients, *const *y = b->public.clients;
 
-	if ((*exports = route->server->exports))
-		return 0;
-	if (!(fetched = calloc(1, sizeof *fetched)))
+	for (; *x && *y && strcmp(*x, *y) == 0; x++)
+		y++;
+	return !*x && !*y && strcmp(a->listed_as, b->listed_as) == 0;
+}
+
+static bool lists_equal(const struct exports *a, const struct exports *b)
+{
+	if (a->is_missing != b->is_missing || a->items.count != b->items.count)
+		return false;
+	for (size_t i = 0; i < a->items.count; i++)
+		if (!items_equal(exports_get(a, i), exports_get(b, i)))
+			return false;
+	return true;
+}
+
+/* Returns whether the list is no longer `held`, which may be NULL. */
+static int fetch(const struct proto_route *route, struct exports *held, nfsc_error *error)
+{
+	struct exports *fetched = calloc(1, sizeof *fetched);
+
+	if (!fetched)
 		return fail_memory(error);
 	if (route->ops->exports(route, fetched, error) < 0) {
 		exports_free(fetched);
 		return FAIL_WHILE(error, "cannot get the export list");
 	}
 	vector_sort(&fetched->items, sizeof(struct export_item), compare_items);
-	if (!atomic_compare_exchange_strong(&route->server->exports, &none, fetched))
+	if (held && (fetched->is_missing || lists_equal(held, fetched))) {
+		held->checked_at = clock_now();
 		exports_free(fetched);
+		return 0;
+	}
+	fetched->checked_at = clock_now();
+	fetched->older = held;
+	if (!atomic_compare_exchange_strong(&route->server->exports, &held, fetched)) {
+		fetched->older = NULL;
+		exports_free(fetched);
+	}
+	return 1;
+}
+
+int exports_refresh(const struct proto_route *route, nfsc_error *error)
+{
+	struct exports *held = route->server->exports;
+
+	return held && clock_now() - held->checked_at >= AGE_MAX ? fetch(route, held, error) : 0;
+}
+
+int exports_of(const struct proto_route *route, const struct exports **exports, nfsc_error *error)
+{
+	int result = route->server->exports ? 0 : fetch(route, NULL, error);
+
 	*exports = route->server->exports;
-	return 0;
+	return LESSER(result, 0);
 }
 
 void exports_free(struct exports *exports)
 {
-	if (!exports)
-		return;
-	free(exports->items.items);
-	arena_free(&exports->arena);
-	free(exports);
+	while (exports) {
+		struct exports *older = exports->older;
+
+		free(exports->items.items);
+		arena_free(&exports->arena);
+		free(exports);
+		exports = older;
+	}
 }
 
 static int compare_key(const void *key, const void *item)

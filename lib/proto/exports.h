@@ -16,9 +16,13 @@ struct exports {
 	struct vector items; /* sorted by path */
 	struct arena arena;
 	bool is_missing; /* the server would not give one */
+	_Atomic int64_t checked_at;
+	struct exports *older; /* the list that it replaced, whose items may still be lent */
 };
 
-/* Lends the list, which is fetched once. */
+/* Fetches the list again, if one is held that is over a second old. 1 if it has changed. */
+int exports_refresh(const struct proto_route *route, nfsc_error *error);
+/* Lends the latest list for as long as the server lives, and fetches the first. */
 int exports_of(const struct proto_route *route, const struct exports **exports, nfsc_error *error);
 /* For a back end's fetch. The text and the clients must be in the list's arena. */
 int exports_add(struct exports *exports, const char *listed_as, const char *const *clients,

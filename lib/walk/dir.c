@@ -1,6 +1,7 @@
 /* The reader's side of a listing or walk: judging entries, and giving them in order. */
 #include "base/attrs.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "names/operation.h"
 #include "walk/prefetch.h"
 #include "walk/rules.h"
@@ -18,6 +19,11 @@ struct nfsc_dir {
 	struct part_list due;       /* in a sorted walk a stack, the deepest first */
 	struct directory *awaited;  /* in a sorted walk, it comes before anything in `due` */
 	struct directory *finished; /* all of its own entries have been given */
+	nfsc_node *top;
+	/* A position counts the entries of the parts before it, given or not. */
+	struct part_list passed; /* those that are kept for a seek */
+	size_t position, furthest, first_kept;
+	bool keeps_parts;
 	bool has_ended;
 	nfsc_error failure;
 	/* What nfsc_readdir's caller may use until the next call. */
@@ -41,7 +47,13 @@ static const char *path_of(nfsc_dir *dir, const struct directory *directory, con
 static int check_descent(const struct directory *parent, const nfsc_node *node, const char *path,
                          nfsc_error *error)
 {
-	if (strlen(path) > PATH_LIMIT)
+	const struct directory *top = parent;
+
+	while (top->parent)
+		top = top->parent;
+	/* Symlinks that are followed can make the real path far longer than the walk's. */
+	if (strlen(path) > PATH_LIMIT ||
+	    strlen(node->path) > strlen(top->node->path) + 1 + PATH_LIMIT)
 		return path_fail_too_long(error);
 	if (parent->depth == DEPTH_MAX)
 		return FAIL(error, ELOOP, "it is deeper than the limit of %d directories",
@@ -179,7 +191,14 @@ static int end_part(nfsc_dir *dir, struct part *part, nfsc_error *error)
 	bool is_last = part->is_last;
 
 	TAILQ_REMOVE(&dir->due, part, link);
-	part_free(part);
+	if (dir->keeps_parts) {
+		dir->prefetch.held -= part->weight;
+		part->weight = 0;
+		TAILQ_INSERT_HEAD(&dir->passed, part, link);
+	} else {
+		dir->first_kept = dir->position;
+		part_free(part);
+	}
 	prefetch_start(&dir->prefetch);
 	if (!is_last)
 		return 0;
@@ -207,7 +226,8 @@ static int leave(nfsc_dir *dir, struct directory *directory)
 		set_entry(dir, NFSC_ENTRY_LEFT, directory->depth);
 		lent = lend_node(dir, nfsc_node_ref(directory->node));
 	}
-	directory_free(directory);
+	if (directory->parent)
+		directory_free(directory);
 	return lent;
 }
 
@@ -232,13 +252,16 @@ static int step(nfsc_dir *dir, nfsc_error *error)
 	/* On some servers each removal restarts every listing, so a remover has to pause. */
 	if (dir->prefetch.restarted > 0 || (!dir->finished && !next_part(dir))) {
 		prefetch_wait(&dir->prefetch);
-		return 0;
+		return interrupt_is_pending() ? fail_errno(error, EINTR) : 0;
 	}
 	if (dir->finished)
 		return leave(dir, dir->finished);
 	part = TAILQ_FIRST(&dir->due);
-	entry = listing_get(&part->listing, part->next++);
-	return entry ? give_entry(dir, part, entry, error) : end_part(dir, part, error);
+	if (!(entry = listing_get(&part->listing, part->next)))
+		return end_part(dir, part, error);
+	part->next++;
+	dir->position++;
+	return give_entry(dir, part, entry, error);
 }
 
 int nfsc_readdir(nfsc_dir *dir, const nfsc_entry **entry, nfsc_error *error)
@@ -254,25 +277,42 @@ int nfsc_readdir(nfsc_dir *dir, const nfsc_entry **entry, nfsc_error *error)
 	result = client_check(dir->prefetch.client, &failure);
 	while (result == 0 && !dir->has_ended)
 		result = step(dir, &failure);
-	if (result < 0)
+	if (result < 0 && result != -EINTR)
 		dir->failure = failure;
 	else if (result > 0)
 		*entry = &dir->entry;
 	return error_report(result, &failure, error);
 }
 
+static void end_listing(nfsc_dir *dir)
+{
+	nfsc_node_unref(dir->entry.node);
+	parts_free(&dir->due);
+	parts_free(&dir->passed);
+	prefetch_destroy(&dir->prefetch);
+}
+
 void nfsc_closedir(nfsc_dir *dir)
 {
 	if (!dir || server_is_inherited(dir->prefetch.client->server))
 		return;
-	nfsc_node_unref(dir->entry.node);
-	parts_free(&dir->due);
-	prefetch_destroy(&dir->prefetch);
+	end_listing(dir);
+	nfsc_node_unref(dir->top);
 	nfsc_walk_free(dir->walk);
 	free(dir);
 }
 
-static nfsc_dir *dir_new(nfsc *client, const nfsc_walk *walk, nfsc_error *error)
+static void dir_init(nfsc_dir *dir, nfsc *scope, nfsc_walk *rules, nfsc_node *top)
+{
+	memset(dir, 0, offsetof(nfsc_dir, path));
+	dir->walk = rules;
+	dir->top = top;
+	TAILQ_INIT(&dir->due);
+	TAILQ_INIT(&dir->passed);
+	prefetch_init(&dir->prefetch, scope, rules->flags);
+}
+
+static nfsc_dir *dir_new(nfsc *client, nfsc_node *top, const nfsc_walk *walk, nfsc_error *error)
 {
 	nfsc_walk *rules = rules_copy(walk, error);
 	nfsc *scope = rules ? client_scope(client, error) : NULL;
@@ -283,17 +323,15 @@ static nfsc_dir *dir_new(nfsc *client, const nfsc_walk *walk, nfsc_error *error)
 		nfsc_walk_free(rules);
 		return NULL_AFTER(fail_memory(error));
 	}
-	memset(dir, 0, offsetof(nfsc_dir, path));
-	dir->walk = rules;
-	TAILQ_INIT(&dir->due);
-	prefetch_init(&dir->prefetch, scope, rules->flags);
+	dir_init(dir, scope, rules, nfsc_node_ref(top));
 	return dir;
 }
 
 /* The first page is read here, so that a directory which cannot be listed fails to open. */
-static int begin(nfsc_dir *dir, nfsc_node *node, nfsc_error *error)
+static int begin(nfsc_dir *dir, nfsc_error *error)
 {
-	struct directory *root = prefetch_add(&dir->prefetch, NULL, node, "", NULL);
+	struct directory *root =
+		prefetch_add(&dir->prefetch, NULL, node_latest(dir->top), "", NULL);
 
 	if (!root)
 		return fail_memory(error);
@@ -302,7 +340,9 @@ static int begin(nfsc_dir *dir, nfsc_node *node, nfsc_error *error)
 	prefetch_step(root);
 	if (root->failure)
 		return fail_again(error, root->failure);
-	return dir->prefetch.end.code != 0 ? fail_again(error, &dir->prefetch.end) : 0;
+	if (dir->prefetch.end.code != 0)
+		return fail_again(error, &dir->prefetch.end);
+	return interrupt_is_pending() ? fail_errno(error, EINTR) : 0;
 }
 
 static int act_find_directory(struct operation *operation, nfsc_error *error)
@@ -330,10 +370,75 @@ nfsc_dir *nfsc_opendir(nfsc *client, nfsc_node *at, const char *path, uint32_t f
 	if (operation_check(client, at, path, flags, PATH_FLAGS, error) < 0 ||
 	    operation_run(&find, error) < 0)
 		return NULL;
-	if ((dir = dir_new(client, walk, error)) && begin(dir, node, error) < 0) {
+	if ((dir = dir_new(client, node, walk, error)) && begin(dir, error) < 0) {
 		nfsc_closedir(dir);
 		dir = NULL;
 	}
 	nfsc_node_unref(node);
 	return dir;
+}
+
+int64_t nfsc_telldir(nfsc_dir *dir, nfsc_error *error)
+{
+	if (!dir)
+		return FAIL_MISUSE(error);
+	if (has_flag(dir, NFSC_WALK_RECURSIVE))
+		return FAIL_USAGE(error, "a recursive walk has no positions");
+	dir->keeps_parts = true;
+	return (int64_t)dir->position;
+}
+
+static int list_afresh(nfsc_dir *dir, nfsc_error *error)
+{
+	nfsc *scope = client_scope(dir->prefetch.client->parent, error);
+	bool keeps_parts = dir->keeps_parts;
+	int result;
+
+	if (!scope)
+		return -ENOMEM;
+	end_listing(dir);
+	dir_init(dir, scope, dir->walk, dir->top);
+	dir->keeps_parts = keeps_parts;
+	if ((result = begin(dir, error)) < 0 && result != -EINTR)
+		dir->failure = *error;
+	return result;
+}
+
+/* A server's cookies may go bad at any time, so the entries are given again from memory. */
+static void go_to(nfsc_dir *dir, size_t position)
+{
+	size_t left = position - dir->first_kept;
+	struct part *part;
+
+	while ((part = TAILQ_FIRST(&dir->passed))) {
+		TAILQ_REMOVE(&dir->passed, part, link);
+		TAILQ_INSERT_HEAD(&dir->due, part, link);
+	}
+	TAILQ_FOREACH (part, &dir->due, link) {
+		part->next = LESSER(left, part->listing.entries.count);
+		left -= part->next;
+		part->directory->unfinished = 1;
+		dir->finished = NULL;
+		dir->has_ended = false;
+	}
+	dir->position = position;
+}
+
+int nfsc_seekdir(nfsc_dir *dir, int64_t position, nfsc_error *error)
+{
+	nfsc_error failure;
+	int result = dir ? client_check(dir->prefetch.client, error) : FAIL_MISUSE(error);
+
+	if (result < 0)
+		return result;
+	if (position == 0)
+		return error_report(list_afresh(dir, &failure), &failure, error);
+	if (dir->failure.code != 0)
+		return fail_again(error, &dir->failure);
+	dir->furthest = GREATER(dir->furthest, dir->position);
+	if (!dir->keeps_parts || (uint64_t)position < dir->first_kept ||
+	    (uint64_t)position > dir->furthest)
+		return FAIL_USAGE(error, "the listing has not told this position");
+	go_to(dir, (size_t)position);
+	return 0;
 }

@@ -113,6 +113,8 @@ static int add_matching(struct round *round, const struct match *directory, nfsc
 
 		if ((result = lister_next_page(&lister, &listing, true, error)) == 0)
 			result = add_listed(round, directory, &lister, &listing, error);
+		else if (result == LISTER_WOULD_BLOCK)
+			result = fail_errno(error, EINTR);
 		else
 			error_prefix(error, "cannot list");
 		listing_free(&listing);

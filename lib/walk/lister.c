@@ -217,18 +217,14 @@ static int restart(struct lister *lister, nfsc_error *error)
 	return 0;
 }
 
-/* Once names have been given, the listing goes on only in the same directory. */
 static int find_again(struct lister *lister, nfsc_error *error)
 {
-	enum node_proof proof = lister->count == 0 ? PROOF_DIRECTORY : PROOF_SAME_DIRECTORY;
-	nfsc_node *found;
-	int result = node_find_again(lister->client, lister->node, proof, &lister->node->attrs,
-	                             &found, error);
+	int result = node_renew(lister->client, lister->node, error);
 
-	lister->was_stale = true;
 	if (result < 0)
 		return result;
-	node_replace(&lister->node, found);
+	lister->was_stale = true;
+	node_replace(&lister->node, nfsc_node_ref(node_latest(lister->node)));
 	return lister->count > 0 || lister->cookie != 0 ? restart(lister, error) : 0;
 }
 
@@ -263,9 +259,9 @@ int lister_next_page(struct lister *lister, struct listing *listing, bool may_bl
 	if (!lister->has_begun)
 		result = node_find(lister->client, lister->node, "", NFSC_NOFOLLOW, &lister->node,
 		                   error);
-	lister->has_begun = true;
 	if (result < 0)
-		return result;
+		return result == -EINTR ? LISTER_WOULD_BLOCK : result;
+	lister->has_begun = true;
 	assert(may_block || lister->next_page);
 	if (!may_block && lister->next_page->ops->advance(lister->next_page) != PROTO_SUCCEEDED)
 		return LISTER_WOULD_BLOCK;
@@ -286,6 +282,8 @@ int lister_next_page(struct lister *lister, struct listing *listing, bool may_bl
 		return LISTER_WOULD_BLOCK;
 	if (lister->is_incomplete)
 		result = page_complete(&page, listing, error);
+	if (result == -EINTR)
+		return LISTER_WOULD_BLOCK;
 	lister->is_incomplete = false;
 	/* What a failed page holds may be incomplete, so none of it is given. */
 	for (size_t i = lister->page_first; result < 0 && (entry = listing_get(listing, i)); i++)

@@ -33,7 +33,8 @@ bool lister_send_first(struct lister *lister, struct event *event);
 bool lister_page_has_come(struct lister *lister);
 /*
  * Adds the next page's entries, complete with all that the flags ask for. If that would block and
- * it may not, it returns LISTER_WOULD_BLOCK, and must be called again with the same listing.
+ * it may not, or is interrupted, it returns LISTER_WOULD_BLOCK, and must be called again with the
+ * same listing.
  */
 int lister_next_page(struct lister *lister, struct listing *listing, bool may_block,
                      nfsc_error *error);

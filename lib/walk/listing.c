@@ -106,5 +106,5 @@ int listed_node(const struct listed *entry, nfsc_node *directory, nfsc_node **no
 bool error_ends_walk(const nfsc_error *error)
 {
 	return error->kind == NFSC_KIND_UNREACHABLE || error->code == ECANCELED ||
-	       error->code == ENOMEM;
+	       error->code == EINTR || error->code == ENOMEM;
 }

@@ -100,6 +100,8 @@ static void fill_one(void *context, size_t index)
 
 static bool needs_calls(const struct page *page, const struct listed *entry)
 {
+	if (entry->error || entry->target)
+		return false;
 	/* Only a recursive walk, which will mount the exports anyway, learns their types. */
 	if (!page->directory->mount)
 		return page->flags & NFSC_WALK_RECURSIVE;

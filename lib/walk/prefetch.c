@@ -85,7 +85,7 @@ void prefetch_destroy(struct prefetch *prefetch)
 		uint64_t seen = event_count(&prefetch->event);
 
 		pthread_mutex_unlock(&prefetch->lock);
-		event_wait(&prefetch->event, seen);
+		event_wait_uninterrupted(&prefetch->event, seen);
 		pthread_mutex_lock(&prefetch->lock);
 	}
 	pthread_mutex_unlock(&prefetch->lock);

@@ -1,7 +1,8 @@
 API_ON_ANY_SERVER = tests/api/test_acls \
 	tests/api/test_files tests/api/test_load tests/api/test_model \
 	tests/api/test_paths tests/api/test_procedures tests/api/test_walks
-API_ON_TEST_SERVER = tests/api/test_addresses tests/api/test_clients tests/api/test_lifetime \
+API_ON_TEST_SERVER = tests/api/test_nodes \
+	tests/api/test_addresses tests/api/test_clients tests/api/test_lifetime \
 	tests/api/test_loop tests/api/test_misuse tests/api/test_reading tests/api/test_reports \
 	tests/api/test_odd_servers tests/api/test_sharing tests/api/test_writing
 API_PY_TESTS = tests/api/test_examples.py tests/api/test_interface.py
@@ -37,6 +38,8 @@ tests_api_test_misuse_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_misuse_LDADD = $(API_LIBS)
 tests_api_test_model_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_model_LDADD = $(API_LIBS)
+tests_api_test_nodes_CPPFLAGS = $(FIXTURE_CPPFLAGS)
+tests_api_test_nodes_LDADD = $(API_LIBS)
 tests_api_test_odd_servers_CPPFLAGS = $(FIXTURE_CPPFLAGS)
 tests_api_test_odd_servers_LDADD = $(API_LIBS)
 tests_api_test_paths_CPPFLAGS = $(FIXTURE_CPPFLAGS)

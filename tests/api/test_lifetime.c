@@ -101,9 +101,9 @@ START_TEST(another_thread_cancels_a_blocked_call)
 	FAILS(walk_all(), ECANCELED);
 	nfsc_closedir(dir);
 	assert_cancels((struct blocked){"WRITE drop=call", "WRITE", .call = write_and_sync});
-	/* The byte may be lost, but then close must say so. */
-	if (nfsc_close(file, &why) == 0)
-		fixture_assert_holds("file", "x", 1);
+	fixture_command("now restart"); /* so that the dropped WRITE is sent again */
+	OK(nfsc_close(file, &why));
+	fixture_assert_holds("file", "x", 1);
 	OK(stat_a_file());
 }
 
@@ -172,7 +172,7 @@ START_TEST(a_cancelled_writer_fails_no_other_views_stat)
 	nfsc_cancel(writer);
 	OK(stat_a_file());
 	OK(nfsc_close(open_file(client, "file", NFSC_READ), &why));
-	FAILS(nfsc_close(file, &why), ECANCELED);
+	OK(nfsc_close(file, &why));
 }
 
 /* Check's assertions belong to this process, so the child answers with its status. */
