@@ -19,6 +19,7 @@ START_TEST(the_log_has_two_levels)
 		OK(nfsc_options_set_log(options, level, count_line, lines, &why));
 		nfsc *client = MUST(nfsc_new(fixture_url(NULL), options, &why));
 		nfsc_options_free(options);
+		fixture_fault("GETATTR nth=2 cut=before");
 		for (int i = 0; i < 20; i++)
 			attrs_of(client, "");
 		nfsc_free(client);

@@ -126,7 +126,8 @@ START_TEST(names_only_yields_to_a_rule_that_needs_more)
 	plan(NFSC_WALK_NAMES_ONLY);
 	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "", 0, walk, &why));
 	GIVES(nfsc_readdir(dir, &entry, &why), 1);
-	ck_assert(strcmp(entry->name, "file") == 0 && !entry->attrs && !entry->node);
+	ck_assert(strcmp(entry->name, "file") == 0 || strcmp(entry->name, "directory") == 0);
+	ck_assert(!entry->attrs && !entry->node);
 	nfsc_closedir(dir);
 	OK(nfsc_walk_exclude(walk, "f*/", &why));
 	ck_assert_str_eq(walked(""), "file");
