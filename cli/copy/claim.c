@@ -78,7 +78,8 @@ int claim(struct directory *dir, struct task *task, nfsc_error *error)
 		task->old.attrs = listed->attrs;
 		task->old.node = listed->node;
 		free(listed);
-	} else if (other && task->from.attrs.type && strcmp(other, task->name) != 0) {
+	} else if (other && task->from.attrs.type && !task->copier->prune.is_ahead &&
+	           strcmp(other, task->name) != 0) {
 		result = check_apart(dir, task, other, error);
 	} else if (spellings->listed) {
 		result = claim_other_spelling(spellings, task, error);

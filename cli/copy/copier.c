@@ -1,6 +1,9 @@
 #include "copier.h"
 
+#include "../common/times.h"
 #include "../tree/missing.h"
+#include "core/aside.h"
+#include "moves.h"
 #include "prune.h"
 #include "stage.h"
 #include "start.h"
@@ -8,6 +11,7 @@
 #include "transfer/links.h"
 
 #include <assert.h>
+#include <search.h>
 #include <stdlib.h>
 
 struct copier *copier_new(const struct copy_settings *settings, const struct copy_events *events,
@@ -25,6 +29,9 @@ struct copier *copier_new(const struct copy_settings *settings, const struct cop
 	                          .flush.lock = PTHREAD_MUTEX_INITIALIZER,
 	                          .links.lock = PTHREAD_MUTEX_INITIALIZER,
 	                          .stages.lock = PTHREAD_MUTEX_INITIALIZER,
+	                          .backups.lock = PTHREAD_MUTEX_INITIALIZER,
+	                          .moves.lock = PTHREAD_MUTEX_INITIALIZER,
+	                          .moves.began = time_now(),
 	                          .prune.lock = PTHREAD_MUTEX_INITIALIZER};
 	TAILQ_INIT(&copier->flush.batch);
 	destination_init(&copier->dest, dest);
@@ -35,6 +42,8 @@ struct copier *copier_new(const struct copy_settings *settings, const struct cop
 void copier_free(struct copier *copier)
 {
 	links_free(copier);
+	aside_close(copier);
+	tdestroy(copier->backups.paths, free);
 	missing_forget();
 	destination_free(copier);
 	free(copier);
@@ -61,7 +70,12 @@ static void copy(struct copier *copier, struct sources *sources)
 	if (result < 0)
 		outcome_abort(copier, -result, "cannot start a thread");
 
+	copier->moves.may_collide = sources->several && sources->has_directory;
+
 	bool began = result == 0 && start_copying(copier, sources);
+
+	if (began && copier->prune.is_ahead)
+		passes_finish_ahead(copier, &sources->items[0]);
 
 	copier->progress.found_all = true;
 	if (copier->settings.prune)
@@ -70,6 +84,7 @@ static void copy(struct copier *copier, struct sources *sources)
 		stage_settle_directories(copier);
 	flush_all(copier);
 	pool_drain(&copier->pool);
+	moves_finish(copier);
 	pool_destroy(&copier->pool);
 	assert(copier->backlog.count == 0);
 }

@@ -8,6 +8,7 @@
  *	stage.c           keeps an old entry of another type until the new one is whole
  *	passes.c          looks at SOURCE again before anything is removed
  *	prune.c           then removes what no task claimed
+ *	moves.c           removes the sources last, if that is asked
  *
  * These use transfer/, which uses metadata/, which uses core/, and never the other way round.
  */

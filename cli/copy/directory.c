@@ -31,6 +31,7 @@ struct directory *directory_for_node(struct copier *copier, struct tree_node *no
 		dir->node = copier->dest.tree->ref(node);
 		dir->started = dir->ready = true;
 		dir->exists = true;
+		dir->made = dir->listed = copier->dest.is_pretended;
 	}
 	return dir;
 }
@@ -62,6 +63,8 @@ static void finish(struct job *job)
 		listing_free(&dir->listing);
 		task_clear(&dir->task);
 		copier->dest.tree->unref(dir->node);
+		copier->dest.tree->unref(dir->reference);
+		copier->dest.tree->unref(dir->backup);
 		pthread_mutex_destroy(&dir->lock);
 		pthread_mutex_destroy(&dir->change_lock);
 		free(dir);

@@ -1,7 +1,10 @@
 #include "../common/failure.h"
+#include "core/aside.h"
+#include "core/backup.h"
 #include "directory.h"
 #include "metadata/metadata.h"
 #include "stage.h"
+#include "transfer/reference.h"
 
 #include <errno.h>
 
@@ -30,10 +33,9 @@ static void set_working_mode(struct directory *dir, uint32_t needed)
 	struct copier *copier = dir->task.copier;
 	const struct task *task = &dir->task;
 	uint32_t old = task->old.attrs.mode;
-	bool narrows = needed == OWNER_ALL && copier->settings.preserve &&
-	               !copier->settings.shards && task->from.attrs.type &&
-	               (dir->wanted || *task->path);
-	uint32_t mode = narrows ? old & (task->from.attrs.mode | ~077U) : old;
+	bool narrows = needed == OWNER_ALL && !copier->settings.shards && !copier->prune.is_ahead &&
+	               task->source && (dir->wanted || *task->path);
+	uint32_t mode = narrows ? old & metadata_mode_limit(task) : old;
 	nfsc_change change = {.set = NFSC_SET_MODE, .mode = mode | OWNER_ALL};
 
 	if (dir->made || !task->old.attrs.type ||
@@ -113,6 +115,8 @@ static void make(struct directory *dir)
 		return;
 	}
 	dir->made = copier->settings.dry_run;
+	if (copier->settings.dry_run)
+		backup_old(task, &error);
 	if (!copier->settings.dry_run && make_on_disk(dir, &error) < 0) {
 		fail(dir, &error);
 		return;
@@ -188,7 +192,8 @@ static bool find(struct directory *dir)
 		return true;
 	/* DEST itself has been checked. */
 	if (task->dir &&
-	    overlap_check_old_directory(task->source, &task->from, &task->old, &error) < 0)
+	    (aside_check_old(task, &error) < 0 ||
+	     overlap_check_old_directory(task->source, &task->from, &task->old, &error) < 0))
 		return fail(dir, &error);
 	adopt(dir);
 	return true;
@@ -197,9 +202,11 @@ static bool find(struct directory *dir)
 void directory_prepare(struct directory *dir)
 {
 	const struct directory *parent = dir->task.dir;
+	bool is_due = dir->wanted && !dir->task.copier->prune.is_ahead;
 
+	reference_find(dir);
 	if (copier_is_stopped(dir->task.copier) || dir->failed || (parent && parent->failed) ||
-	    !find(dir) || (dir->wanted && !make_exist(dir)))
+	    !find(dir) || (is_due && !make_exist(dir)))
 		dir->failed = true;
 	else if (dir->made || !dir->exists)
 		dir->listed = true;
@@ -213,15 +220,15 @@ static int set_attributes(struct directory *dir, nfsc_error *error)
 	struct task *task = &dir->task;
 	nfsc_change restored = {.set = NFSC_SET_MODE, .mode = task->old.attrs.mode};
 	/* DEST is no copy of SOURCE if only a list of items goes there. */
-	bool copied = task->from.attrs.type &&
+	bool copied = task->from.attrs.type && !copier->prune.is_ahead &&
 	              (dir->wanted || dir->made || (dir->changed && *task->path));
 	/* A time that differs because entries have changed is not reported as a change. */
 	bool differs = copied && !dir->made &&
 	               metadata_differs(task, !dir->changed && !dir->awaits_deletions);
 
 	/* The old mode may be wider than what has arrived allows. */
-	if (copied && copier->settings.preserve)
-		restored.mode &= task->from.attrs.mode | ~077U;
+	if (copied)
+		restored.mode &= metadata_mode_limit(task);
 	if (dir->has_working_mode &&
 	    copier->dest.tree->setattr(place_in(dir), &restored, error) < 0)
 		return -error->code;

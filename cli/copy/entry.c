@@ -4,13 +4,17 @@
 #include "../common/failure.h"
 #include "../common/times.h"
 #include "../tree/content.h"
+#include "core/aside.h"
+#include "core/backup.h"
 #include "directory.h"
 #include "metadata/metadata.h"
+#include "moves.h"
 #include "prune.h"
 #include "stage.h"
 #include "transfer/file.h"
 #include "transfer/flush.h"
 #include "transfer/links.h"
+#include "transfer/reference.h"
 #include "transfer/transfer.h"
 
 #include <errno.h>
@@ -38,7 +42,7 @@ void entry_add(const struct source *source, struct directory *dir, const char *p
 		if (task->old.node)
 			copier->dest.tree->ref(task->old.node);
 	}
-	task->is_repeat = passes_note(copier, path, &from->attrs);
+	task->is_repeat = passes_note(copier, path, &from->attrs) || copier->prune.is_ahead;
 	if (!task->is_repeat) {
 		copier->progress.bytes_due += size_of(task);
 		copier->progress.files_due++;
@@ -65,6 +69,10 @@ static void report(const struct task *task, enum action action, uint64_t bytes)
 {
 	if (!task->stage) {
 		outcome_done(task->source, task->path, action, bytes);
+		/* What -n or -u has kept is no copy. */
+		if (action != ACTION_NONE ||
+		    !(task->copier->settings.no_clobber || decide_is_newer(task)))
+			moves_add(task);
 		return;
 	}
 	task->stage->is_whole = true;
@@ -116,6 +124,15 @@ static int report_copy(const struct task *task, int result, uint64_t bytes)
 	return result == PUT_NOTHING ? report_kept(task) : result;
 }
 
+/* A real run makes it just before the rename. */
+static void foretell_backup(const struct task *task)
+{
+	nfsc_error ignored;
+
+	if (task->copier->settings.dry_run)
+		backup_old(task, &ignored);
+}
+
 /* Returns an enum put, which is PUT_NOTHING too while the copy waits for a flush. */
 static int copy(struct task *task, bool overwrites)
 {
@@ -125,6 +142,11 @@ static int copy(struct task *task, bool overwrites)
 
 	if (task->dir && !directory_begin_change(task->dir))
 		return -ENOENT;
+	foretell_backup(task);
+	if (reference_link(task)) {
+		report(task, ACTION_LINK, 0);
+		return PUT_DONE;
+	}
 	if (copier->settings.dry_run && overwrites)
 		result = file_try_overwriting(task);
 	else if (!copier->settings.dry_run)
@@ -176,13 +198,15 @@ static void offer_to_links(struct task *task, bool is_new)
 
 static void act(struct task *task)
 {
-	bool taken = !task->copier->settings.no_clobber && links_old_is_taken(task);
-
 	if (metadata_prepare(task) < 0)
 		return;
 
-	enum decision decision = taken ? DECISION_REPLACE : decide(task);
+	enum decision decision = decide(task);
+	/* A name that only leaves the old file must not take it from those that keep it. */
+	bool uses_old = decision != DECISION_COPY || file_may_overwrite(task);
 
+	if (uses_old && !task->copier->settings.no_clobber && links_old_is_taken(task))
+		decision = DECISION_REPLACE;
 	if (decision == DECISION_COMPARE && compare(task, &decision) < 0)
 		return;
 
@@ -216,7 +240,9 @@ static void follow(struct task *task, const struct tree_item *made)
 		result = PUT_NOTHING;
 	else if (!directory_begin_change(task->dir))
 		return;
-	else if (!copier->settings.dry_run)
+	else if (copier->settings.dry_run)
+		foretell_backup(task);
+	else
 		result = special_link(task, made);
 	if (result >= 0)
 		report(task, result == PUT_DONE ? copy_action(task) : ACTION_NONE, 0);
@@ -232,6 +258,9 @@ enum way {
 /* Returns an enum way, as does examine_old. */
 static int check_directory_in_the_way(struct task *task, nfsc_error *error)
 {
+	if (aside_check_old(task, error) < 0)
+		return -error->code;
+
 	int empty = listing_is_empty(place_of(task->copier->dest.tree, task->old.node), error);
 
 	if (empty != 0)
@@ -294,6 +323,8 @@ static void run(struct job *job)
 		return;
 	if (result < 0) {
 		outcome_fail_task(task, AT_DEST, &error);
+	} else if (may_go_on && decide_is_newer(task)) {
+		report_kept(task);
 	} else if (may_go_on) {
 		enum link_role role = task->dir ? links_join(task, &made) : LINK_COPY;
 
@@ -319,7 +350,8 @@ void entry_start(struct task *task)
 	bool has_arrived = task->is_repeat && task->old.attrs.type &&
 	                   task->old.attrs.type != NFSC_TYPE_DIRECTORY;
 
-	if (!task->from.attrs.type || has_arrived || (task->dir && task->dir->failed)) {
+	if (!task->from.attrs.type || has_arrived || copier->prune.is_ahead ||
+	    (task->dir && task->dir->failed)) {
 		entry_end(task);
 	} else if (task->old_known && !links_concern(task) && metadata_is_known(task) &&
 	           decide(task) == DECISION_KEEP) {

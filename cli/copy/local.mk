@@ -9,12 +9,15 @@ cli_copy_libcopy_la_SOURCES = \
 	cli/copy/directory_change.c \
 	cli/copy/entry.c cli/copy/entry.h \
 	cli/copy/items.c \
+	cli/copy/moves.c cli/copy/moves.h \
 	cli/copy/passes.c \
 	cli/copy/prune.c cli/copy/prune.h \
 	cli/copy/scan.c cli/copy/scan.h \
 	cli/copy/sources.c \
 	cli/copy/stage.c cli/copy/stage.h \
 	cli/copy/start.c cli/copy/start.h \
+	cli/copy/core/aside.c cli/copy/core/aside.h \
+	cli/copy/core/backup.c cli/copy/core/backup.h \
 	cli/copy/core/context.c cli/copy/core/context.h \
 	cli/copy/core/destination.c cli/copy/core/destination.h \
 	cli/copy/core/events.h \
@@ -32,6 +35,7 @@ cli_copy_libcopy_la_SOURCES = \
 	cli/copy/transfer/file.c cli/copy/transfer/file.h \
 	cli/copy/transfer/flush.c cli/copy/transfer/flush.h \
 	cli/copy/transfer/links.c cli/copy/transfer/links.h \
+	cli/copy/transfer/reference.c cli/copy/transfer/reference.h \
 	cli/copy/transfer/resume.c cli/copy/transfer/resume.h \
 	cli/copy/transfer/special.c \
 	cli/copy/transfer/transfer.c cli/copy/transfer/transfer.h

@@ -100,3 +100,14 @@ void passes_finish(struct copier *copier, struct source *source)
 	prune_close(copier, source);
 	free(copier->passes.slots);
 }
+
+void passes_finish_ahead(struct copier *copier, struct source *source)
+{
+	passes_finish(copier, source);
+	copier->passes.slots = NULL;
+	copier->passes.slot_count = copier->passes.used_count = 0;
+	copier->prune.is_ahead = false;
+	copier->prune.has_run_ahead = true;
+	if (!copier_is_stopped(copier) && !source->root.tree->lost)
+		start_again(source);
+}

@@ -4,6 +4,8 @@
 #include "../common/partial_name.h"
 #include "../common/path.h"
 #include "../common/times.h"
+#include "core/aside.h"
+#include "core/backup.h"
 #include "entry.h"
 #include "stage.h"
 
@@ -132,7 +134,8 @@ static void consider(struct directory *dir, struct listed *listed)
 		                        .node = listed->node,
 		                        .attrs = listed->attrs};
 
-		if (!judge(dir->task.source, path, &old.attrs))
+		if (!judge(dir->task.source, path, &old.attrs) ||
+		    aside_find(dir->task.copier, &old))
 			keep(dir);
 		else if (old.attrs.type == NFSC_TYPE_DIRECTORY)
 			add_extra(dir, path, &old, NULL);
@@ -165,6 +168,9 @@ void prune_collect(struct directory *dir)
 	const struct task *task = &dir->task;
 	struct listed *listed;
 
+	/* After --delete-before, only a directory that is in the way is still to go. */
+	if (task->copier->prune.has_run_ahead && !dir->is_extra)
+		return;
 	if (dir->is_extra && is_boundary(dir)) {
 		keep(dir);
 		return;
@@ -192,13 +198,28 @@ static void hand_over(struct task *replacement, bool way_is_free)
 	entry_publish(replacement, way_is_free);
 }
 
-static bool may_remove(struct removal *removal)
+static int back_up(const struct removal *removal, nfsc_error *error)
 {
 	struct directory *dir = removal->context;
 
-	if (copier_is_stopped(dir->task.copier) || dir->failed)
+	if (!removal->is_directory)
+		return backup_entry(dir->task.source, dir, path_name(removal->path), removal->path,
+		                    error);
+	return is_partial_name(dir->task.name) ? 0 : backup_directory(dir, error);
+}
+
+static bool may_remove(struct removal *removal)
+{
+	struct directory *dir = removal->context;
+	nfsc_error error;
+
+	if (copier_is_stopped(dir->task.copier) || dir->failed ||
+	    !directory_begin_change(removal->is_directory ? dir->task.dir : dir))
 		return false;
-	return directory_begin_change(removal->is_directory ? dir->task.dir : dir);
+	if (back_up(removal, &error) == 0)
+		return true;
+	outcome_fail(dir->task.copier, dir->task.source, removal->path, AT_DEST, &error);
+	return false;
 }
 
 static void removed(struct removal *removal, int result, const nfsc_error *error)
@@ -284,6 +305,12 @@ static int refuse(const struct source *source)
 	bool empty = !copier->settings.allow_empty && !copier->source_has_entries;
 	nfsc_error error;
 
+	if (copier->prune.is_ahead)
+		copier->prune.count_ahead = due;
+	else if (copier->prune.has_run_ahead && (copier->prune.refusal || due == 0))
+		return copier->prune.refusal;
+	else
+		due += copier->prune.count_ahead;
 	if (!prune_may_run(copier) || copier->passes.has_uncopied) {
 		if (due > 0 && !copier_is_stopped(copier))
 			outcome_note(copier, "nothing was deleted: %s",

@@ -35,4 +35,7 @@ bool passes_have_seen(struct copier *copier, const char *path);
 /* After the first pass: makes the others, and then the deletions. `source` may be NULL. */
 void passes_finish(struct copier *copier, struct source *source);
 
+/* --delete-before: the same after a first pass that copied nothing. Then it starts the copy. */
+void passes_finish_ahead(struct copier *copier, struct source *source);
+
 #endif

@@ -18,9 +18,15 @@ struct scan {
 int scan_judge(const struct source *source, const char *path, const nfsc_attrs *attrs)
 {
 	if (choice_skips_snapshots(&source->choice, path, attrs) &&
-	    !passes_note(source->copier, path, attrs))
+	    !passes_note(source->copier, path, attrs) && !source->copier->prune.is_ahead)
 		outcome_done(source, path, ACTION_SKIP, 0);
-	return choice_judge((void *)&source->choice, path, attrs);
+
+	int verdict = choice_judge((void *)&source->choice, path, attrs);
+
+	if (source->copier->settings.one_file_system && attrs &&
+	    attrs->fsid != source->root.attrs.fsid)
+		verdict &= ~NFSC_ENTER;
+	return verdict;
 }
 
 static void refuse_if_it_holds_dest(struct directory *dir)

@@ -30,6 +30,9 @@ static int take_name(struct source *source, nfsc_error *error)
 /* As in cp, -r copies a symlink itself. But DEST cannot mirror one. */
 static uint32_t lookup_flags(struct copier *copier)
 {
+	if (copier->settings.no_follow && !copier->settings.has_paths)
+		return NFSC_NOFOLLOW;
+
 	bool follow = copier->settings.follow || !copier->settings.recursive ||
 	              copier->settings.has_paths ||
 	              (settings_mirror(&copier->settings) && copier->settings.no_target_directory);
@@ -49,6 +52,7 @@ static int find(struct source *source, nfsc_error *error)
 		if (!root->node)
 			return -error->code;
 		source->stream = root->attrs.type != NFSC_TYPE_FILE &&
+		                 root->attrs.type != NFSC_TYPE_SYMLINK &&
 		                 !source_is_directory(source) && !copier->settings.recursive;
 	}
 	if (source->stream && root->tree->client)
@@ -60,7 +64,7 @@ static int find(struct source *source, nfsc_error *error)
 	    !copier->settings.has_paths)
 		return FAIL_AS(error, NFSC_KIND_FAILED, EISDIR,
 		               "cannot copy: it is a directory, and -r was not given");
-	return copier->settings.sync && !source->stream
+	return settings_compare_times(&copier->settings) && !source->stream
 	               ? precision_learn(&source->precision, root, error)
 	               : 0;
 }
@@ -81,6 +85,9 @@ static int check_usage(const struct source *source)
 		return outcome_misuse(copier, operand,
 		                      "a second run would copy this directory into the first one's "
 		                      "copy; end its path with /. or give -T");
+	if (source->stream && copier->settings.removes_sources)
+		return outcome_misuse(copier, operand,
+		                      "--remove-source-files needs a file, not a stream");
 	if (source->stream && copier->settings.resume)
 		return outcome_misuse(copier, operand,
 		                      "--resume needs a file that can be read again");

@@ -2,8 +2,10 @@
 
 #include "../common/failure.h"
 #include "../common/path.h"
+#include "core/backup.h"
 #include "core/task.h"
 #include "transfer/flush.h"
+#include "transfer/links.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -175,6 +177,9 @@ static int publish(struct directory *dir, nfsc_error *error)
 {
 	struct tree *tree = dir->task.copier->dest.tree;
 	struct place final = final_place(&dir->task);
+	if (backup_entry(dir->task.source, dir->task.dir, final.name, dir->task.path, error) < 0)
+		return -error->code;
+
 	int result = tree->unlink(final, error);
 
 	if (result < 0 && result != -ENOENT && result != -EISDIR)
@@ -203,6 +208,7 @@ static void settle(struct directory *dir)
 		        "the old entry stays: the directory that would replace it is not whole");
 	if (copier_is_stopped(copier) || dir->has_failure || publish(dir, &error) < 0) {
 		dir->failed = true;
+		copier->stages.has_discarded = true;
 		outcome_fail_task(&dir->task, AT_DEST, &error);
 		discard(dir);
 	} else {
@@ -215,6 +221,7 @@ static void settle(struct directory *dir)
 bool stage_settle_directories(struct copier *copier)
 {
 	pool_drain(&copier->pool);
+	links_catch_up(copier);
 
 	bool any = copier->stages.waiting != NULL;
 

@@ -1,6 +1,7 @@
 #include "start.h"
 
 #include "../common/failure.h"
+#include "core/aside.h"
 #include "entry.h"
 #include "metadata/metadata.h"
 #include "prune.h"
@@ -37,7 +38,8 @@ static int check_fit(const struct source *source, nfsc_error *error)
 static void copy_directory(struct source *source, struct directory *holder)
 {
 	struct copier *copier = source->copier;
-	bool is_dest = !source->inside && destination_is_directory(copier);
+	bool is_dest =
+		!source->inside && destination_is_directory(copier) && !copier->dest.is_pretended;
 	struct directory *top = directory_new(source, is_dest ? NULL : holder, "", &source->root);
 
 	if (!top)
@@ -141,22 +143,48 @@ static bool wait_for_turn(struct source *source, void **names)
 	return false;
 }
 
+/* Whether DEST is to hold the sources, rather than become the one that there is. */
+static bool goes_into_dest(struct copier *copier, const struct sources *sources)
+{
+	const struct source *first = &sources->items[0];
+
+	if (sources->several || copier->settings.into_directory)
+		return true;
+	return copier->dest.wants_directory && first->name && !copier->settings.no_target_directory;
+}
+
+/* A flag that cannot go with a stream as DEST, or NULL. */
+static const char *flag_that_needs_file(const struct copy_settings *settings)
+{
+	return settings->verify            ? "--verify"
+	       : settings->resume          ? "--resume"
+	       : settings->removes_sources ? "--remove-source-files"
+	       : settings->link_dest       ? "--link-dest"
+	       : settings->backup_dir      ? "--backup-dir"
+	                                   : NULL;
+}
+
 static int find_destination(struct copier *copier, const struct sources *sources, nfsc_error *error)
 {
-	if (destination_find(copier, sources->has_directory, error) < 0)
+	const char *flag = flag_that_needs_file(&copier->settings);
+
+	if ((copier->settings.make_path && !copier->dest.stream &&
+	     destination_make_path(copier, goes_into_dest(copier, sources), error) < 0) ||
+	    destination_find(copier, sources->has_directory, error) < 0)
 		return -error->code;
-	if (copier->dest.stream && (copier->settings.verify || copier->settings.resume))
+	if (copier->dest.stream && flag)
 		return outcome_misuse(copier, &copier->dest.operand,
-		                      "%s needs a file that can be read back",
-		                      copier->settings.verify ? "--verify" : "--resume");
+		                      "%s needs a file that can be read back", flag);
 	if (destination_is_directory(copier) && operand_is_stream(&sources->items[0].operand))
 		return outcome_misuse(
 			copier, &copier->dest.operand,
 			"standard input has no name to get in this directory; give it one");
-	if (!sources->several || destination_is_directory(copier))
+	if (!(sources->several || copier->settings.into_directory) ||
+	    destination_is_directory(copier))
 		return 0;
 	return nfsc_error_set(error, copier->dest.found.attrs.type ? ENOTDIR : ENOENT,
-	                      "cannot copy several sources into it");
+	                      sources->several ? "cannot copy several sources into it"
+	                                       : "cannot copy into it");
 }
 
 static void forget(void *source)
@@ -178,6 +206,10 @@ bool start_copying(struct copier *copier, struct sources *sources)
 			outcome_fail(copier, NULL, "", AT_DEST, &error);
 		return false;
 	}
+	if (any && aside_open(copier, sources->items, sources->count) < 0)
+		return false;
+	copier->prune.is_ahead = copier->settings.prunes_first && copier->dest.found.node;
+
 	struct directory *holder = destination_holder(copier)
 	                                   ? directory_for_node(copier, destination_holder(copier))
 	                                   : NULL;

@@ -95,7 +95,17 @@ int main(int argc, char **argv)
 {
 	tool_start("nfscp");
 	settings_read(argc, argv);
-	parse_operands(argc - optind, argv + optind);
+
+	int count = argc - optind;
+	char **texts = argv + optind;
+
+	/* The flag has taken at least one place before the operands, which makes room for its
+	 * value. */
+	if (target_directory) {
+		texts = memmove(texts - 1, texts, (size_t)count * sizeof *texts);
+		texts[count++] = target_directory;
+	}
+	parse_operands(count, texts);
 	settings_complete(&dest);
 
 	struct copier *copier = must(copier_new(&settings, &messages, &dest));

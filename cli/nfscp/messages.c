@@ -12,9 +12,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *const verbs[] = {"create", "update", "metadata", "delete", "skip"};
-static const char *const totals[] = {"created", "updated", "metadata",
-                                     "deleted", "skipped", "unchanged"};
+static const char *const verbs[] = {"create", "update", "metadata", "delete",
+                                    "skip",   "link",   "backup",   "remove-source"};
+static const char *const deeds[] = {"created", "updated", "mended",    "deleted",
+                                    "skipped", "linked",  "backed up", "removed the source of"};
+static const char *const totals[] = {"created", "updated", "metadata",        "deleted",  "skipped",
+                                     "linked",  "backups", "sources_removed", "unchanged"};
 
 static _Atomic uint64_t counts[ACTION_NONE + 1];
 static _Atomic uint64_t errors;
@@ -51,6 +54,8 @@ static void on_done(void *unused, const char *path, enum action action, uint64_t
 	(void)unused;
 	counts[action]++;
 	total_bytes += bytes;
+	if (action != ACTION_NONE && !settings.dry_run)
+		report_action(deeds[action], path);
 	if (action != ACTION_NONE && display.json) {
 		begin_record(verbs[action], path, bytes);
 		check_output(json_end());
@@ -107,9 +112,16 @@ static void print_json_summary(double seconds)
 
 static void print_summary(double seconds)
 {
-	static const char *const words[] = {
-		"created", "updated", "mended", "deleted", "skipped (snapshots)", "unchanged"};
-	char text[320] = "";
+	static const char *const words[] = {"created",
+	                                    "updated",
+	                                    "mended",
+	                                    "deleted",
+	                                    "skipped (snapshots)",
+	                                    "linked",
+	                                    "backed up",
+	                                    "removed from SOURCE",
+	                                    "unchanged"};
+	char text[512] = "";
 	char size[HUMAN_SIZE_MAX];
 	char rate[HUMAN_SIZE_MAX];
 	size_t length = 0;

@@ -1,8 +1,10 @@
 #include "settings.h"
 
 #include "../common/flags.h"
+#include "../common/ids.h"
 #include "../common/list.h"
 #include "../common/memory.h"
+#include "../common/mode.h"
 #include "../common/path.h"
 #include "../common/report.h"
 #include "../common/rules.h"
@@ -35,6 +37,18 @@ enum {
 	FLAG_DRY_RUN,
 	FLAG_PROGRESS,
 	FLAG_JSON,
+	FLAG_TARGET_DIRECTORY,
+	FLAG_NO_DEREFERENCE,
+	FLAG_MKPATH,
+	FLAG_CHOWN,
+	FLAG_CHMOD,
+	FLAG_NO_OWNER,
+	FLAG_NO_GROUP,
+	FLAG_NO_PERMS,
+	FLAG_LINK_DEST,
+	FLAG_BACKUP_DIR,
+	FLAG_REMOVE_SOURCE_FILES,
+	FLAG_DELETE_BEFORE,
 };
 
 static const struct option flags[] = {
@@ -66,43 +80,74 @@ static const struct option flags[] = {
 	{"quiet", no_argument, NULL, 'q'},
 	{"progress", no_argument, NULL, FLAG_PROGRESS},
 	{"json", no_argument, NULL, FLAG_JSON},
+	{"one-file-system", no_argument, NULL, 'x'},
+	{"update", no_argument, NULL, 'u'},
+	{"target-directory", required_argument, NULL, FLAG_TARGET_DIRECTORY},
+	{"no-dereference", no_argument, NULL, FLAG_NO_DEREFERENCE},
+	{"mkpath", no_argument, NULL, FLAG_MKPATH},
+	{"chown", required_argument, NULL, FLAG_CHOWN},
+	{"chmod", required_argument, NULL, FLAG_CHMOD},
+	{"no-owner", no_argument, NULL, FLAG_NO_OWNER},
+	{"no-group", no_argument, NULL, FLAG_NO_GROUP},
+	{"no-perms", no_argument, NULL, FLAG_NO_PERMS},
+	{"link-dest", required_argument, NULL, FLAG_LINK_DEST},
+	{"backup-dir", required_argument, NULL, FLAG_BACKUP_DIR},
+	{"remove-source-files", no_argument, NULL, FLAG_REMOVE_SOURCE_FILES},
+	{"delete-before", no_argument, NULL, FLAG_DELETE_BEFORE},
 	{0},
 };
 
 static const struct syntax syntax = {
-	.letters = "afj:LnpqRrT",
+	.letters = "afj:LnpqRrTux",
 	.flags = flags,
 	.help = "Usage: nfscp [FLAG...] SOURCE... DEST\n"
 		"Copies from, to and between NFS servers. Each operand is a location, a local\n"
 		"path, or - for standard input or output. SOURCE/. means a directory's contents.\n"
-		"\nWhat to keep:\n"
-		"  -r, -R, --recursive     copy directories, with their symlinks and special "
-                "files\n"
+		"\nCopying:\n"
+		"  -r, -R, --recursive     copy directories, with symlinks and special files\n"
 		"  -p, --preserve          keep modes, ACLs, owners and times\n"
 		"  -a, --archive           -r and -p, and keep hard links\n"
-		"      --no-acls           drop ACLs, and narrow modes so that nobody gains\n"
-		"  -L, --dereference       copy what symlinks lead to\n"
-		"      --mode OCTAL        the mode of the files made\n"
-		"      --sparse auto|always|never\n"
-		"                          when to make holes; auto: if the source has some\n"
-		"\nWhat to replace:\n"
-		"  -T, --no-target-directory\n"
-		"                          DEST is the copy itself, not a directory to put it in\n"
 		"  -n, --no-clobber        never replace a file\n"
-		"  -f, --force             changes nothing: read-only files are replaced anyway\n"
-		"      --inplace           overwrite each file itself, not by a rename\n"
+		"  -u, --update            keep files that are newer in DEST, or the same\n"
+		"      --mkpath            make the missing directories of DEST's path\n"
+		"      --resume            keep partial files, and go on with them next time\n"
+		"      --dry-run           print what would be done, and change nothing\n"
+		"\nMirroring:\n"
 		"      --sync              copy only files whose size or time differs\n"
 		"      --content           with --sync, compare bytes instead of times\n"
-		"      --delete            remove from DEST what SOURCE lacks\n"
+		"      --delete            remove from DEST what SOURCE lacks, after copying\n"
+		"      --delete-before     the same, but first: for a DEST that is full\n"
 		"      --max-delete N      remove nothing if more than N entries are due to go\n"
 		"      --allow-empty       let an empty SOURCE empty DEST\n"
-		"      --dry-run           print what would be done, and change nothing\n"
-		"\nChecking and resuming:\n"
+		"\nBacking up and moving:\n"
+		"      --link-dest DIR     make hard links to the files of DIR that are unchanged\n"
+		"      --backup-dir DIR    move there what is replaced or deleted\n"
+		"      --remove-source-files\n"
+		"                          remove each file whose copy is safe; not directories\n"
+		"\nOwners and modes:\n"
+		"      --chown USER:GROUP  give the copies this owner, group or both\n"
+		"      --chmod MODES       change the modes on the way, such as D755,F644 or go-w\n"
+		"      --mode OCTAL        the mode of the files made\n"
+		"      --no-owner, --no-group, --no-perms\n"
+		"                          with -p or -a, do not keep that\n"
+		"      --no-acls           drop ACLs, and narrow modes so that nobody gains\n"
+		"\nWhat is read, and how it is written:\n"
+		"  -L, --dereference       copy what symlinks lead to\n"
+		"      --no-dereference    copy a SOURCE that is a symlink as one, without -r too\n"
+		"  -x, --one-file-system   do not enter other file systems\n"
+		"  -T, --no-target-directory\n"
+		"                          DEST is the copy itself, not a directory to put it in\n"
+		"      --target-directory DIR\n"
+		"                          copy into DIR; every operand is a SOURCE\n"
+		"  -f, --force             changes nothing: read-only files are replaced anyway\n"
+		"      --inplace           overwrite each file itself, not by a rename\n"
+		"      --sparse auto|always|never\n"
+		"                          when to make holes; auto: if the source has some\n"
+		"\nChecking:\n"
 		"      --expect ALGO:HEX   the one file must have this digest\n"
 		"      --verify            read the copy and the source again, and compare\n"
 		"      --fsync             flush local files before naming them (the default)\n"
 		"      --no-fsync          do not: for scratch space\n"
-		"      --resume            keep partial files, and go on with them next time\n"
 		"\nRunning:\n"
 		"  -j, --jobs N            files at once (64)\n"
 		"      --limit-rate SIZE   bytes a second, such as 20M\n"
@@ -121,7 +166,10 @@ static const struct syntax syntax = {
 struct copy_settings settings = {
 	.max_delete = UINT64_MAX, .jobs = JOBS_DEFAULT, .fsync = true, .init_choice = choice_init};
 struct display display;
+char *target_directory;
 static struct list paths;
+static const char *link_dest, *backup_dir;
+static char *chmod_list;
 
 static void read_mode(const char *text)
 {
@@ -165,6 +213,25 @@ static void read_shard(char *text)
 	*slash = '/';
 }
 
+/* As in rsync, each --chmod adds to those before it. */
+static void read_chmod(const char *text)
+{
+	size_t length = chmod_list ? strlen(chmod_list) : 0;
+
+	chmod_list = must(realloc(chmod_list, length + strlen(mode_list_check(text)) + 2));
+	stpcpy(stpcpy(chmod_list + length, length ? "," : ""), text);
+	settings.chmod = chmod_list;
+}
+
+static char *read_directory(const char *flag, const char *earlier)
+{
+	if (earlier)
+		report_usage("%s can be given only once", flag);
+	if (!*optarg || strcmp(optarg, "-") == 0)
+		report_usage("%s needs a directory", flag);
+	return optarg;
+}
+
 static void read_value(int flag)
 {
 	static const char *const sparse[] = {"auto", "always", "never", NULL};
@@ -183,6 +250,16 @@ static void read_value(int flag)
 		settings.jobs = (uint32_t)parse_count("-j", optarg, 1, JOBS_MAX);
 	else if (flag == FLAG_LIMIT_RATE)
 		settings.rate = parse_size("--limit-rate", optarg);
+	else if (flag == FLAG_CHOWN)
+		settings.owner = ids_parse_owner(optarg);
+	else if (flag == FLAG_CHMOD)
+		read_chmod(optarg);
+	else if (flag == FLAG_TARGET_DIRECTORY)
+		target_directory = read_directory("--target-directory", target_directory);
+	else if (flag == FLAG_LINK_DEST)
+		link_dest = read_directory("--link-dest", link_dest);
+	else if (flag == FLAG_BACKUP_DIR)
+		backup_dir = read_directory("--backup-dir", backup_dir);
 }
 
 static void read_switch(int flag)
@@ -190,14 +267,24 @@ static void read_switch(int flag)
 	settings.recursive |= flag == 'r' || flag == 'R' || flag == 'a';
 	settings.preserve |= flag == 'p' || flag == 'a';
 	settings.hard_links |= flag == 'a';
-	settings.follow |= flag == 'L';
+	settings.follow = flag == 'L' || (settings.follow && flag != FLAG_NO_DEREFERENCE);
+	settings.no_follow = flag == FLAG_NO_DEREFERENCE || (settings.no_follow && flag != 'L');
+	settings.one_file_system |= flag == 'x';
+	settings.update |= flag == 'u';
+	settings.into_directory |= flag == FLAG_TARGET_DIRECTORY;
+	settings.make_path |= flag == FLAG_MKPATH;
+	settings.no_owner |= flag == FLAG_NO_OWNER;
+	settings.no_group |= flag == FLAG_NO_GROUP;
+	settings.no_perms |= flag == FLAG_NO_PERMS;
+	settings.removes_sources |= flag == FLAG_REMOVE_SOURCE_FILES;
+	settings.prunes_first |= flag == FLAG_DELETE_BEFORE;
 	settings.no_clobber |= flag == 'n';
 	settings.no_target_directory |= flag == 'T';
 	display.quiet |= flag == 'q';
 	settings.in_place |= flag == FLAG_INPLACE;
 	settings.sync |= flag == FLAG_SYNC;
 	settings.content |= flag == FLAG_CONTENT;
-	settings.prune |= flag == FLAG_DELETE;
+	settings.prune |= flag == FLAG_DELETE || flag == FLAG_DELETE_BEFORE;
 	settings.allow_empty |= flag == FLAG_ALLOW_EMPTY;
 	settings.resume |= flag == FLAG_RESUME;
 	settings.verify |= flag == FLAG_VERIFY;
@@ -211,12 +298,9 @@ static void read_switch(int flag)
 /* The flag, if any, with which a run sees too little of SOURCE to say what it lacks. */
 static const char *narrowing_flag(void)
 {
-	return flags_files_from()       ? "--files-from"
-	       : settings.shards        ? "--shard"
-	       : rules_have(RULE_TYPE)  ? "--type"
-	       : rules_have(RULE_NEWER) ? "--newer"
-	       : rules_have(RULE_OLDER) ? "--older"
-	                                : NULL;
+	return flags_files_from() ? "--files-from"
+	       : settings.shards  ? "--shard"
+	                          : rules_narrowing_flag();
 }
 
 static void check_combination(void)
@@ -242,6 +326,37 @@ static void check_combination(void)
 		report_usage("-0 needs --files-from");
 }
 
+static void refuse_if(bool is_given, const char *flags_given, const char *why)
+{
+	if (is_given)
+		report_usage("%s cannot go together: %s", flags_given, why);
+}
+
+static void check_conflicts(void)
+{
+	bool moves = settings.removes_sources;
+
+	refuse_if(target_directory && settings.no_target_directory, "--target-directory and -T",
+	          "one copies into DEST, and the other onto it");
+	refuse_if(settings.chmod && settings.has_mode, "--chmod and --mode",
+	          "for the files alone, write --chmod F644 or its like");
+	refuse_if(link_dest && settings.in_place, "--link-dest and --inplace",
+	          "overwriting a linked file would change the earlier copy");
+	refuse_if(link_dest && settings.expected, "--link-dest and --expect",
+	          "a file that is linked is not read");
+	refuse_if(backup_dir && settings.in_place, "--backup-dir and --inplace",
+	          "the old file itself becomes the backup");
+	refuse_if(moves && settings.prune, "--remove-source-files and --delete",
+	          "the next run would delete the only copy of what this one moved");
+	refuse_if(moves && settings.follow, "--remove-source-files and -L",
+	          "it would remove files outside SOURCE");
+	refuse_if(moves && !settings.fsync, "--remove-source-files and --no-fsync",
+	          "a power cut could lose the only copy");
+	if (link_dest && (!settings.preserve || settings.no_perms))
+		report_usage("--link-dest needs -a or -p, without --no-perms: a link shares the "
+		             "earlier file's mode and times");
+}
+
 void settings_read(int argc, char **argv)
 {
 	int flag;
@@ -251,6 +366,9 @@ void settings_read(int argc, char **argv)
 		read_value(flag);
 	}
 	check_combination();
+	check_conflicts();
+	/* As with mv, it is the symlink that moves. */
+	settings.no_follow |= settings.removes_sources;
 	if (settings.verify && !settings.algorithm)
 		settings.algorithm = must((void *)algorithm_find("sha256"));
 }
@@ -282,9 +400,26 @@ static const char *option(const struct operand *dest, const char *key)
 	return dest->remote ? servers_option(dest->remote->location, key) : NULL;
 }
 
+static const struct operand *beside(const struct operand *dest, const char *flag, const char *text,
+                                    struct operand *operand)
+{
+	if (!text)
+		return NULL;
+	*operand = operand_parse(text, WILDCARDS_LITERAL);
+	if (operand->place.tree != dest->place.tree)
+		report_usage("%s: '%s' must be %s, as DEST is", flag, text,
+		             dest->remote ? "a whole location, with the same server and options"
+		                          : "a local path");
+	return operand;
+}
+
 void settings_complete(const struct operand *dest)
 {
+	static struct operand reference, backup;
 	const char *uid = option(dest, "uid"), *gid = option(dest, "gid");
+
+	settings.link_dest = beside(dest, "--link-dest", link_dest, &reference);
+	settings.backup_dir = beside(dest, "--backup-dir", backup_dir, &backup);
 
 	settings.uid = uid ? (uint32_t)strtoul(uid, NULL, 10) : geteuid();
 	settings.gid = gid ? (uint32_t)strtoul(gid, NULL, 10) : getegid();
@@ -304,4 +439,5 @@ void settings_complete(const struct operand *dest)
 void settings_free(void)
 {
 	list_free(&paths);
+	free(chmod_list);
 }

@@ -12,10 +12,13 @@ struct display {
 
 extern struct copy_settings settings;
 extern struct display display;
+/* The value of --target-directory, or NULL. */
+extern char *target_directory;
 
 /* Reads the flags; the operands are left from argv[optind] on. A bad flag ends the program. */
 void settings_read(int argc, char **argv);
-/* Adds who we are in DEST, and the list of --files-from. A bad list ends the program. */
+/* Adds who we are in DEST, the directories beside it, and --files-from. A bad one ends the program.
+ */
 void settings_complete(const struct operand *dest);
 void settings_free(void);
 

@@ -101,6 +101,15 @@ enum identity identity_judge(const struct tree_item *a, const struct tree_item *
 	               : IDENTITY_DIFFERENT;
 }
 
+bool identity_is_likely_same(const struct tree_item *a, const struct tree_item *b)
+{
+	enum identity identity = identity_judge(a, b);
+
+	return identity == IDENTITY_SAME ||
+	       (identity == IDENTITY_UNKNOWN && !identity_is_one_view(a, b) &&
+	        fileids_equal(&a->attrs, &b->attrs));
+}
+
 /* A fileid can be used again at once, or be the same for many files, so more must agree. */
 struct file_key {
 	uint64_t fsid;

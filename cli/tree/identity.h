@@ -15,6 +15,8 @@ enum identity { IDENTITY_DIFFERENT, IDENTITY_UNKNOWN, IDENTITY_SAME };
 
 /* Makes no call. What destroys needs "different", and what links needs "same". */
 enum identity identity_judge(const struct tree_item *a, const struct tree_item *b);
+/* Whether they are the same, or have one fileid and are seen through two mounts or exports. */
+bool identity_is_likely_same(const struct tree_item *a, const struct tree_item *b);
 /* Whether both are seen through one mount or export, so that their fileids can be compared. */
 bool identity_is_one_view(const struct tree_item *a, const struct tree_item *b);
 /* Whether their times could be one file's, seen by two ways that round differently. */

@@ -81,6 +81,15 @@ gid_t local_gid(const nfsc_change *change)
 	return change->set & NFSC_SET_GID ? change->gid : (gid_t)-1;
 }
 
+/* A file system silently stores the nearest time that it can. All can hold 1981 to 2037. */
+static bool was_clamped(nfsc_time asked, time_t stored)
+{
+	const int64_t earliest = 347155200;
+
+	return (asked.seconds < earliest || asked.seconds > INT32_MAX) &&
+	       (stored < asked.seconds - 2 || stored > asked.seconds + 2);
+}
+
 int local_check_change(const nfsc_change *change, const struct stat *status, nfsc_error *error)
 {
 	if (change->set & NFSC_SET_MODE && (status->st_mode & 07777) != change->mode)
@@ -92,6 +101,9 @@ int local_check_change(const nfsc_change *change, const struct stat *status, nfs
 		return FAIL_AS(error, NFSC_KIND_DENIED, EPERM,
 		               "cannot set the owner: the file system has made it %u:%u",
 		               (unsigned)status->st_uid, (unsigned)status->st_gid);
+	if (change->set & NFSC_SET_MTIME && was_clamped(change->mtime, status->st_mtime))
+		return FAIL(error, EOVERFLOW,
+		            "cannot set the times: the file system cannot hold that date");
 	return 0;
 }
 

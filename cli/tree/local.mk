@@ -9,6 +9,7 @@ cli_tree_libtree_la_SOURCES = \
 	cli/tree/choice.c cli/tree/choice.h \
 	cli/tree/content.c cli/tree/content.h \
 	cli/tree/digest.c cli/tree/digest.h \
+	cli/tree/duplicate.c cli/tree/duplicate.h \
 	cli/tree/experiment.c cli/tree/experiment.h \
 	cli/tree/folding.c cli/tree/folding.h \
 	cli/tree/identity.c cli/tree/identity.h \
@@ -20,6 +21,7 @@ cli_tree_libtree_la_SOURCES = \
 	cli/tree/local_walk.c \
 	cli/tree/missing.c cli/tree/missing.h \
 	cli/tree/operand.c cli/tree/operand.h \
+	cli/tree/parents.c cli/tree/parents.h \
 	cli/tree/precision.c cli/tree/precision.h \
 	cli/tree/reading.c cli/tree/reading.h \
 	cli/tree/remote.c \

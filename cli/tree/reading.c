@@ -184,17 +184,15 @@ static int read_again(const struct reading *first, nfsc_error *error)
 }
 
 /* A file that was written within the clock's present tick can be written again at the same time. */
-static bool times_can_hide_change(const struct tree_file *file)
+bool reading_times_can_hide_change(const nfsc_attrs *attrs, nfsc_time seen_at)
 {
-	const nfsc_attrs *attrs = &file->attrs;
-	int64_t seconds = file->opened_at.seconds - attrs->ctime.seconds;
+	int64_t seconds = seen_at.seconds - attrs->ctime.seconds;
 
 	/* Such files in /proc never read alike twice. */
 	if (attrs->size == 0 || seconds > COARSE_TICK_SECONDS)
 		return false;
 	return seconds < 0 || precision_needed(attrs->ctime) >= TICK ||
-	       seconds * NANOSECONDS + file->opened_at.nanoseconds - attrs->ctime.nanoseconds <
-	               TICK;
+	       seconds * NANOSECONDS + seen_at.nanoseconds - attrs->ctime.nanoseconds < TICK;
 }
 
 /* Whether the change may have been an append, or one to the attributes alone. */
@@ -221,7 +219,8 @@ int reading_confirm(struct reading *reading, enum second_reading second, nfsc_er
 
 	if (result < 0 && (error->kind != NFSC_KIND_CHANGED || !may_be_untouched(reading)))
 		return result;
-	if (result < 0 || second == SECOND_READING_ALWAYS || times_can_hide_change(file))
+	if (result < 0 || second == SECOND_READING_ALWAYS ||
+	    reading_times_can_hide_change(&file->attrs, file->opened_at))
 		return read_again(reading, error);
 	return 0;
 }

@@ -30,6 +30,9 @@ int64_t reading_into(struct reading *reading, void *buffer, size_t size, nfsc_er
 /* Passes over a hole that the file system knows of, and returns how much data follows. */
 uint64_t reading_skip_hole(struct reading *reading);
 
+/* Whether a file that had these attributes at that time can be written to and still have them. */
+bool reading_times_can_hide_change(const nfsc_attrs *attrs, nfsc_time seen_at);
+
 enum second_reading { SECOND_READING_IF_NEEDED, SECOND_READING_ALWAYS };
 
 /* After the last byte: fails with NFSC_KIND_CHANGED unless all are of one version. */

@@ -32,7 +32,15 @@ class Report(CopyCase):
         self.assertEqual(bad, {"action": "error", "path": "d/bad", "bytes": 0, "status": 4})
         self.assertIsInstance(summary.pop("seconds"), float)
         self.assertEqual(summary, {"action": "summary", "created": 1, "updated": 1, "metadata": 0, "deleted": 0,
-                                   "skipped": 0, "unchanged": 1, "errors": 1, "bytes": 5, "status": 4})
+                                   "skipped": 0, "linked": 0, "backups": 0, "sources_removed": 0,
+                                   "unchanged": 1, "errors": 1, "bytes": 5, "status": 4})
+
+    def test_verbose_names_each_entry_acted_on(self):
+        write(self.remote, {"d/new\033": b"1", "d/old": b"22"})
+        write(self.local, {"d/old": b"", "d/gone": b""})
+        said = self.copy("-rv", "--delete", self.url("d/."), "d").splitlines()
+        self.assertEqual(sorted(line for line in said if not line.startswith("nfscp:")),
+                         ["created new\\x1b", "deleted gone", "updated old"])
 
     def test_json_keeps_odd_names_as_text(self):
         write(self.remote, {os.fsdecode(b'a"\n\xff'): b""})

@@ -1,4 +1,5 @@
 """Runs the commands of docs/recipes.md, and the example for GNU parallel."""
+import json
 import os
 import re
 import shutil
@@ -47,6 +48,46 @@ class Recipes(CopyCase):
         write(self.remote / "filer/backup/projects", {"stale": b""})
         self.assertEqual(self.shell(self.recipe("Mirror nightly")), "")
         self.assertEqual(snapshot(self.remote / "filer/backup/projects"), {"a": False, "a/x": b"x"})
+
+    def test_dated_snapshots(self):
+        write(self.local / "projects", {"same": b"s", "changes": b"1"})
+        kept = self.remote / "filer/snapshots"
+        self.stand_in("date", "echo 2030-02-01")
+        self.shell(self.recipe("Keep dated"))
+        write(kept, {f"2030-01-{day:02}/file": b"" for day in range(1, 31)})
+        write(self.local / "projects", {"changes": b"22"})
+        self.stand_in("date", "echo 2030-02-02")
+        self.assertEqual(self.shell(self.recipe("Keep dated")), "")
+        self.assertEqual(sorted(os.listdir(kept)), [*(f"2030-01-{day:02}" for day in range(3, 31)),
+                                                    "2030-02-01", "2030-02-02"])
+        self.assertEqual(snapshot(kept / "2030-02-01"), {"same": b"s", "changes": b"1"})
+        self.assertEqual(snapshot(kept / "2030-02-02"), {"same": b"s", "changes": b"22"})
+        self.assertTrue((kept / "2030-02-01/same").samefile(kept / "2030-02-02/same"))
+
+    def test_drop_directory(self):
+        self.stand_in("date", "echo now")
+        for content in b"first", b"second":
+            write(self.remote / "filer/drop", {"a.csv": content, "b.tmp": b""})
+            self.assertEqual(self.shell(self.recipe("Empty a drop")), "")
+            self.assertEqual(snapshot(self.remote / "filer/drop"), {"b.tmp": b""})
+        self.assertEqual(snapshot(self.local / "incoming"), {"a.csv": b"second"})
+        self.assertEqual(snapshot(self.local / "replaced/now"), {"a.csv": b"first"})
+
+    def test_scratch_purge(self):
+        scratch = self.remote / "filer/scratch"
+        write(scratch, {"d/old": b"", "d/read": b"", "old.keep": b""})
+        write(self.local, {"keep": b"*.keep\n"})
+        (scratch / "empty").mkdir()
+        for name in "d/old", "old.keep", "empty":
+            os.utime(scratch / name, (1e9, 1e9))
+        self.assertIn("d/old", self.shell(self.recipe("Purge a scratch")))
+        self.assertEqual(set(snapshot(scratch)), {"d", "d/read", "old.keep"})
+        self.assertIn("d/old", (self.local / "purged.json").read_text())
+
+    def test_what_fills_a_share(self):
+        write(self.remote / "filer/home", {"d/big.iso": b"x" * 9000})
+        self.assertIn("big.iso", self.shell(self.recipe("See what fills")))
+        self.assertEqual(json.loads((self.local / "home.ncdu").read_text())[3][1][1]["name"], "big.iso")
 
     def test_migration(self):
         project(self.remote / "old/home")

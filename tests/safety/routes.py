@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import Case, Server, write_file
+from harness import Case, Server, archive, write_file
 
 ALL = "down", "up", "across"
 FROM_SERVER = "down", "across"
@@ -112,6 +112,18 @@ class RouteCase(Case):
 
     def actions(self, *flags: str, **how: Any) -> dict[str, str]:
         return {record["path"]: record["action"] for record in self.records(*flags, **how)[:-1]}
+
+    def foretold(self, *flags: str, **how: Any) -> list[str]:
+        """Makes a dry run and then a real one, which must agree, and gives "ACTION PATH" for what changes data."""
+        def run(*more: str) -> list[str]:
+            return sorted(f"{record['action']} {record['path']}" for record in self.records(*more, *flags, **how)[:-1]
+                          if record["action"] != "metadata")
+
+        before = archive(self.source.root), archive(self.dest.root)
+        said = run("--dry-run")
+        self.assertTrue((archive(self.source.root), archive(self.dest.root)) == before, "it changed something")
+        self.assertEqual(run(), said)
+        return said
 
     def differences(self, status: int = 6) -> set[str]:
         """The paths at which nfstool diff finds the two trees to differ."""

@@ -4,22 +4,30 @@
 
 #include "../../tree/removal.h"
 #include "base/pool.h"
+#include "base/vector.h"
 #include "destination.h"
 #include "events.h"
 #include "settings.h"
 
 TAILQ_HEAD(job_queue, job);
 
+/* The directory of --link-dest or of --backup-dir. */
+struct aside {
+	const char *flag;
+	struct tree_item top; /* with no node if it does not exist, or plays no part */
+};
+
 struct copier {
 	struct copy_settings settings;
 	struct copy_events events;
 	struct copy_progress progress;
 	struct destination dest;
+	struct aside reference, backup;
 	struct pool pool;
 	atomic_bool stopped;
 	atomic_int exit_deferrals;
 	atomic_int failure_kind; /* 0, or that of a failure: NFSC_KIND_CHANGED only if all were */
-	atomic_bool has_noted_partials;
+	atomic_bool has_noted_partials, has_noted_linking;
 	bool misused;
 	bool source_has_entries; /* chosen or not, beside snapshots and partial files */
 
@@ -47,11 +55,25 @@ struct copier {
 		struct link_group *groups;
 		struct file_set sources; /* each with its group */
 		struct file_set taken;   /* the files in DEST that stand for one of those */
+		size_t put_off_count;
+		bool is_catching_up;
 	} links;
 	struct {
 		pthread_mutex_t lock;
 		struct directory *waiting;
+		bool has_discarded;
 	} stages;
+	struct {
+		pthread_mutex_t lock;
+		void *paths; /* a search tree of those that this run has backed up */
+	} backups;
+	struct {
+		pthread_mutex_t lock;
+		struct vector due;
+		nfsc_time began;
+		bool may_collide;         /* two sources can bring one path */
+		const struct move *apart; /* the latest whose two directories proved to differ */
+	} moves;
 	struct {
 		uint64_t *slots; /* hashes of all that was met, by open addressing; 0 is free */
 		size_t slot_count, used_count;
@@ -65,6 +87,9 @@ struct copier {
 		struct directory *directories; /* those that have a removal */
 		int refusal;                   /* the kind of failure that prevents the deletions */
 		bool is_forgetting;
+		bool is_ahead; /* --delete-before: this walk only deletes */
+		bool has_run_ahead;
+		uint64_t count_ahead;
 	} prune;
 };
 

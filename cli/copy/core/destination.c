@@ -3,6 +3,7 @@
 #include "../../common/failure.h"
 #include "../../common/path.h"
 #include "../../tree/experiment.h"
+#include "../../tree/parents.h"
 #include "task.h"
 
 #include <errno.h>
@@ -82,7 +83,9 @@ bool destination_is_directory(struct copier *copier)
 
 struct tree_node *destination_holder(struct copier *copier)
 {
-	return destination_is_directory(copier) ? copier->dest.found.node : copier->dest.parent;
+	return destination_is_directory(copier) && !copier->dest.is_pretended
+	               ? copier->dest.found.node
+	               : copier->dest.parent;
 }
 
 static bool look(struct copier *copier, struct place place, uint32_t flags, nfsc_error *error)
@@ -184,10 +187,43 @@ static int find_name(struct copier *copier, nfsc_error *error)
 	return result;
 }
 
+static int pretend(struct destination *dest, struct tree_node *nearest, bool itself,
+                   nfsc_error *error)
+{
+	dest->is_pretended = true;
+	dest->parent = dest->tree->ref(nearest);
+	dest->found.attrs.type = itself ? NFSC_TYPE_DIRECTORY : 0;
+	dest->name = strdup(path_name(dest->operand.place.name));
+	return dest->name ? 0 : outcome_no_memory(error);
+}
+
+int destination_make_path(struct copier *copier, bool itself, nfsc_error *error)
+{
+	struct destination *dest = &copier->dest;
+	char *whole = path_trim(dest->operand.place.name);
+	char *path = whole && !itself ? path_directory(whole) : whole;
+	struct tree_item dir = {0};
+	int result = path ? parents_find(place_at(dest->tree, NULL, path), &dir, error)
+	                  : outcome_no_memory(error);
+
+	if (path && result >= 0 && path[result]) {
+		result = copier->settings.dry_run ? pretend(dest, dir.node, itself, error)
+		                                  : parents_make(&dir, path + result, 0777, error);
+		if (result == 0 && itself)
+			copier->events.done(copier->events.context, ".", ACTION_CREATE, 0);
+	}
+	dest->tree->unref(dir.node);
+	if (path != whole)
+		free(path);
+	free(whole);
+	return result < 0 ? result : 0;
+}
+
 int destination_find(struct copier *copier, bool for_tree, nfsc_error *error)
 {
 	struct tree *tree = copier->dest.tree;
-	int result = copier->dest.stream ? 0 : find_name(copier, error);
+	int result =
+		copier->dest.stream || copier->dest.is_pretended ? 0 : find_name(copier, error);
 
 	if (result < 0 || copier->dest.stream)
 		return result;
@@ -197,7 +233,7 @@ int destination_find(struct copier *copier, bool for_tree, nfsc_error *error)
 		                     : failure_refuse(error, "cannot write",
 		                                      "NFS carries no data to a special file");
 	}
-	if (copier->settings.sync && copier->dest.found.node &&
+	if (settings_compare_times(&copier->settings) && copier->dest.found.node &&
 	    precision_learn(&copier->dest.precision, &copier->dest.found, error) < 0)
 		return -error->code;
 	if (!for_tree)

@@ -16,6 +16,7 @@ struct destination {
 	struct tree_item found;   /* of type 0 if it does not exist */
 	struct tree_node *parent; /* with `name`, unless it is a directory or a stream */
 	char *name;
+	bool is_pretended; /* a dry run would make its path: `parent` is the nearest that exists */
 	struct ancestry ancestry;   /* if a directory is copied */
 	char *holder_path;          /* likewise */
 	struct precision precision; /* with --sync */
@@ -28,6 +29,8 @@ struct destination {
 
 /* Does no I/O. */
 void destination_init(struct destination *dest, const struct operand *operand);
+/* --mkpath: makes the directories above it, and with `itself` that too. Call this first. */
+int destination_make_path(struct copier *copier, bool itself, nfsc_error *error);
 /* `for_tree` says that a directory will be copied. */
 int destination_find(struct copier *copier, bool for_tree, nfsc_error *error);
 bool destination_is_directory(struct copier *copier);

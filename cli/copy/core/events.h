@@ -10,6 +10,9 @@ enum action {
 	ACTION_METADATA,
 	ACTION_DELETE,
 	ACTION_SKIP,
+	ACTION_LINK, /* to the file in --link-dest */
+	ACTION_BACKUP,
+	ACTION_REMOVE_SOURCE,
 	ACTION_NONE
 };
 

@@ -130,6 +130,10 @@ int outcome_fail(struct copier *copier, const struct source *source, const char 
 	if (side == AT_SOURCE)
 		missing_explain(source->root.tree, source->root.node, path, &shown);
 
+	if (side == AT_DEST && shown.kind == NFSC_KIND_NO_SPACE && copier->settings.prune &&
+	    !copier->settings.prunes_first && !copier->settings.backup_dir)
+		failure_hint(&shown, "--delete-before makes room before it copies");
+
 	char *below = below_dest(copier, source, path);
 
 	emit(copier, &(struct copy_failure){.operand = operand,
@@ -140,10 +144,33 @@ int outcome_fail(struct copier *copier, const struct source *source, const char 
 	return -error->code;
 }
 
+void outcome_fail_operand(struct copier *copier, const struct operand *operand,
+                          const nfsc_error *error)
+{
+	emit(copier,
+	     &(struct copy_failure){.operand = operand, .below = "", .path = ".", .error = error});
+}
+
 int outcome_fail_task(const struct task *task, enum side side, const nfsc_error *error)
 {
 	bool is_directory = task->from.attrs.type == NFSC_TYPE_DIRECTORY;
 
+	((struct task *)task)->has_failure = true;
 	directory_note_failure(is_directory ? (struct directory *)task : task->dir);
 	return outcome_fail(task->copier, task->source, task->path, side, error);
+}
+
+void outcome_fail_harmlessly(const struct task *task, const nfsc_error *error)
+{
+	struct copier *copier = task->copier;
+	char *below = below_dest(copier, task->source, task->path);
+	struct copy_failure failure = {.operand = &copier->dest.operand,
+	                               .below = below,
+	                               .path = shown_path(copier, task->source, below),
+	                               .error = error};
+
+	((struct task *)task)->has_failure = true;
+	if (below)
+		copier->events.failed(copier->events.context, &failure);
+	free(below);
 }

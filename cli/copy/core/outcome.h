@@ -18,8 +18,13 @@ void outcome_done(const struct source *source, const char *path, enum action act
 /* Returns -code. `source` is NULL for a failure of DEST as a whole. */
 int outcome_fail(struct copier *copier, const struct source *source, const char *path,
                  enum side side, const nfsc_error *error);
-/* The same, for a task's own entry. */
+/* For an operand that is neither a SOURCE nor DEST. */
+void outcome_fail_operand(struct copier *copier, const struct operand *operand,
+                          const nfsc_error *error);
+/* As outcome_fail, for a task's own entry. */
 int outcome_fail_task(const struct task *task, enum side side, const nfsc_error *error);
+/* For one at DEST that has cost no data, and so holds nothing back. */
+void outcome_fail_harmlessly(const struct task *task, const nfsc_error *error);
 /* Reports a failure that the run cannot survive, and stops it. */
 void outcome_abort(struct copier *copier, int code, const char *what);
 /* Returns `allocation`. If that is NULL, it aborts. */

@@ -278,3 +278,19 @@ bool overlap_is_same_file(const struct source *source, const struct tree_item *o
 	free(dir);
 	return is_same;
 }
+
+int overlap_holds(const struct tree_item *outer, const struct tree_item *inner, nfsc_error *error)
+{
+	struct ancestry ancestry = {0};
+	int result = ancestry_trace(&ancestry, inner->tree, inner->node, error);
+
+	for (size_t i = 0; result == 0 && i < ancestry.count; i++) {
+		const struct tree_item *above = &ancestry.directories[i];
+
+		result = identity_is_likely_same(outer, above) &&
+		         (identity_is_one_view(outer, above) ||
+		          identity_times_agree(&outer->attrs, &above->attrs));
+	}
+	ancestry_free(&ancestry);
+	return result;
+}

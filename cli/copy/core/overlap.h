@@ -34,4 +34,7 @@ int overlap_check_old_directory(const struct source *source, const struct tree_i
 bool overlap_is_same_file(const struct source *source, const struct tree_item *old,
                           struct place holder, const char *name);
 
+/* Whether the directory `outer` is `inner`, or lies above it: 1 or 0. It writes to neither. */
+int overlap_holds(const struct tree_item *outer, const struct tree_item *inner, nfsc_error *error);
+
 #endif

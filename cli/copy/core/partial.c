@@ -1,5 +1,7 @@
 #include "task.h"
 
+#include "backup.h"
+
 #include <errno.h>
 
 struct place partial_place(const struct task *task, const char *name)
@@ -11,6 +13,8 @@ int partial_replace(const struct task *task, struct place partial, nfsc_error *e
 {
 	if (task->old.attrs.type == NFSC_TYPE_DIRECTORY &&
 	    task->copier->dest.tree->rmdir(task_place(task), error) < 0 && error->code != ENOENT)
+		return -error->code;
+	if (backup_old(task, error) < 0)
 		return -error->code;
 	return task->copier->dest.tree->rename(partial, task_place(task), error);
 }

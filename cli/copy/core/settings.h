@@ -10,10 +10,17 @@ enum sparse { SPARSE_AUTO, SPARSE_ALWAYS, SPARSE_NEVER };
 struct copy_settings {
 	bool recursive;
 	bool follow;
+	bool no_follow; /* not even a SOURCE that is a symlink, without -r */
+	bool one_file_system;
+	bool into_directory; /* DEST must be one */
+	bool make_path;
+	bool update;
 	bool no_target_directory;
 	bool no_clobber;
 	bool preserve; /* modes, owners and times */
-	bool no_acls;
+	bool no_owner, no_group, no_perms, no_acls;
+	nfsc_change owner; /* --chown */
+	const char *chmod; /* for mode_list_apply, or NULL */
 	bool hard_links;
 	bool has_mode;
 	uint32_t mode;
@@ -28,11 +35,16 @@ struct copy_settings {
 
 	bool sync;
 	bool content;
-	bool prune; /* --delete */
+	bool prune;        /* --delete */
+	bool prunes_first; /* --delete-before */
 	bool allow_empty;
 	uint64_t max_delete;
 	uint32_t shard;  /* from 0 */
 	uint32_t shards; /* 0 without --shard */
+
+	/* These two are in the tree of DEST, or NULL. */
+	const struct operand *link_dest, *backup_dir;
+	bool removes_sources;
 
 	uint32_t jobs;
 	uint64_t rate; /* 0: no limit */
@@ -56,6 +68,12 @@ struct copy_settings {
 static inline bool settings_mirror(const struct copy_settings *settings)
 {
 	return settings->sync || settings->prune || settings->shards;
+}
+
+/* Whether times decide what is copied, so that their precision matters. */
+static inline bool settings_compare_times(const struct copy_settings *settings)
+{
+	return settings->sync || settings->update || settings->link_dest;
 }
 
 #endif

@@ -66,6 +66,11 @@ int task_look(struct task *task, bool need_node, nfsc_error *error)
 	return task->old_known ? 0 : -error->code;
 }
 
+bool directory_is_top(const struct directory *dir)
+{
+	return !dir->task.source || (!*dir->task.path && !dir->task.source->inside);
+}
+
 void directory_hold(struct directory *dir)
 {
 	assert(dir->holds > 0);

@@ -37,6 +37,7 @@ struct task {
 	struct tree_item old;  /* of type 0 if the name is free. A file's node may be missing */
 	bool old_known;
 	bool is_repeat;     /* an earlier pass has dealt with it */
+	bool has_failure;   /* something about it was reported */
 	nfsc_acl *from_acl; /* NULL if there is none, or if it does not matter */
 	nfsc_acl *old_acl;
 	struct stage *stage; /* while it has a partial name, beside an old entry of another type */
@@ -75,6 +76,9 @@ struct directory {
 	bool has_working_mode;   /* its mode was changed, to let us in or to keep others out */
 	atomic_bool has_failure; /* something at or below it has failed */
 
+	struct tree_node *reference;      /* its like in --link-dest, once it is ready; or NULL */
+	struct tree_node *_Atomic backup; /* and in --backup-dir, once that was needed */
+
 	/* For prune.c. */
 	atomic_bool listing_misleads; /* a name that it lacked turned out to exist */
 	bool awaits_deletions;        /* which a later pass will make */
@@ -99,6 +103,8 @@ struct place task_place(const struct task *task);
 int task_look(struct task *task, bool need_node, nfsc_error *error);
 void task_forget_old(struct task *task);
 
+/* Whether it is DEST itself, or the directory that holds a DEST which is none. */
+bool directory_is_top(const struct directory *dir);
 void directory_hold(struct directory *dir);
 /* Notes a failure at or below it. Takes NULL. */
 void directory_note_failure(struct directory *dir);

@@ -26,10 +26,7 @@ uint32_t metadata_first_mode(const struct task *task)
 	struct access access = {.mode = access_without_acl(task->old.attrs.mode, task->old_acl)};
 	uint32_t own = wanted_owner_bits(task);
 
-	if (wanted_preserves(task) &&
-	    !(task->from.attrs.type == NFSC_TYPE_DIRECTORY && task->copier->settings.shards))
-		return own;
-	if (wanted_reads_acl_last(task))
+	if (wanted_starts_private(task))
 		return own;
 	if (!wanted_takes_over(task, true))
 		return own | (wanted_has_mode(task) ? task->copier->settings.mode & 0777
@@ -97,10 +94,9 @@ static int check_not_wider(const struct subject *subject, uint32_t mode)
 static int guard(struct subject *subject)
 {
 	const struct task *task = subject->task;
-	nfsc_attrs settled = wanted_preserves(task) ? task->from.attrs : task->old.attrs;
+	nfsc_attrs settled = wanted_owner(task, &subject->has, subject->is_new);
 	struct access wanted;
 
-	settled.mode = subject->has.mode;
 	if (wanted_access(task, &settled, subject->is_new, &wanted, subject->error) < 0)
 		return -ENOMEM;
 	free(wanted.acl);
@@ -114,6 +110,13 @@ static int guard(struct subject *subject)
 	if ((result < 0 && !is_refusal(result)) || (result = get(subject)) < 0)
 		return result;
 	return check_not_wider(subject, wanted.mode);
+}
+
+uint32_t metadata_mode_limit(const struct task *task)
+{
+	return task->from.attrs.type && wanted_preserves(task)
+	               ? wanted_chmod(task, task->from.attrs.mode) | ~(uint32_t)OTHERS
+	               : UINT32_MAX;
 }
 
 int metadata_guard_directory(const struct task *task, struct place place, const nfsc_attrs *attrs,
@@ -153,24 +156,34 @@ static int set_owner(struct subject *subject, const nfsc_attrs *model)
 	return result < 0 && !is_refusal(result) ? result : get(subject);
 }
 
-static int preserve_owner(struct subject *subject)
+/* It is a failure where --chown asked for it, or where root cannot keep it. */
+static int give_owner(struct subject *subject)
 {
-	const nfsc_attrs *from = &subject->task->from.attrs;
+	const struct task *task = subject->task;
+	const struct copy_settings *settings = &task->copier->settings;
 	const nfsc_attrs *has = &subject->has;
-	int result = set_owner(subject, from);
+	nfsc_attrs wanted = wanted_owner(task, has, subject->is_new);
+	int result = set_owner(subject, &wanted);
+	uint32_t missed = (has->uid != wanted.uid ? NFSC_SET_UID : 0U) |
+	                  (has->gid != wanted.gid ? NFSC_SET_GID : 0U);
+	bool was_named = missed & settings->owner.set;
 	nfsc_error error;
 
-	if (result < 0 || subject->task->copier->settings.uid != 0 ||
-	    (has->uid == from->uid && has->gid == from->gid))
+	if (result < 0 || !(was_named || (settings->uid == 0 && missed & wanted_ids(task))))
 		return result;
 	FAIL_AS(&error, NFSC_KIND_DENIED, EPERM,
-	        "cannot keep the owner %" PRIu32 ":%" PRIu32 ": it stays %" PRIu32 ":%" PRIu32,
-	        from->uid, from->gid, has->uid, has->gid);
-	failure_hint(&error, "copy with -r --sync, which keeps times but not owners");
+	        "%s %" PRIu32 ":%" PRIu32 ": it stays %" PRIu32 ":%" PRIu32,
+	        was_named ? "cannot set the owner" : "cannot keep the owner", wanted.uid,
+	        wanted.gid, has->uid, has->gid);
+	if (!was_named)
+		failure_hint(&error, "--no-owner --no-group keeps all else");
 	/* What root makes belongs to root, unless it is squashed. */
-	if (subject->task->copier->dest.tree->client && has->uid != 0 && has->uid != from->uid)
+	if (settings->uid != 0)
+		failure_hint(&error,
+		             "only root can give a file away, or to a group that is not yours");
+	else if (task->copier->dest.tree->client && has->uid != 0 && has->uid != wanted.uid)
 		failure_hint(&error, "the export may squash root: give it no_root_squash");
-	outcome_fail_task(subject->task, AT_DEST, &error);
+	outcome_fail_task(task, AT_DEST, &error);
 	return 0;
 }
 
@@ -186,7 +199,9 @@ static int check_group(const struct subject *subject, const struct access *wante
 {
 	uint32_t gid = subject->task->old.attrs.gid;
 
-	if (subject->has.gid == gid || !access_depends_on_group(wanted))
+	if (subject->has.gid == gid ||
+	    subject->has.gid == wanted_owner(subject->task, &subject->has, true).gid ||
+	    !access_depends_on_group(wanted))
 		return 0;
 	FAIL_AS(subject->error, NFSC_KIND_DENIED, EPERM,
 	        "cannot replace it: its group would change from %" PRIu32 " to %" PRIu32, gid,
@@ -250,7 +265,18 @@ static int give_acl(struct subject *subject, struct access *wanted)
 static bool times_matter(const struct subject *subject)
 {
 	return subject->task->from.attrs.type != NFSC_TYPE_DIRECTORY || subject->is_new ||
-	       wanted_preserves(subject->task);
+	       subject->task->copier->settings.preserve;
+}
+
+/* The time of modification, on which the next --sync depends, may still fit. */
+static int report_unheld_time(struct subject *subject, nfsc_change change)
+{
+	outcome_fail_harmlessly(subject->task, subject->error);
+	change.set = NFSC_SET_MTIME;
+
+	int result = set(subject, &change);
+
+	return is_refusal(result) ? 0 : result;
 }
 
 /* After the two were refused together: neither need cost the other. */
@@ -270,6 +296,8 @@ static int set_apart(struct subject *subject, nfsc_change change)
 		change.set = times;
 		result = times ? set(subject, &change) : 0;
 	}
+	if (result == -EOVERFLOW)
+		return report_unheld_time(subject, change);
 	if (is_refusal(result) && times_matter(subject))
 		outcome_fail_task(subject->task, AT_DEST, subject->error);
 	return is_refusal(result) ? 0 : result;
@@ -315,10 +343,8 @@ static int apply(struct subject *subject)
 	struct access wanted = {0};
 	int result = take_xattrs(subject);
 
-	if (result == 0 && takes_over)
-		result = set_owner(subject, &task->old.attrs);
-	else if (result == 0 && wanted_preserves(task))
-		result = preserve_owner(subject);
+	if (result == 0)
+		result = give_owner(subject);
 	if (result == 0)
 		result = wanted_access(task, &subject->has, subject->is_new, &wanted,
 		                       subject->error);
@@ -340,10 +366,12 @@ int metadata_apply(const struct task *task, struct place place, bool is_new, nfs
 
 	if (is_new) {
 		subject.has = (nfsc_attrs){.mode = metadata_first_mode(task)};
-		if ((wanted_preserves(task) || subject.has.mode != wanted_default_mode(task)) &&
+		if ((wanted_preserves(task) || wanted_ids(task) ||
+		     subject.has.mode != wanted_default_mode(task)) &&
 		    get(&subject) < 0)
 			return -error->code;
-	} else if (wanted_preserves(task) && subject.has.gid != task->from.attrs.gid) {
+	} else if (wanted_preserves(task) &&
+	           subject.has.gid != wanted_owner(task, &subject.has, false).gid) {
 		/* The new group must not get the old one's rights. A refusal is met again below. */
 		guard(&subject);
 	}

@@ -1,4 +1,5 @@
 
+#include "../../common/times.h"
 #include "base/hash.h"
 #include "metadata.h"
 
@@ -13,16 +14,29 @@ enum decision decide_if_equal(const struct task *task)
 	return task->old.attrs.nlink > 1 ? DECISION_REPLACE : DECISION_MEND;
 }
 
+static bool update_applies(const struct task *task)
+{
+	return task->copier->settings.update && task->from.attrs.type == NFSC_TYPE_FILE &&
+	       task->old.attrs.type == NFSC_TYPE_FILE && !task->source->stream &&
+	       !task->copier->dest.stream;
+}
+
+bool decide_is_newer(const struct task *task)
+{
+	return update_applies(task) && !metadata_times_match(task) &&
+	       time_compare(task->old.attrs.mtime, task->from.attrs.mtime) > 0;
+}
+
 enum decision decide(const struct task *task)
 {
 	struct copier *copier = task->copier;
 	const nfsc_attrs *from = &task->from.attrs;
 	const nfsc_attrs *old = &task->old.attrs;
 
-	if (old->type && copier->settings.no_clobber)
+	if ((old->type && copier->settings.no_clobber) || decide_is_newer(task))
 		return DECISION_KEEP;
-	if (!copier->settings.sync || old->type != from->type || task->source->stream ||
-	    copier->dest.stream)
+	if (!(copier->settings.sync || update_applies(task)) || old->type != from->type ||
+	    task->source->stream || copier->dest.stream)
 		return DECISION_COPY;
 	switch (from->type) {
 	case NFSC_TYPE_FILE:

@@ -23,7 +23,7 @@ bool metadata_times_match(const struct task *task)
 	struct copier *copier = task->copier;
 	int64_t step = copier->dest.time_step;
 
-	if (!copier->settings.sync)
+	if (!settings_compare_times(&copier->settings))
 		return time_compare(task->from.attrs.mtime, task->old.attrs.mtime) == 0;
 	return times_match_at(task, step ? step
 	                                 : precision_of(&copier->dest.precision, &task->old.attrs));
@@ -34,7 +34,7 @@ static bool needs_time_step(const struct task *task)
 {
 	const nfsc_attrs *old = &task->old.attrs;
 
-	return task->copier->settings.sync && is_comparable(task) &&
+	return settings_compare_times(&task->copier->settings) && is_comparable(task) &&
 	       old->type != NFSC_TYPE_SYMLINK && !task->copier->dest.time_step &&
 	       !times_match_at(task, 1) && times_match_at(task, PRECISION_COARSEST) &&
 	       (!metadata_times_match(task) || !times_match_at(task, NANOSECONDS) ||
@@ -108,13 +108,19 @@ int metadata_prepare_replacing(struct task *task, nfsc_error *error)
 }
 
 /* Anyone but root can change only the group, and only to one of their own. */
-static bool owner_can_be_mended(struct copier *copier, const nfsc_attrs *from,
-                                const nfsc_attrs *old)
+static bool owner_is_due(const struct task *task)
 {
-	if (copier->settings.uid == 0)
-		return from->uid != old->uid || from->gid != old->gid;
-	return from->gid != old->gid && old->uid == copier->settings.uid &&
-	       destination_is_in_group(copier, from->gid);
+	struct copier *copier = task->copier;
+	const nfsc_attrs *old = &task->old.attrs;
+	nfsc_attrs wanted = wanted_owner(task, old, false);
+	uint32_t demanded =
+		copier->settings.uid == 0 ? wanted_ids(task) : copier->settings.owner.set;
+
+	if (wanted.uid != old->uid && demanded & NFSC_SET_UID)
+		return true;
+	return wanted.gid != old->gid &&
+	       (demanded & NFSC_SET_GID ||
+	        (old->uid == copier->settings.uid && destination_is_in_group(copier, wanted.gid)));
 }
 
 bool metadata_differs(const struct task *task, bool with_time)
@@ -126,13 +132,26 @@ bool metadata_differs(const struct task *task, bool with_time)
 	if (with_time && wanted_keeps_times(task) && from->type != NFSC_TYPE_SYMLINK &&
 	    !metadata_times_match(task))
 		return true;
+	if (owner_is_due(task))
+		return true;
 	if (!wanted_preserves(task))
 		return false;
 
 	bool differs = wanted_access(task, old, false, &wanted, NULL) < 0 ||
-	               owner_can_be_mended(task->copier, from, old) || wanted.mode != old->mode ||
-	               !access_acls_equal(wanted.acl, task->old_acl);
+	               wanted.mode != old->mode || !access_acls_equal(wanted.acl, task->old_acl);
 
 	free(wanted.acl);
 	return differs;
+}
+
+bool metadata_fit_for_link(struct task *task)
+{
+	nfsc_error ignored;
+
+	if (task->old.attrs.type != NFSC_TYPE_FILE || task->old.attrs.size != task->from.attrs.size)
+		return false;
+	if (needs_time_step(task))
+		destination_time_step(task->copier, task->dir->node);
+	return metadata_times_match(task) && metadata_reread_acl(task, &ignored) == 0 &&
+	       read_old_acl(task, &ignored) == 0 && !metadata_differs(task, true);
 }

@@ -19,8 +19,13 @@ bool metadata_times_match(const struct task *task);
 /* Whether the old entry lacks something that the flags keep, leaving out its time if asked. */
 bool metadata_differs(const struct task *task, bool with_time);
 
+/* For a task that stands for a link to its old entry: whether all of that is as a copy would be. */
+bool metadata_fit_for_link(struct task *task);
+
 /* The mode to create it with, in which its owner can fill it. */
 uint32_t metadata_first_mode(const struct task *task);
+/* The bits that an old directory may keep of its mode, while entries arrive in it. */
+uint32_t metadata_mode_limit(const struct task *task);
 /* Before anything goes in: these fail if it is more open than was asked, and stays so. */
 int metadata_guard_directory(const struct task *task, struct place place, const nfsc_attrs *attrs,
                              nfsc_error *error);
@@ -46,7 +51,9 @@ enum decision {
 	DECISION_KEEP,
 };
 
-/* The old entry must be known. */
+/* Whether -u keeps the old entry, which must be known. */
+bool decide_is_newer(const struct task *task);
+/* Likewise. */
 enum decision decide(const struct task *task);
 /* For an old entry that turns out to hold the same. */
 enum decision decide_if_equal(const struct task *task);

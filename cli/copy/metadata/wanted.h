@@ -4,7 +4,16 @@
 
 #include "../core/task.h"
 
+/* Whether the source's mode and ACL are kept. */
 bool wanted_preserves(const struct task *task);
+/* Which of NFSC_SET_UID and NFSC_SET_GID the flags ask for. */
+uint32_t wanted_ids(const struct task *task);
+/* Gives `has` with the owner and the group that the copy should have. */
+nfsc_attrs wanted_owner(const struct task *task, const nfsc_attrs *has, bool is_new);
+/* What --chmod makes of a mode. */
+uint32_t wanted_chmod(const struct task *task, uint32_t mode);
+/* Whether a new entry lets in only its owner until it is whole. */
+bool wanted_starts_private(const struct task *task);
 bool wanted_keeps_times(const struct task *task);
 bool wanted_has_mode(const struct task *task);
 /* Whether the source's ACL is read after its bytes, so that one call also shows them unchanged. */

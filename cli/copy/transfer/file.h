@@ -25,4 +25,7 @@ int file_publish(struct task *task);
 int special_copy(const struct task *task);
 int special_link(const struct task *task, const struct tree_item *copy);
 
+/* As special_link, but it reports nothing. */
+int special_try_link(const struct task *task, const struct tree_item *copy, nfsc_error *error);
+
 #endif

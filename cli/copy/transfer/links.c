@@ -6,6 +6,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+/* Well below the backlog at which the walk waits, since only the walk can end their wait. */
+enum { PUT_OFF_MAX = 4096 };
+
 struct link_group {
 	struct link_group *next;
 	struct tree_item from; /* its first name in the source */
@@ -13,6 +16,7 @@ struct link_group {
 	bool copied;
 	struct tree_item copy;
 	struct job_queue waiting;
+	size_t put_off_count; /* of those, with no leader */
 };
 
 bool links_concern(const struct task *task)
@@ -76,6 +80,23 @@ static struct link_group *find_group(const struct task *task)
 	return group;
 }
 
+/* A mirror may have the file of a new name already, under a name that is yet to come. */
+static bool may_be_in_dest(const struct task *task)
+{
+	struct copier *copier = task->copier;
+
+	return copier->settings.sync && copier->dest.found.node && *task->path && !task->stage &&
+	       !task->old.attrs.type && !copier->links.is_catching_up &&
+	       copier->links.put_off_count < PUT_OFF_MAX;
+}
+
+static void take_waiting(struct copier *copier, struct link_group *group, struct job_queue *into)
+{
+	TAILQ_CONCAT(into, &group->waiting, link);
+	copier->links.put_off_count -= group->put_off_count;
+	group->put_off_count = 0;
+}
+
 enum link_role links_join(struct task *task, struct tree_item *copy)
 {
 	enum link_role role = LINK_COPY;
@@ -91,6 +112,11 @@ enum link_role links_join(struct task *task, struct tree_item *copy)
 		role = LINK_FOLLOW;
 	} else if (group && group->has_leader) {
 		TAILQ_INSERT_TAIL(&group->waiting, &task->job, link);
+		role = LINK_WAIT;
+	} else if (group && may_be_in_dest(task)) {
+		TAILQ_INSERT_TAIL(&group->waiting, &task->job, link);
+		group->put_off_count++;
+		task->copier->links.put_off_count++;
 		role = LINK_WAIT;
 	} else if (group) {
 		group->has_leader = true;
@@ -112,7 +138,7 @@ void links_leave(struct task *task, const struct tree_item *copy)
 		return;
 	pthread_mutex_lock(&copier->links.lock);
 	assert(group->has_leader && !group->copied);
-	TAILQ_CONCAT(&waiting, &group->waiting, link);
+	take_waiting(copier, group, &waiting);
 	group->has_leader = false;
 	group->copied = copy != NULL;
 	if (copy)
@@ -123,6 +149,21 @@ void links_leave(struct task *task, const struct tree_item *copy)
 	task->group = NULL;
 	while ((job = queue_pop(&waiting)))
 		copier_submit(copier, job, job->run);
+}
+
+void links_catch_up(struct copier *copier)
+{
+	struct job_queue waiting = TAILQ_HEAD_INITIALIZER(waiting);
+	struct job *job;
+
+	for (struct link_group *group = copier->links.groups; group && copier->links.put_off_count;
+	     group = group->next)
+		take_waiting(copier, group, &waiting);
+	copier->links.is_catching_up = true;
+	while ((job = queue_pop(&waiting)))
+		copier_submit(copier, job, job->run);
+	pool_drain(&copier->pool);
+	copier->links.is_catching_up = false;
 }
 
 bool links_old_is_taken(const struct task *task)

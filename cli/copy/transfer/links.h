@@ -17,6 +17,8 @@ enum link_role links_join(struct task *task, struct tree_item *copy);
 void links_leave(struct task *task, const struct tree_item *copy);
 /* Whether the old file is already the copy of another file, and so must not stand for this one. */
 bool links_old_is_taken(const struct task *task);
+/* When the pool is idle: runs the tasks that have waited for another name in vain. */
+void links_catch_up(struct copier *copier);
 void links_free(struct copier *copier);
 
 #endif

@@ -43,22 +43,18 @@ static int make_and_replace(const struct special *special, const char *name, nfs
 	return result < 0 ? result : partial_replace(special->task, partial, error);
 }
 
-static int replace(const struct special *special)
+static int replace(const struct special *special, nfsc_error *error)
 {
 	char name[PARTIAL_NAME_MAX];
-	nfsc_error error;
 
-	if (partial_name_pick(name, &error) < 0)
-		return outcome_fail_task(special->task, AT_DEST, &error);
+	if (partial_name_pick(name, error) < 0)
+		return -error->code;
 	if (!copier_defer_exit(special->task->copier))
-		return -ECANCELED;
-	int result = make_and_replace(special, name, &error);
+		return nfsc_error_set(error, ECANCELED, "cannot copy");
+	int result = make_and_replace(special, name, error);
 
-	if (result < 0 && partial_may_have_moved(&error))
-		result = make_and_replace(special, name, &error);
-
-	if (result < 0)
-		outcome_fail_task(special->task, AT_DEST, &error);
+	if (result < 0 && partial_may_have_moved(error))
+		result = make_and_replace(special, name, error);
 	/* Renaming one link of a file onto another leaves both. */
 	if (result < 0 || special->linked)
 		partial_discard(special->task, name, false);
@@ -66,22 +62,29 @@ static int replace(const struct special *special)
 	return result < 0 ? result : PUT_DONE;
 }
 
-static int put(const struct special *special)
+static int try_put(const struct special *special, nfsc_error *error)
 {
 	const struct task *task = special->task;
-	nfsc_error error;
 
 	if (task->old.attrs.type)
-		return replace(special);
-	int result = make(special, task_place(task), &error);
+		return replace(special, error);
+	int result = make(special, task_place(task), error);
 
 	if (result == -EEXIST && !special->task->copier->settings.no_clobber)
-		return replace(special);
+		return replace(special, error);
 	if (result == -EEXIST)
 		return PUT_NOTHING;
 	if (result == 0)
-		result = describe(special, task_place(task), &error);
-	return result < 0 ? outcome_fail_task(task, AT_DEST, &error) : PUT_DONE;
+		result = describe(special, task_place(task), error);
+	return result < 0 ? result : PUT_DONE;
+}
+
+static int put(const struct special *special)
+{
+	nfsc_error error;
+	int result = try_put(special, &error);
+
+	return result < 0 ? outcome_fail_task(special->task, AT_DEST, &error) : result;
 }
 
 int special_copy(const struct task *task)
@@ -102,4 +105,9 @@ int special_copy(const struct task *task)
 int special_link(const struct task *task, const struct tree_item *copy)
 {
 	return put(&(struct special){.task = task, .linked = copy});
+}
+
+int special_try_link(const struct task *task, const struct tree_item *copy, nfsc_error *error)
+{
+	return try_put(&(struct special){.task = task, .linked = copy}, error);
 }
