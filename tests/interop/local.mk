@@ -1,6 +1,8 @@
 INTEROP_FILES = $(srcdir)/tests/interop/test_*.py
 # Those of INTEROP_TESTS that are about POSIX ACLs and the raw procedures.
 INTEROP_NFS3_TESTS = tests/api/test_acls tests/api/test_procedures
+# One case of each expects what only NFSv3 gives.
+INTEROP_NFS3_TESTS += tests/api/test_files tests/api/test_paths
 
 include tests/nfs4_faults/local.mk
 
@@ -12,8 +14,8 @@ tests_interop_libxstate_la_SOURCES = tests/interop/uml-xstate.c
 .PHONY: check-interop
 check-interop: all
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(check_LTLIBRARIES) $(check_PROGRAMS)
-	$(AM_V_at)$(srcdir)/tests/interop/run $(INTEROP_FILES) $(INTEROP_TESTS) \
-		--nfs3 $(INTEROP_NFS3_TESTS) --nfs4 $(NFS4_FAULT_FILES)
+	$(AM_V_at)NFS_VERSIONS=$${NFS_VERSIONS:-3 4} $(srcdir)/tests/interop/run \
+		$(INTEROP_FILES) $(INTEROP_TESTS) --nfs3 $(INTEROP_NFS3_TESTS) --nfs4 $(NFS4_FAULT_FILES)
 
 .PHONY: check-nfs4-kerberos check-real-tree
 check-nfs4-kerberos: all

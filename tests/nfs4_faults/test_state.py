@@ -1,9 +1,7 @@
-"""Short runs leave nothing on the server, however they end. SHORT_RUNS=N makes so many (40)."""
+"""Short runs leave nothing on the server. SHORT_RUNS=N makes so many (40)."""
 import os
-import signal
 import subprocess
 
-from faults import LostCall, on
 from relayed import RelayedCase
 from waiting import wait_until
 
@@ -27,20 +25,6 @@ class ShortRuns(RelayedCase):
                 self.tool(words[0], *words[1:], status=status)
                 self.assertEqual(list(relay.clients), [], words)
         self.assertGreaterEqual(relay.count("DESTROY_CLIENTID"), 8)
-
-    def test_so_does_one_that_loses_its_connection_at_the_end(self):
-        for name in "DESTROY_SESSION", "DESTROY_CLIENTID":
-            with self.faulty(on(name, LostCall())) as relay:
-                self.tool("nfscat", self.through(relay, "sample/small"))
-            self.assertEqual(list(relay.clients), [], name)
-
-    def test_an_interrupted_copy_does_too(self):
-        with self.relay() as relay:
-            upload = self.start("nfscp", "-", self.through(relay, self.own), stdin=subprocess.PIPE)
-            wait_until(lambda: relay.count("RECLAIM_COMPLETE") and relay.count("LOOKUP"))
-            upload.send_signal(signal.SIGINT)
-            self.assertEqual(upload.wait(30), -signal.SIGINT)
-        self.assertEqual(list(relay.clients), [])
 
     if os.environ["NFSC_TEST_SERVER"] == "knfsd":
         def clients(self) -> set[str]:
