@@ -29,6 +29,8 @@ struct writers {
 	struct rpc_timer timer;
 	struct job job;
 	atomic_bool job_is_busy;
+	/* When a write last became stable, for the handles of each bucket. It outlives a close. */
+	_Atomic int64_t stable_at[WRITERS_BUCKETS];
 
 	pthread_mutex_t lock; /* for the rest; taken after a file's, and before the engine's */
 	struct shared_list buckets[WRITERS_BUCKETS];
@@ -40,8 +42,14 @@ struct writers {
 void writers_init(struct writers *table);
 /* Makes stable what any file of the server has written to a handle. 1 if there was any. */
 int writers_flush(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
-/* The same for one who only looks, and whom writes that the server refused do not concern. */
-int writers_await(nfsc *client, const nfsc_handle *handle, nfsc_error *error);
+/*
+ * The same for one who only looks, and whom writes that the server refused do not concern. It also
+ * gives 1 if another thread may have made one stable `since` that clock_now().
+ */
+int writers_await(nfsc *client, const nfsc_handle *handle, int64_t since, nfsc_error *error);
+/* It reads the handle under the table's lock. */
+void writers_note_stable(struct writers *table, const nfsc_handle *handle);
+size_t writers_bucket(const nfsc_handle *handle);
 /* Has all who wait on an open file look at their own cancel state. */
 void writers_wake(nfsc *client);
 

@@ -83,8 +83,10 @@ static int try_open(struct operation *operation, nfsc_file *file, bool leaves_ch
 static int open_existing(struct operation *operation, nfsc_file *file, nfsc_error *error)
 {
 	/* Truncating is a change, which an earlier write's failure must stop. */
-	int flushed = (file->flags & NFSC_TRUNCATE ? writers_flush : writers_await)(
-		file->client, &file->handle, error);
+	int flushed = file->flags & NFSC_TRUNCATE
+	                      ? writers_flush(file->client, &file->handle, error)
+	                      : writers_await(file->client, &file->handle,
+	                                      operation->place.started_at, error);
 	bool is_fresh = operation->place.is_fresh && !flushed && !(file->flags & NFSC_TRUNCATE);
 	struct proto_route route = file_route(file, file->client);
 	int result;

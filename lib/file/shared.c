@@ -70,6 +70,7 @@ void shared_note_write(struct shared_file *shared, uint64_t end)
 	shared->altered_at = clock_now();
 	shared->size = GREATER(shared->size, end);
 	shared->stable_size = GREATER(shared->stable_size, end);
+	writers_note_stable(&shared->server->writers, &shared->handle);
 }
 
 void shared_forget(struct shared_file *shared)

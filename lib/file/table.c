@@ -1,6 +1,5 @@
 /* Finding the shared state by file handle, for open files and for the layers below. */
 #include "base/attrs.h"
-#include "base/hash.h"
 #include "file/file.h"
 #include "file/tend.h"
 
@@ -8,7 +7,7 @@
 
 static struct shared_list *bucket_of(struct writers *table, const nfsc_handle *handle)
 {
-	return &table->buckets[hash_bytes(0, handle->bytes, handle->size) % WRITERS_BUCKETS];
+	return &table->buckets[writers_bucket(handle)];
 }
 
 /* Under the table's lock. */

@@ -15,7 +15,8 @@ int node_getattr(nfsc *client, struct proto_export *mount, const nfsc_handle *ha
 int place_attrs(nfsc *client, const struct place *place, nfsc_attrs *attrs, nfsc_error *error)
 {
 	const nfsc_node *node = place->node;
-	int flushed = node->mount ? writers_await(client, &node->handle, error) : 0;
+	int flushed =
+		node->mount ? writers_await(client, &node->handle, place->started_at, error) : 0;
 
 	if (flushed < 0)
 		return flushed;

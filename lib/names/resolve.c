@@ -1,6 +1,7 @@
 #include "names/resolve.h"
 
 #include "base/attrs.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "client/roots.h"
 #include "config/location.h"
@@ -510,6 +511,7 @@ int resolve(nfsc *client, struct origin origin, struct place *place, nfsc_error 
 	drop_batch(&batch);
 	place->node = place->directory = NULL;
 	place->is_fresh = place->is_held = false;
+	place->started_at = clock_now();
 	if ((result = walk_all(&resolver, origin)) == 0 &&
 	    (result = check_root_type(&resolver)) == 0)
 		result = fill_place(&resolver);

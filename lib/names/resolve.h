@@ -26,9 +26,10 @@ struct place {
 	nfsc_node *node;      /* NULL if the last name was not looked up, or does not exist */
 	nfsc_node *directory; /* NULL if there is no last name: an export's root, "." or ".." */
 	char name[PROTO_NAME_MAX + 1];
-	bool is_fresh; /* the node's attributes were fetched just now */
-	bool is_held;  /* the node is from an earlier call, so its name may be another file's by now
-	                */
+	int64_t started_at; /* before the first look-up */
+	bool is_fresh;      /* the node's attributes were fetched just now */
+	bool is_held; /* the node is from an earlier call, so its name may be another file's by now
+	               */
 	bool must_be_directory; /* the path ends with a slash */
 };
 

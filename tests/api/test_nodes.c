@@ -247,6 +247,27 @@ START_TEST(the_export_list_is_fetched_again)
 	ck_assert_str_eq(old->path, "/old");
 }
 
+static void *sync_after_lookup(void *file)
+{
+	fixture_wait_for("LOOKUP", 1);
+	OK(nfsc_fsync(file, &why));
+	return NULL;
+}
+
+START_TEST(a_stat_counts_a_write_that_another_thread_commits)
+{
+	client = client_with(NULL);
+	nfsc_file *file = create_file(client, "f", 0);
+	GIVES(nfsc_pwrite(file, "x", 1, 5000, &why), 1);
+	pthread_t thread;
+	fixture_forget_calls();
+	fixture_fault("LOOKUP,GETATTR nth=1 delay=500");
+	ck_assert_int_eq(pthread_create(&thread, NULL, sync_after_lookup, file), 0);
+	ck_assert_uint_eq(attrs_of(client, "f").size, 5001);
+	pthread_join(thread, NULL);
+	OK(nfsc_close(file, &why));
+}
+
 int main(void)
 {
 	return FIXTURE_RUN_SCRIPTED(
@@ -257,5 +278,6 @@ int main(void)
 		a_listing_goes_back_and_forth, a_view_calls_as_its_ids,
 		a_clone_has_the_location_and_identity,
 		a_child_clones_its_client_and_closes_the_sockets,
-		a_signal_handler_interrupts_one_call, the_export_list_is_fetched_again);
+		a_signal_handler_interrupts_one_call, the_export_list_is_fetched_again,
+		a_stat_counts_a_write_that_another_thread_commits);
 }

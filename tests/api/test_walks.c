@@ -129,7 +129,7 @@ START_TEST(names_only_yields_to_a_rule_that_needs_more)
 	ck_assert(strcmp(entry->name, "file") == 0 || strcmp(entry->name, "directory") == 0);
 	ck_assert(!entry->attrs && !entry->node);
 	nfsc_closedir(dir);
-	OK(nfsc_walk_exclude(walk, "f*/", &why));
+	OK(nfsc_walk_exclude(walk, "*i*/", &why));
 	ck_assert_str_eq(walked(""), "file");
 }
 
