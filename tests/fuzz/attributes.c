@@ -42,7 +42,7 @@ static void try_attrs(uint64_t mask, struct input values)
 	const fattr4 wire = {
 		.mask = mask,
 		.values = {.bytes = (const char *)values.bytes, .size = (u_int)values.size}};
-	struct input plain[64] = {{.size = 0}};
+	struct input plain[64];
 	struct nfs4_attrs attrs;
 	bool is_decoded = nfs4_attrs_decode(&wire, &attrs);
 
@@ -51,8 +51,8 @@ static void try_attrs(uint64_t mask, struct input values)
 		return;
 	}
 	for (size_t bit = 0; bit < COUNT_OF(plain); bit++)
-		if (mask >> bit & 1)
-			plain[bit] = take_value(&values, layouts[bit]);
+		plain[bit] = mask >> bit & 1 ? take_value(&values, layouts[bit])
+		                             : take_bytes(&values, 0);
 	REQUIRE(is_decoded == !values.ran_out);
 	if (!is_decoded)
 		return;
