@@ -100,7 +100,9 @@ static void dispatch(struct directory *dir, struct task *task)
 /* All its entries have been claimed. */
 static void end_listing(struct directory *dir)
 {
-	if (dir->task.copier->settings.prune && !dir->failed)
+	if ((dir->task.copier->settings.prune ||
+	     (dir->task.copier->settings.sync && dir->listing.has_partials)) &&
+	    !dir->failed)
 		prune_collect(dir);
 	listing_free(&dir->listing);
 }

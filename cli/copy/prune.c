@@ -125,11 +125,29 @@ static bool examine(struct directory *dir, const char *path, struct listed *list
 	return listed->attrs.type != 0;
 }
 
+/* At once, and whatever the guards say: it is nobody's data, and may be what fills DEST. */
+static void clear_away(struct directory *dir, const char *path)
+{
+	struct copier *copier = dir->task.copier;
+	struct place place = place_at(copier->dest.tree, dir->node, path_name(path));
+	nfsc_error error;
+
+	if (!directory_begin_change(dir))
+		return;
+	if (copier->settings.dry_run || place.tree->unlink(place, &error) == 0)
+		outcome_done(dir->task.source, path, ACTION_DELETE, 0);
+	else if (error.code != ENOENT)
+		partial_note_left(copier, place.name, &error);
+}
+
 static void consider(struct directory *dir, struct listed *listed)
 {
 	char *path = outcome_need(dir->task.copier, path_join(dir->task.path, listed->name));
 
-	if (path && examine(dir, path, listed)) {
+	if (path && listed->attrs.type && listed->attrs.type != NFSC_TYPE_DIRECTORY &&
+	    partial_name_is_abandoned(listed->name)) {
+		clear_away(dir, path);
+	} else if (path && dir->task.copier->settings.prune && examine(dir, path, listed)) {
 		struct tree_item old = {.tree = dir->task.copier->dest.tree,
 		                        .node = listed->node,
 		                        .attrs = listed->attrs};

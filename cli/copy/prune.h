@@ -8,7 +8,7 @@
 #include "directory.h"
 
 void prune_init(struct copier *copier);
-/* Notes what is left in a directory's listing. */
+/* Notes what is left in a directory's listing. Any mirror clears away dead runs' partial files. */
 void prune_collect(struct directory *dir);
 /* Takes over a task that a full directory is in the way of, until that has been removed. */
 void prune_make_way(struct task *task);

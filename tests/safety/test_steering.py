@@ -1,9 +1,10 @@
 """The flags that steer owners, modes, paths and the order of a mirror keep its guarantees."""
 import os
 
-from harness import archive, snapshot
+from harness import MIB, archive, snapshot
 from permissions import OWNER, TEAM
 from routes import ALL, FROM_SERVER, MIRROR, TO_ANY_OWNER, TO_SERVER, RouteCase, each
+from waiting import wait_until
 
 FIRST = "-a", "--sync", "--delete-before"
 
@@ -159,3 +160,18 @@ class Mirrors(RouteCase):
             os.link(self.source / "t/m/1/2/3/file", self.source / f"t/{name}")
         self.assertEqual(self.records(*MIRROR)[-1]["bytes"], 0)
         self.assertEqual(archive(self.dest / "t"), archive(self.source / "t"))
+
+    @each(ALL, ["--sync", "--delete"])
+    def test_only_the_partial_file_of_a_dead_run_is_cleared_away(self, flag):
+        self.source.put("slow", MIB)
+        self.source.put("t/file")
+        self.dest.put("t/.nfscp-0123456789abcdef-00000000ffffff")
+        self.copy("-r", flag)
+        before = set(snapshot(self.dest / "t"))
+        tool = self.start("nfscp", "--limit-rate=1", self.source.at("slow"), self.dest.at("t/slow"))
+        wait_until(lambda: set(snapshot(self.dest / "t")) > before)
+        self.assertNotIn("delete", self.actions("-r", flag).values())
+        tool.kill()
+        tool.wait()
+        self.assertIn("delete", self.actions("-r", flag).values())
+        self.assertEqual(set(snapshot(self.dest / "t")), before)
