@@ -1,5 +1,5 @@
 /*
- * libnfsclient: files on an NFSv3 server, without a mount. libnfsclient(3) is the manual.
+ * libnfsclient: files on an NFS server, without a mount. libnfsclient(3) is the manual.
  *
  * Failures  A function returns a negative errno value or NULL, and describes the failure in
  *           `error`, which may be NULL, is written only on failure and needs no freeing.

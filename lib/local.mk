@@ -49,11 +49,12 @@ VERSION_INFO = 2:0:1
 lib_LTLIBRARIES = libnfsclient.la
 libnfsclient_la_SOURCES =
 libnfsclient_la_LIBADD = lib/libcore.la
+# nodelete: a thread that waits for a name look-up may outlive nfsc_free, and so dlclose.
 libnfsclient_la_LINK = CC='$(CC) $(filter -m% -flto%,$(CFLAGS)) $(FINISH_LTO)' \
 	AR='$(AR)' OBJCOPY='$(OBJCOPY)' \
 	$(srcdir)/build-aux/seal-archive .libs/libnfsclient.a \
 	$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
-	-version-info $(VERSION_INFO) -no-undefined \
+	-version-info $(VERSION_INFO) -no-undefined -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/lib/libnfsclient.map
 EXTRA_libnfsclient_la_DEPENDENCIES = lib/libnfsclient.map
 

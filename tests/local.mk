@@ -19,6 +19,7 @@ include tests/cli/local.mk
 include tests/manual/local.mk
 include tests/faults/local.mk
 include tests/safety/local.mk
+include tests/soak/local.mk
 include tests/fuzz/local.mk
 include tests/security/local.mk
 include tests/interop/local.mk

@@ -45,9 +45,9 @@ static const char common_help[] =
 	"\nKeys for -o and for a URL's query:\n"
 	"  export=PATH nfsport=PORT mountport=PORT rpcbindport=PORT timeout=SECONDS\n"
 	"  uid=N gid=N groups=N:N sec=sys|none|krb5|krb5i|krb5p readonly=yes|no\n"
-	"  xprtsec=none|tls|mtls cafile=FILE cert=FILE key=FILE servername=NAME\n"
+	"  xprtsec=none|tls|mtls|tunnel cafile=FILE cert=FILE key=FILE servername=NAME\n"
 	"  resvport=auto|yes|no srcaddr=ADDRESS if=INTERFACE spread=yes|no\n"
-	"  nconnect=N rsize=SIZE wsize=SIZE maxentries=N\n";
+	"  version=auto|3|4|4.1|4.2 nconnect=N rsize=SIZE wsize=SIZE maxentries=N\n";
 
 static const struct option walk_flags[] = {
 	{"include", required_argument, NULL, FLAG_RULE + RULE_INCLUDE},

@@ -30,8 +30,7 @@ static const struct syntax syntax = {
 		"  -s, --symbolic          a symlink: it holds TARGET as written, or for a\n"
 		"                          location its path on the server\n"
 		"  -f, --force             replace what has the name, in one step\n"
-		"  -n, --no-dereference    DEST is the link's name, even if a symlink to a "
-		"directory\n"
+		"  -n, --no-dereference    DEST is the link's name, even if it is a symlink\n"
 		"  -T, --no-target-directory\n"
 		"                          DEST is the link's name, even if it is a directory\n",
 	.examples = "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n"

@@ -22,8 +22,7 @@ static const struct syntax syntax = {
 	.lists = true,
 	.help = "Usage: nfstool mkdir [FLAG...] LOCATION...\n"
 		"Make directories.\n\n"
-		"  -p, --parents           make missing parents, and accept a directory that "
-		"exists\n"
+		"  -p, --parents           make missing parents, and accept one that exists\n"
 		"  -m, --mode MODE         give it this mode, as for chmod, whatever the umask\n",
 	.examples = "  nfstool mkdir -p nfs://filer/builds/1.4.2/linux\n"
 		    "  nfstool mkdir -m 2775 nfs://filer/projects/shared\n",

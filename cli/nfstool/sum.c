@@ -46,8 +46,7 @@ static const struct syntax syntax = {
 		"  -a, --algorithm ALGO    any digest that OpenSSL has (sha256)\n"
 		"  -r, --recursive         each file below a directory, named relative to it\n"
 		"  -L, --dereference       with -r, follow symlinks\n"
-		"  -c, --check FILE        check the files that FILE lists, below DIRECTORY if "
-		"given\n"
+		"  -c, --check FILE        check the files that FILE lists, below DIRECTORY\n"
 		"  -q, --quiet             with -c, print only what fails\n"
 		"      --json              print one JSON object for each file\n",
 	.examples = "  nfstool sum -r nfs://filer/builds/v2 >SHA256SUMS\n"

@@ -67,21 +67,12 @@ int node_copy_to(struct server *server, nfsc_node *original, nfsc_node **node, n
 	                    &node_latest(original)->handle, node, error);
 }
 
-/* Until the version is chosen, a handle may be NFSv4's. */
-static uint32_t longest_handle(struct server *server)
-{
-	const struct version *version = &server->version;
-
-	return (!version->chosen && version->v4.ops ? &version->v4 : server_backend(server))
-	        ->ops->handle_max;
-}
-
 nfsc_node *nfsc_node_from_handle(nfsc *client, const nfsc_handle *handle, nfsc_error *error)
 {
 	nfsc_node *node = NULL;
 
 	if (!client || !handle || handle->size == 0 ||
-	    handle->size > longest_handle(client->server))
+	    handle->size > version_handle_max(&client->server->version))
 		return NULL_AFTER(FAIL_MISUSE(error));
 	node_new_top(client->server, &server_backend(client->server)->unknown, ".", handle, &node,
 	             error);

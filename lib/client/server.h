@@ -15,11 +15,7 @@ struct server {
 	nfsc_location *location;
 	nfsc_options *options;
 	struct settings settings;
-	union {
-		struct version version;
-		struct proto_server
-			backend; /* only for its engine, until lib/file uses server_backend */
-	};
+	struct version version;
 	struct pool pool;
 	struct cache cache;
 	struct flow reading, writing;

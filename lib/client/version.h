@@ -31,7 +31,9 @@ static inline struct proto_server *version_backend(struct version *version)
 /* The longest handle that the client may come to use. */
 static inline uint32_t version_handle_max(struct version *version)
 {
-	return version->chosen ? version->chosen->ops->handle_max : version->v4.ops->handle_max;
+	bool may_be_v4 = !version->chosen && version->v4.ops;
+
+	return (may_be_v4 ? &version->v4 : version_backend(version))->ops->handle_max;
 }
 
 /* These may make the choice, so make a new route after them. `path` is clean and absolute. */

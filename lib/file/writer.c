@@ -176,11 +176,11 @@ static int await_room(nfsc_file *file, struct write_request *request, struct flo
 static int stage(nfsc_file *file, struct write_request *request, size_t piece_size,
                  nfsc_error *error)
 {
+	struct rpc_engine *engine = server_backend(file->client->server)->engine;
 	struct slice *staged = &request->staged;
 	size_t capacity = (size_t)LESSER(piece_size, request->size - request->done);
 
-	if (slice_allocate(staged, rpc_engine_buffers(file->client->server->backend.engine),
-	                   capacity) < 0)
+	if (slice_allocate(staged, rpc_engine_buffers(engine), capacity) < 0)
 		return fail_memory(error);
 	for (staged->size = 0; staged->size < capacity;) {
 		int64_t size = request->source(request->context, staged->bytes + staged->size,

@@ -16,5 +16,3 @@ EXTRA_DIST += tests/server/README.md
 
 TESTS += tests/server/test_file_systems.py tests/server/test_server.py
 EXTRA_DIST += tests/server/raw.py tests/server/test_file_systems.py tests/server/test_server.py
-
-include tests/soak/local.mk

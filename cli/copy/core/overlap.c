@@ -169,7 +169,8 @@ static bool lists_from_cache(const struct tree *tree)
 {
 	const nfsc_export *export;
 
-	return tree->client && nfsc_get_export(tree->client, 0, &export, NULL) == -ENOTSUP;
+	return tree->client && nfsc_get_version(tree->client, NULL) == 3 &&
+	       nfsc_get_export(tree->client, 0, &export, NULL) == -ENOTSUP;
 }
 
 /* Of the names, sizes and times in a directory. 0 if it is empty, or cannot be listed. */
