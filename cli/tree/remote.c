@@ -157,12 +157,12 @@ static int remote_rename(struct place from, struct place to, nfsc_error *error)
 
 static int remote_unlink(struct place place, nfsc_error *error)
 {
-	return nfsc_unlink(ON(place), 0, error);
+	return nfsc_unlink(ON(place), NFSC_UNCHECKED, error);
 }
 
 static int remote_rmdir(struct place place, nfsc_error *error)
 {
-	return nfsc_rmdir(ON(place), 0, error);
+	return nfsc_rmdir(ON(place), NFSC_UNCHECKED, error);
 }
 
 static int remote_discard(struct place place, nfsc_error *error)
@@ -172,7 +172,7 @@ static int remote_discard(struct place place, nfsc_error *error)
 
 	if (result != -ECANCELED || tree->hasty_timed_out)
 		return result;
-	result = nfsc_unlink(tree->hasty, AT(place), 0, error);
+	result = nfsc_unlink(tree->hasty, AT(place), NFSC_UNCHECKED, error);
 	if (result == -ETIMEDOUT)
 		tree->hasty_timed_out = true;
 	return result;
