@@ -384,17 +384,17 @@ enum {
 	NFSC_ACE_OTHER = 6
 };
 
-/* An entry's flags. The low 16 bits are kept for NFSv4's. */
+/* An entry's flags. The low 16 bits are NFSv4's (RFC 5661, 6.2.1.4). */
 enum { NFSC_ACE_DEFAULT = 1 << 16 };
 
 typedef struct nfsc_ace {
 	uint32_t who;
 	uint32_t id;     /* 0 unless it is for NFSC_ACE_USER or NFSC_ACE_GROUP */
-	uint32_t rights; /* POSIX: read 4, write 2, execute 1 */
+	uint32_t rights; /* POSIX: read 4, write 2, execute 1. NFSv4: its access mask */
 	uint32_t flags;
-	uint32_t type; /* 0: allow */
+	uint32_t type; /* 0: allow. NFSv4 also has 1: deny, 2: audit, 3: alarm */
 	uint32_t reserved32;
-	const char *name; /* NULL; kept for NFSv4's principals */
+	const char *name; /* NFSv4's name for a user or group, which overrides `id`; or NULL */
 } nfsc_ace;
 
 typedef struct nfsc_acl {
@@ -404,14 +404,31 @@ typedef struct nfsc_acl {
 } nfsc_acl;
 
 /*
- * The access entries, of which there are at least three, and then the default ones, each sorted by
- * `who` and `id`. It is one allocation, for free(). Fails with ENOTSUP where there are no ACLs.
+ * POSIX: the access entries, at least three, and then the default ones, each sorted by `who` and
+ * `id`. NFSv4: the server's entries in their order, unless they only restate the mode, which then
+ * comes as three POSIX entries. It is one allocation, for free(). Fails with ENOTSUP where there
+ * are no ACLs.
  */
 nfsc_acl *nfsc_get_acl(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
                        nfsc_error *error);
-/* Replaces the access ACL, the default ACL and the permission bits. Any order will do. */
+/* Replaces the access ACL, the default ACL and the permission bits. POSIX's take any order. */
 int nfsc_set_acl(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, const nfsc_acl *acl,
                  nfsc_error *error);
+
+/* ---- Extended attributes ---- */
+
+/* These need NFSv4.2. Names begin with "user.", as on Linux. A missing one is ENODATA. */
+
+/* The value is for free(), and has a NUL after it that `size` does not count. */
+void *nfsc_get_xattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                     const char *name, size_t *size, nfsc_error *error);
+/* The names, each ending with a NUL, and then an empty one. For free(). */
+char *nfsc_list_xattrs(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                       nfsc_error *error);
+int nfsc_set_xattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, const char *name,
+                   const void *value, size_t size, nfsc_error *error);
+int nfsc_remove_xattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
+                      const char *name, nfsc_error *error);
 
 /* ---- File systems and exports ---- */
 

@@ -3,6 +3,7 @@
 #include "../common/times.h"
 #include "../tree/missing.h"
 #include "core/aside.h"
+#include "metadata/extended.h"
 #include "moves.h"
 #include "prune.h"
 #include "stage.h"
@@ -84,6 +85,7 @@ static void copy(struct copier *copier, struct sources *sources)
 		stage_settle_directories(copier);
 	flush_all(copier);
 	pool_drain(&copier->pool);
+	extended_finish(copier);
 	moves_finish(copier);
 	pool_destroy(&copier->pool);
 	assert(copier->backlog.count == 0);

@@ -29,6 +29,7 @@ cli_copy_libcopy_la_SOURCES = \
 	cli/copy/core/task.c cli/copy/core/task.h \
 	cli/copy/metadata/apply.c \
 	cli/copy/metadata/decide.c \
+	cli/copy/metadata/extended.c cli/copy/metadata/extended.h \
 	cli/copy/metadata/metadata.c cli/copy/metadata/metadata.h \
 	cli/copy/metadata/wanted.c cli/copy/metadata/wanted.h \
 	cli/copy/transfer/check.c \

@@ -75,6 +75,7 @@ static const struct option flags[] = {
 	{"limit-rate", required_argument, NULL, FLAG_LIMIT_RATE},
 	{"fsync", no_argument, NULL, FLAG_FSYNC},
 	{"no-fsync", no_argument, NULL, FLAG_NO_FSYNC},
+	{"xattrs", no_argument, NULL, 'X'},
 	{"no-acls", no_argument, NULL, FLAG_NO_ACLS},
 	{"dry-run", no_argument, NULL, FLAG_DRY_RUN},
 	{"quiet", no_argument, NULL, 'q'},
@@ -98,7 +99,7 @@ static const struct option flags[] = {
 };
 
 static const struct syntax syntax = {
-	.letters = "afj:LnpqRrTux",
+	.letters = "afj:LnpqRrTuxX",
 	.flags = flags,
 	.help = "Usage: nfscp [FLAG...] SOURCE... DEST\n"
 		"Copies from, to and between NFS servers. Each operand is a location, a local\n"
@@ -106,7 +107,8 @@ static const struct syntax syntax = {
 		"\nCopying:\n"
 		"  -r, -R, --recursive     copy directories, with symlinks and special files\n"
 		"  -p, --preserve          keep modes, ACLs, owners and times\n"
-		"  -a, --archive           -r and -p, and keep hard links\n"
+		"  -a, --archive           -r, -p, hard links and extended attributes\n"
+		"  -X, --xattrs            keep extended attributes, and fail if any is lost\n"
 		"  -n, --no-clobber        never replace a file\n"
 		"  -u, --update            keep files that are newer in DEST, or the same\n"
 		"      --mkpath            make the missing directories of DEST's path\n"
@@ -267,6 +269,8 @@ static void read_switch(int flag)
 	settings.recursive |= flag == 'r' || flag == 'R' || flag == 'a';
 	settings.preserve |= flag == 'p' || flag == 'a';
 	settings.hard_links |= flag == 'a';
+	if (flag == 'X' || (flag == 'a' && settings.xattrs == XATTRS_IGNORED))
+		settings.xattrs = flag == 'X' ? XATTRS_REQUIRED : XATTRS_KEPT;
 	settings.follow = flag == 'L' || (settings.follow && flag != FLAG_NO_DEREFERENCE);
 	settings.no_follow = flag == FLAG_NO_DEREFERENCE || (settings.no_follow && flag != 'L');
 	settings.one_file_system |= flag == 'x';

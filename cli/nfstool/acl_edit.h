@@ -26,6 +26,7 @@ struct acl_step {
 struct acl_edit {
 	struct acl_step *steps;
 	size_t count;
+	uint32_t model; /* of the entries that were given; 0 without any */
 	enum { MASK_UNLESS_GIVEN, MASK_ALWAYS, MASK_NEVER } recalculate;
 	bool files_skip_defaults; /* otherwise a default ACL for a file is a failure */
 };

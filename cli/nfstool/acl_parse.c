@@ -1,5 +1,6 @@
 #include "acl_parse.h"
 
+#include "../common/acl_text.h"
 #include "../common/ids.h"
 #include "../common/list.h"
 #include "../common/memory.h"
@@ -105,18 +106,79 @@ static nfsc_ace parse_subject(char **rest)
 	return entry;
 }
 
+/* False if a letter is not in the table. */
+static bool parse_letters(const char *text, size_t length, const struct ace4_letter *table,
+                          uint32_t *bits)
+{
+	for (size_t i = 0; i < length; i++) {
+		const struct ace4_letter *known = table;
+
+		while (known->letter && known->letter != text[i])
+			known++;
+		if (!known->letter)
+			return false;
+		*bits |= known->bit;
+	}
+	return true;
+}
+
+/* Whether it begins as "A:fd:name" does. Then `entry` has the type and the flags. */
+static bool parse_nfs4_start(const char *text, nfsc_ace *entry)
+{
+	const char *type = strchr(ace4_types, text[0]);
+	const char *end = type && text[1] == ':' ? strchr(text + 2, ':') : NULL;
+
+	if (!end || !end[1] || end[1] == ':' || (text[0] == 'U' && !strchr(end + 1, ':')))
+		return false;
+	entry->type = (uint32_t)(type - ace4_types);
+	return parse_letters(text + 2, (size_t)(end - text - 2), ace4_flags, &entry->flags);
+}
+
+/* The entry's name is for free(). */
+static void parse_nfs4_rest(char *rest, const char *whole, enum acl_action action, nfsc_ace *entry)
+{
+	next_field(&rest);
+	next_field(&rest);
+
+	char *name = unquote(next_field(&rest));
+
+	if (!parse_letters(rest, strlen(rest), ace4_rights, &entry->rights) ||
+	    (action == ACL_PUT && !*rest))
+		report_usage("'%s': an NFSv4 entry ends with rights among rwaDdxtTnNcCoy", whole);
+	for (entry->who = NFSC_ACE_OWNER; entry->who <= NFSC_ACE_OTHER; entry->who++)
+		if (ace4_special_name(entry->who) &&
+		    strcasecmp(name, ace4_special_name(entry->who)) == 0)
+			return;
+	entry->who = entry->flags & ACE4_GROUP ? NFSC_ACE_GROUP : NFSC_ACE_USER;
+	entry->id = NFSC_ID_UNKNOWN;
+	if (strchr(name, '@'))
+		entry->name = must(strdup(name));
+	else
+		entry->id =
+			entry->who == NFSC_ACE_GROUP ? ids_parse_group(name) : ids_parse_user(name);
+}
+
 static void parse_entry(struct acl_edit *edit, enum acl_action action, const char *text)
 {
 	/* Static, so that it is no leak if a bad entry ends the program. */
 	static char *volatile fields;
 	char *rest = fields = must(strdup(text));
-	nfsc_ace entry = parse_subject(&rest);
+	nfsc_ace entry = {0};
+	uint32_t model = parse_nfs4_start(text, &entry) ? NFSC_ACL_NFS4 : NFSC_ACL_POSIX;
 
-	rest = trim(rest);
-	if (action == ACL_PUT)
-		entry.rights = parse_rights(rest, text);
-	else if (*rest)
-		report_usage("'%s': an entry to remove is written without rights", text);
+	if (edit->model && edit->model != model)
+		report_usage("'%s': POSIX entries and NFSv4 entries cannot be mixed", text);
+	edit->model = model;
+	if (model == NFSC_ACL_NFS4) {
+		parse_nfs4_rest(rest, text, action, &entry);
+	} else {
+		entry = parse_subject(&rest);
+		rest = trim(rest);
+		if (action == ACL_PUT)
+			entry.rights = parse_rights(rest, text);
+		else if (*rest)
+			report_usage("'%s': an entry to remove is written without rights", text);
+	}
 	acl_edit_add(edit, action, entry);
 	free(fields);
 }

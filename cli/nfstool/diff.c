@@ -13,6 +13,7 @@
 #include "../tree/identity.h"
 #include "../tree/missing.h"
 #include "../tree/operand.h"
+#include "../tree/xattrs.h"
 #include "base/arena.h"
 #include "commands.h"
 #include "difference.h"
@@ -36,7 +37,8 @@ static const struct syntax syntax = {
 	.flags = flags,
 	.help = "Usage: nfstool diff [--content] A B\n"
 		"Lists what differs between two trees, local or remote, in names, types, sizes,\n"
-		"modes, ACLs, owners, modification times and links. Exits with 6 if any does.\n\n"
+		"modes, ACLs, owners, modification times, links and extended attributes.\n"
+		"Exits with 6 if any does.\n\n"
 		"      --content           compare the files' bytes too\n"
 		"  -L, --dereference       follow symlinks\n"
 		"  -r                      changes nothing: whole trees are always compared\n"
@@ -60,6 +62,7 @@ struct pair {
 	char *path;
 	struct tree_item found[2];
 	nfsc_acl *acls[2];
+	bool xattrs_differ;
 	int failed;
 };
 
@@ -128,6 +131,8 @@ static void report_pair(void *context, int64_t content_differs, nfsc_error *erro
 		difference_print_attrs(pair->path, &found[0].attrs, &found[1].attrs, precisions);
 		if (content_differs >= 0)
 			compare_acls(pair);
+		if (pair->xattrs_differ)
+			difference_print(pair->path, "xattrs", NULL, NULL);
 		compare_links(pair);
 	} else {
 		difference_print_only(pair->path, found[1].node != NULL);
@@ -146,6 +151,24 @@ static void report_pair(void *context, int64_t content_differs, nfsc_error *erro
 	free(pair);
 }
 
+/* They count only where both sides show them. */
+static int compare_xattrs(struct pair *pair, const struct place places[2], nfsc_error *error)
+{
+	struct xattrs xattrs[2] = {{0}, {0}};
+	int result = 0;
+
+	if (!xattrs_exist_in(places[0].tree) || !xattrs_exist_in(places[1].tree))
+		return 0;
+	for (int i = 0; i < 2 && result == 0; i++)
+		if ((result = xattrs_read(places[i], &xattrs[i], error)) < 0)
+			pair->failed = i;
+	pair->xattrs_differ =
+		xattrs[0].are_known && xattrs[1].are_known && !xattrs_equal(&xattrs[0], &xattrs[1]);
+	xattrs_free(&xattrs[0]);
+	xattrs_free(&xattrs[1]);
+	return result;
+}
+
 static int64_t compare_content(void *context, nfsc_error *error)
 {
 	struct pair *pair = context;
@@ -158,6 +181,8 @@ static int64_t compare_content(void *context, nfsc_error *error)
 	for (pair->failed = 0; pair->failed < 2 && type != NFSC_TYPE_SYMLINK; pair->failed++)
 		if (access_read_acl(places[pair->failed], &pair->acls[pair->failed], error) < 0)
 			return -error->code;
+	if (xattrs_apply_to(type) && compare_xattrs(pair, places, error) < 0)
+		return -error->code;
 	if (type != NFSC_TYPE_SYMLINK &&
 	    (type != NFSC_TYPE_FILE || !by_content || found[0].attrs.size != found[1].attrs.size))
 		return 0;

@@ -1,4 +1,4 @@
-/* nfstool getfacl: prints POSIX ACLs, in the long form of acl(5). */
+/* nfstool getfacl: prints ACLs, in the long form of acl(5) or that of nfs4_acl(5). */
 #include "../common/acl_text.h"
 #include "../common/ahead.h"
 #include "../common/attrs.h"
@@ -35,7 +35,7 @@ static const struct syntax syntax = {
 	.walks = true,
 	.lists = true,
 	.help = "Usage: nfstool getfacl [FLAG...] LOCATION...\n"
-		"Print POSIX access control lists, as getfacl does.\n\n"
+		"Print access control lists, as getfacl or nfs4_getfacl does.\n\n"
 		"  -R, --recursive         also all below a directory, but for symlinks\n"
 		"  -a, --access            only the access ACL\n"
 		"  -d, --default           only the default ACL\n"
@@ -126,6 +126,26 @@ static void print_entries(const nfsc_acl *part, const char *prefix)
 	}
 }
 
+/* An entry may count both for the directory and for what is made in it. */
+static void print_nfs4(const struct subject *subject)
+{
+	if (!options.omit_header)
+		print_header(subject);
+	for (uint32_t i = 0; i < subject->acl->count; i++) {
+		const nfsc_ace *entry = &subject->acl->entries[i];
+
+		if (!(options.access && !(entry->flags & ACE4_INHERIT_ONLY)) &&
+		    !(options.defaults && entry->flags & ACE4_INHERITANCE))
+			continue;
+		char *text = must(ace4_text(entry, options.numeric));
+
+		output_text(text);
+		putchar('\n');
+		free(text);
+	}
+	putchar('\n');
+}
+
 static void print_subject(const struct subject *subject)
 {
 	const nfsc_acl *acl = subject->acl;
@@ -162,7 +182,7 @@ static void report_subject(void *context, int64_t result, nfsc_error *error)
 	if (result < 0)
 		remote_report(subject->remote, subject->below, error);
 	else if (output_ok())
-		print_subject(subject);
+		(acl_is_nfs4(subject->acl) ? print_nfs4 : print_subject)(subject);
 	nfsc_node_unref(subject->node);
 	free(subject->acl);
 	free(subject->below);

@@ -1,5 +1,6 @@
 nfstool_LDADD = $(TREE_LIBS)
 nfstool_SOURCES = \
+	cli/nfstool/acl4_edit.c cli/nfstool/acl4_edit.h \
 	cli/nfstool/acl_edit.c cli/nfstool/acl_edit.h \
 	cli/nfstool/acl_parse.c cli/nfstool/acl_parse.h \
 	cli/nfstool/action.c cli/nfstool/action.h \
@@ -17,6 +18,7 @@ nfstool_SOURCES = \
 	cli/nfstool/difference.c cli/nfstool/difference.h \
 	cli/nfstool/du.c \
 	cli/nfstool/getfacl.c \
+	cli/nfstool/getfattr.c \
 	cli/nfstool/ln.c \
 	cli/nfstool/main.c \
 	cli/nfstool/mkdir.c \
@@ -30,6 +32,7 @@ nfstool_SOURCES = \
 	cli/nfstool/rmdir.c \
 	cli/nfstool/seen.c cli/nfstool/seen.h \
 	cli/nfstool/setfacl.c \
+	cli/nfstool/setfattr.c \
 	cli/nfstool/stat.c \
 	cli/nfstool/sum.c \
 	cli/nfstool/tally.c cli/nfstool/tally.h \

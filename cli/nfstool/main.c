@@ -17,10 +17,11 @@ static const struct {
 	{"chmod", command_chmod},     {"chown", command_chown},
 	{"df", command_df},           {"diagnose", command_diagnose},
 	{"diff", command_diff},       {"du", command_du},
-	{"getfacl", command_getfacl}, {"ln", command_ln},
-	{"mkdir", command_mkdir},     {"mv", command_mv},
-	{"report", command_report},   {"rm", command_rm},
-	{"rmdir", command_rmdir},     {"setfacl", command_setfacl},
+	{"getfacl", command_getfacl}, {"getfattr", command_getfattr},
+	{"ln", command_ln},           {"mkdir", command_mkdir},
+	{"mv", command_mv},           {"report", command_report},
+	{"rm", command_rm},           {"rmdir", command_rmdir},
+	{"setfacl", command_setfacl}, {"setfattr", command_setfattr},
 	{"stat", command_stat},       {"sum", command_sum},
 	{"touch", command_touch},
 };
@@ -41,7 +42,8 @@ static const struct syntax syntax = {
 		"  mv                      rename or move, on one server\n"
 		"  ln                      make hard links and symlinks\n"
 		"  chmod, chown, touch     change modes, owners and times\n"
-		"  getfacl, setfacl        show or change access control lists\n",
+		"  getfacl, setfacl        show or change access control lists\n"
+		"  getfattr, setfattr      show or change extended attributes\n",
 	.examples = "  nfstool diagnose nfs://filer/builds\n"
 		    "  nfstool du -h -d 1 nfs://filer/builds\n"
 		    "  nfstool ln -sfn 1.4.2 nfs://filer/builds/latest\n",

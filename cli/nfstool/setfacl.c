@@ -1,7 +1,9 @@
-/* nfstool setfacl: changes POSIX ACLs. */
+/* nfstool setfacl: changes ACLs. */
+#include "../common/acl_text.h"
 #include "../common/flags.h"
 #include "../common/memory.h"
 #include "../common/report.h"
+#include "acl4_edit.h"
 #include "acl_parse.h"
 #include "alter.h"
 #include "commands.h"
@@ -35,8 +37,9 @@ static const struct syntax syntax = {
 	.lists = true,
 	.globs = true,
 	.help = "Usage: nfstool setfacl [FLAG...] LOCATION...\n"
-		"Change POSIX access control lists, as setfacl does. ENTRIES are such as\n"
-		"u:alice:rw,g:1000:rX,d:o::-. A FILE (-: standard input) is as from getfacl.\n\n"
+		"Change access control lists, as setfacl does. ENTRIES are such as\n"
+		"u:alice:rw,g:1000:rX,d:o::- or, for NFSv4, A::alice:rwa,D:fdg:1000:w.\n"
+		"A FILE (-: standard input) is as from getfacl.\n\n"
 		"  -m, --modify ENTRIES    add or change these\n"
 		"  -M, --modify-file FILE  the same, from a file\n"
 		"  -x, --remove ENTRIES    remove these, which are written without rights\n"
@@ -69,13 +72,16 @@ static int change_acl(nfsc *client, nfsc_node *node, const nfsc_attrs *attrs, nf
 	if (attrs->type == NFSC_TYPE_SYMLINK)
 		return 0;
 	nfsc_acl *old = nfsc_get_acl(client, node, "", 0, error);
-	nfsc_acl edited;
+	nfsc_acl edited = {0};
 
 	if (!old)
 		return -error->code;
-	int result = acl_edit_apply(&edit, old, attrs->type == NFSC_TYPE_DIRECTORY, &edited, error);
+	bool is_nfs4 = acl_is_nfs4(old) || edit.model == NFSC_ACL_NFS4;
+	int result = is_nfs4 ? acl4_edit_change(&edit, old, client, node, attrs, error)
+	                     : acl_edit_apply(&edit, old, attrs->type == NFSC_TYPE_DIRECTORY,
+	                                      &edited, error);
 
-	if (result == 0 && !acl_same_entries(old, &edited))
+	if (result == 0 && !is_nfs4 && !acl_same_entries(old, &edited))
 		result = nfsc_set_acl(client, node, "", 0, &edited, error);
 	free(edited.entries);
 	free(old);
@@ -94,15 +100,20 @@ static void add_entries(const struct request *request, bool all_default)
 	bool replaces = flag == FLAG_SET || flag == FLAG_SET_FILE;
 	enum acl_action action = flag == 'x' || flag == 'X' ? ACL_REMOVE : ACL_PUT;
 
+	given.model = edit.model;
 	(names_file(flag) ? acl_parse_file : acl_parse_text)(&given, action, request->value);
+	edit.model = given.model;
+	if (all_default && edit.model == NFSC_ACL_NFS4)
+		report_usage("-d is for POSIX entries: give NFSv4 entries the flags fdi");
 	if (given.count == 0 && (replaces || !names_file(flag)))
 		report_usage("'%s' holds no ACL entry, such as u:1000:rw", request->value);
 	for (size_t i = 0; i < given.count; i++) {
 		if (all_default)
 			given.steps[i].entry.flags = NFSC_ACE_DEFAULT;
 		if (replaces)
-			acl_edit_add(&edit, ACL_CLEAR,
-			             (nfsc_ace){.flags = given.steps[i].entry.flags});
+			acl_edit_add(
+				&edit, ACL_CLEAR,
+				(nfsc_ace){.flags = given.steps[i].entry.flags & NFSC_ACE_DEFAULT});
 	}
 	for (size_t i = 0; i < given.count; i++)
 		acl_edit_add(&edit, action, given.steps[i].entry);
@@ -152,6 +163,8 @@ void command_setfacl(int argc, char **argv)
 	}
 	add_requests(count, all_default);
 	alter_operands(&alteration, argc, argv);
+	for (size_t i = 0; i < edit.count; i++)
+		free((void *)edit.steps[i].entry.name);
 	free(edit.steps);
 	free(requests);
 }

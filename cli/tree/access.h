@@ -1,5 +1,4 @@
-/* Who may use a file, by its mode and its POSIX ACL, and how to change that so that nobody gains.
- */
+/* Who may use a file, by its mode and its ACL, and how to change that so that nobody gains. */
 #ifndef CLI_TREE_ACCESS_H
 #define CLI_TREE_ACCESS_H
 
@@ -17,6 +16,12 @@ bool access_acls_equal(const nfsc_acl *a, const nfsc_acl *b);
 int access_init(struct access *access, uint32_t mode, const nfsc_acl *acl, nfsc_error *error);
 /* The ACL to set. One that only restates the mode is made in `room` and `entries`. */
 const nfsc_acl *access_as_acl(const struct access *access, nfsc_acl *room, nfsc_ace entries[3]);
+
+/*
+ * Makes the mode of an entry that has just been given this NFSv4 ACL as near to `access` as the ACL
+ * allows. `has` is the entry's mode; afterwards both modes are the one that results.
+ */
+int access_settle_mode(struct place place, struct access *access, uint32_t *has, nfsc_error *error);
 
 /* As chmod does. */
 void access_set_mode(struct access *access, uint32_t mode);

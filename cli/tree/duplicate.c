@@ -1,5 +1,6 @@
 #include "duplicate.h"
 
+#include "../common/acl_text.h"
 #include "access.h"
 #include "content.h"
 #include "reading.h"
@@ -119,7 +120,7 @@ static int give_acl(struct access *access, struct place to, nfsc_error *error)
 int duplicate_access(const struct tree_item *model, struct place to, uint32_t added,
                      nfsc_error *error)
 {
-	struct access access = {0};
+	struct access access = {.mode = model->attrs.mode};
 	nfsc_attrs has = {0};
 
 	if (give_owner(&model->attrs, to, &has, error) < 0 ||
@@ -132,11 +133,12 @@ int duplicate_access(const struct tree_item *model, struct place to, uint32_t ad
 		access_change_group(&access);
 
 	int result = give_acl(&access, to, error);
+	nfsc_change change = {.set = NFSC_SET_MODE, .mode = access.mode};
 
+	if (result == 0)
+		result = acl_is_nfs4(access.acl)
+		                 ? access_settle_mode(to, &access, &(uint32_t){UINT32_MAX}, error)
+		                 : to.tree->setattr(to, &change, error);
 	free(access.acl);
-	return result < 0
-	               ? result
-	               : to.tree->setattr(to,
-	                                  &(nfsc_change){.set = NFSC_SET_MODE, .mode = access.mode},
-	                                  error);
+	return result;
 }

@@ -55,6 +55,10 @@ int local_check_change(const nfsc_change *change, const struct stat *status, nfs
 nfsc_acl *local_get_acl(struct place place, nfsc_error *error);
 int local_set_acl(struct place place, const nfsc_acl *acl, nfsc_error *error);
 int local_set_acl_of_fd(int fd, const nfsc_acl *acl, nfsc_error *error);
+char *local_list_xattrs(struct place place, nfsc_error *error);
+void *local_get_xattr(struct place place, const char *name, size_t *size, nfsc_error *error);
+int local_set_xattr(struct place place, const char *name, const void *value, size_t size,
+                    nfsc_error *error);
 int local_copy_xattrs(struct place from, int fd, nfsc_error *error);
 
 /* ---- local_system.c ---- */

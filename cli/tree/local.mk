@@ -5,6 +5,7 @@ cli_tree_libtree_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSSL_CFLAGS) $(TOOLS_CFLAGS)
 cli_tree_libtree_la_LIBADD = $(OPENSSL_LIBS) $(TOOLS_LIBS)
 cli_tree_libtree_la_SOURCES = \
 	cli/tree/access.c cli/tree/access.h \
+	cli/tree/access4.c cli/tree/access4.h \
 	cli/tree/boundaries.c cli/tree/boundaries.h \
 	cli/tree/choice.c cli/tree/choice.h \
 	cli/tree/content.c cli/tree/content.h \
@@ -26,4 +27,5 @@ cli_tree_libtree_la_SOURCES = \
 	cli/tree/reading.c cli/tree/reading.h \
 	cli/tree/remote.c \
 	cli/tree/removal.c cli/tree/removal.h \
-	cli/tree/tree.h
+	cli/tree/tree.h \
+	cli/tree/xattrs.c cli/tree/xattrs.h

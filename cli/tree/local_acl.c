@@ -1,6 +1,9 @@
 /* ACLs and extended attributes of local files. */
 #include "local.h"
 
+#include "../common/acl_text.h"
+#include "../common/failure.h"
+
 #include <acl/libacl.h>
 #include <errno.h>
 #include <stdio.h>
@@ -160,8 +163,16 @@ static bool write_part(const char *path, int fd, const nfsc_acl *acl, uint32_t f
 	return done;
 }
 
+static int refuse_nfs4(nfsc_error *error)
+{
+	return FAIL(error, ENOTSUP, "cannot set the ACL: a local file cannot hold an NFSv4 ACL");
+}
+
 int local_set_acl(struct place place, const nfsc_acl *acl, nfsc_error *error)
 {
+	if (acl_is_nfs4(acl))
+		return refuse_nfs4(error);
+
 	struct held_file file;
 	bool done = hold(place, &file) && write_part(file.path, -1, acl, 0) &&
 	            (!file.is_directory || write_part(file.path, -1, acl, NFSC_ACE_DEFAULT));
@@ -173,6 +184,8 @@ int local_set_acl(struct place place, const nfsc_acl *acl, nfsc_error *error)
 
 int local_set_acl_of_fd(int fd, const nfsc_acl *acl, nfsc_error *error)
 {
+	if (acl_is_nfs4(acl))
+		return refuse_nfs4(error);
 	return local_result(write_part(NULL, fd, acl, 0), "cannot set the ACL", error);
 }
 
@@ -220,7 +233,81 @@ int local_copy_xattrs(struct place from, int fd, nfsc_error *error)
 	release(&file);
 	return result;
 }
+
+static void keep_user_class(char *names, size_t size)
+{
+	char *end = names;
+
+	for (size_t at = 0, length; at < size; at += length) {
+		length = strlen(names + at) + 1;
+		if (strncmp(names + at, "user.", strlen("user.")) == 0)
+			end = (char *)memmove(end, names + at, length) + length;
+	}
+	*end = '\0';
+}
+
+char *local_list_xattrs(struct place place, nfsc_error *error)
+{
+	struct held_file file;
+	char *names = hold(place, &file) ? malloc(XATTR_MAX + 1) : NULL;
+	ssize_t size = names ? listxattr(file.path, names, XATTR_MAX) : -1;
+
+	local_result(size >= 0, "cannot list the extended attributes", error);
+	release(&file);
+	if (size < 0) {
+		free(names);
+		return NULL;
+	}
+	keep_user_class(names, (size_t)size);
+	return names;
+}
+
+void *local_get_xattr(struct place place, const char *name, size_t *size, nfsc_error *error)
+{
+	struct held_file file;
+	char *room = hold(place, &file) ? malloc(XATTR_MAX) : NULL;
+	ssize_t length = room ? getxattr(file.path, name, room, XATTR_MAX) : -1;
+	char *value = length < 0 ? NULL : calloc(1, (size_t)length + 1);
+
+	local_result(value != NULL, "cannot get an extended attribute", error);
+	if (value)
+		memcpy(value, room, *size = (size_t)length);
+	free(room);
+	release(&file);
+	return value;
+}
+
+int local_set_xattr(struct place place, const char *name, const void *value, size_t size,
+                    nfsc_error *error)
+{
+	struct held_file file;
+	bool done = hold(place, &file) && (value ? setxattr(file.path, name, value, size, 0)
+	                                         : removexattr(file.path, name)) == 0;
+	int result = local_result(done, "cannot change an extended attribute", error);
+
+	release(&file);
+	return result;
+}
 #else
+char *local_list_xattrs(struct place place, nfsc_error *error)
+{
+	(void)place;
+	return NULL_AFTER(nfsc_error_set(error, ENOTSUP, "cannot list the extended attributes"));
+}
+
+void *local_get_xattr(struct place place, const char *name, size_t *size, nfsc_error *error)
+{
+	(void)place, (void)name, (void)size;
+	return NULL_AFTER(nfsc_error_set(error, ENOTSUP, "cannot get an extended attribute"));
+}
+
+int local_set_xattr(struct place place, const char *name, const void *value, size_t size,
+                    nfsc_error *error)
+{
+	(void)place, (void)name, (void)value, (void)size;
+	return nfsc_error_set(error, ENOTSUP, "cannot change an extended attribute");
+}
+
 int local_copy_xattrs(struct place from, int fd, nfsc_error *error)
 {
 	(void)from, (void)fd, (void)error;

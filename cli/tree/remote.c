@@ -2,6 +2,7 @@
 #include "../common/memory.h"
 #include "../common/times.h"
 #include "tree.h"
+#include "xattrs.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -123,6 +124,23 @@ static nfsc_acl *remote_get_acl(struct place place, nfsc_error *error)
 static int remote_set_acl(struct place place, const nfsc_acl *acl, nfsc_error *error)
 {
 	return nfsc_set_acl(ON(place), NFSC_NOFOLLOW, acl, error);
+}
+
+static char *remote_list_xattrs(struct place place, nfsc_error *error)
+{
+	return nfsc_list_xattrs(ON(place), NFSC_NOFOLLOW, error);
+}
+
+static void *remote_get_xattr(struct place place, const char *name, size_t *size, nfsc_error *error)
+{
+	return nfsc_get_xattr(ON(place), NFSC_NOFOLLOW, name, size, error);
+}
+
+static int remote_set_xattr(struct place place, const char *name, const void *value, size_t size,
+                            nfsc_error *error)
+{
+	return value ? nfsc_set_xattr(ON(place), NFSC_NOFOLLOW, name, value, size, error)
+	             : nfsc_remove_xattr(ON(place), NFSC_NOFOLLOW, name, error);
 }
 
 static char *remote_real_path(struct tree_node *node)
@@ -258,6 +276,18 @@ static int remote_fset_acl(struct tree_file *file, const nfsc_acl *acl, nfsc_err
 	return remote_set_acl(place_of(file->tree, file->node), acl, error);
 }
 
+static int remote_take_xattrs(struct tree_file *file, struct place old, nfsc_error *error)
+{
+	struct xattrs xattrs;
+	int result = xattrs_read(old, &xattrs, error);
+
+	if (result == 0)
+		result = xattrs_write(place_of(file->tree, file->node), &xattrs,
+		                      &(struct xattrs){0}, error);
+	xattrs_free(&xattrs);
+	return result == -ENOENT ? 0 : result;
+}
+
 static int remote_fsync(struct tree_file *file, nfsc_error *error)
 {
 	return nfsc_fsync(tree_remote_file(file), error);
@@ -291,6 +321,9 @@ static const struct tree operations = {
 	.setattr = remote_setattr,
 	.get_acl = remote_get_acl,
 	.set_acl = remote_set_acl,
+	.list_xattrs = remote_list_xattrs,
+	.get_xattr = remote_get_xattr,
+	.set_xattr = remote_set_xattr,
 	.mkdir = remote_mkdir,
 	.symlink = remote_symlink,
 	.mknod = remote_mknod,
@@ -313,6 +346,7 @@ static const struct tree operations = {
 	.close = remote_close,
 	.abandon = remote_abandon,
 	.write_from = remote_write_from,
+	.take_xattrs = remote_take_xattrs,
 };
 
 static nfsc *new_hasty_view(nfsc *client)

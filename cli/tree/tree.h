@@ -64,6 +64,11 @@ struct tree {
 	/* As the library's: the result is for free(), and ENOTSUP means that there are no ACLs. */
 	nfsc_acl *(*get_acl)(struct place place, nfsc_error *error);
 	int (*set_acl)(struct place place, const nfsc_acl *acl, nfsc_error *error);
+	/* Likewise, and only those of the user class. Setting one to NULL removes it. */
+	char *(*list_xattrs)(struct place place, nfsc_error *error);
+	void *(*get_xattr)(struct place place, const char *name, size_t *size, nfsc_error *error);
+	int (*set_xattr)(struct place place, const char *name, const void *value, size_t size,
+	                 nfsc_error *error);
 	int (*mkdir)(struct place place, uint32_t mode, nfsc_error *error);
 	int (*symlink)(struct place place, const char *target, nfsc_error *error);
 	int (*mknod)(struct place place, const nfsc_attrs *model, nfsc_error *error);

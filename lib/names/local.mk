@@ -6,4 +6,5 @@ lib_libcore_la_SOURCES += \
 	lib/names/operation.c lib/names/operation.h \
 	lib/names/query.c \
 	lib/names/resolve.c lib/names/resolve.h \
-	lib/names/stale.c lib/names/stale.h
+	lib/names/stale.c lib/names/stale.h \
+	lib/names/xattr.c

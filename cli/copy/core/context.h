@@ -28,6 +28,8 @@ struct copier {
 	atomic_int exit_deferrals;
 	atomic_int failure_kind; /* 0, or that of a failure: NFSC_KIND_CHANGED only if all were */
 	atomic_bool has_noted_partials, has_noted_linking;
+	atomic_bool has_unread_xattrs;
+	atomic_size_t lost_xattrs; /* the entries that did */
 	bool misused;
 	bool source_has_entries; /* chosen or not, beside snapshots and partial files */
 

@@ -22,6 +22,7 @@ struct copy_settings {
 	nfsc_change owner; /* --chown */
 	const char *chmod; /* for mode_list_apply, or NULL */
 	bool hard_links;
+	enum { XATTRS_IGNORED, XATTRS_KEPT, XATTRS_REQUIRED } xattrs;
 	bool has_mode;
 	uint32_t mode;
 	enum sparse sparse;

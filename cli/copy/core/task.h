@@ -40,6 +40,7 @@ struct task {
 	bool has_failure;   /* something about it was reported */
 	nfsc_acl *from_acl; /* NULL if there is none, or if it does not matter */
 	nfsc_acl *old_acl;
+	bool xattrs_differ;
 	struct stage *stage; /* while it has a partial name, beside an old entry of another type */
 	struct link_group *group;       /* of hard links, if it leads one */
 	char partial[PARTIAL_NAME_MAX]; /* of a whole copy that waits to be flushed; else empty */

@@ -1,5 +1,7 @@
 /* Gives a copy its attributes, in an order in which it is never more open than it will end up. */
+#include "../../common/acl_text.h"
 #include "../../common/failure.h"
+#include "extended.h"
 #include "metadata.h"
 #include "wanted.h"
 
@@ -16,6 +18,7 @@ struct subject {
 	struct place place;
 	struct tree_file *file;
 	bool is_new;
+	bool has_new_acl;
 	nfsc_attrs has;
 	nfsc_error *error;
 };
@@ -59,6 +62,11 @@ static int get(struct subject *subject)
 
 	copier->dest.tree->unref(node);
 	return result;
+}
+
+static struct place place_of_subject(const struct subject *subject)
+{
+	return subject->file ? place_of(subject->file->tree, subject->file->node) : subject->place;
 }
 
 static bool is_refusal(int result)
@@ -210,10 +218,10 @@ static int check_group(const struct subject *subject, const struct access *wante
 }
 
 /* The ACL is read back, since a server may agree and store only the mode. */
-static int set_acl(struct subject *subject, const struct access *access)
+static int set_acl(struct subject *subject, struct access *access)
 {
 	struct tree *tree = subject->task->copier->dest.tree;
-	struct place place = subject->file ? place_of(tree, subject->file->node) : subject->place;
+	struct place place = place_of_subject(subject);
 	nfsc_ace entries[3];
 	nfsc_acl room;
 	nfsc_acl *stored = NULL;
@@ -221,13 +229,35 @@ static int set_acl(struct subject *subject, const struct access *access)
 	int result = subject->file ? tree->fset_acl(subject->file, acl, subject->error)
 	                           : tree->set_acl(place, acl, subject->error);
 
+	subject->has_new_acl |= result == 0;
 	if (result == 0 && (result = get(subject)) == 0 &&
 	    (result = access_read_acl(place, &stored, subject->error)) == 0 &&
 	    !access_acls_equal(stored, access->acl))
 		result = FAIL_AS(subject->error, NFSC_KIND_FAILED, ENOTSUP,
 		                 "cannot set the ACL: DEST agrees, and stores another");
 	free(stored);
+	if (result == 0 && acl_is_nfs4(access->acl))
+		result = access_settle_mode(place, access, &subject->has.mode, subject->error);
 	return result;
+}
+
+/* An NFSv4 ACL is read again, since a change of the mode or the owner may have rewritten it. */
+static bool has_acl_already(const struct subject *subject, const struct access *wanted)
+{
+	nfsc_acl *now = NULL;
+	nfsc_error ignored;
+
+	if (subject->is_new)
+		return false;
+	if (!acl_is_nfs4(wanted->acl))
+		return access_acls_equal(wanted->acl, subject->task->old_acl);
+
+	bool has = subject->has.mode == wanted->mode &&
+	           access_read_acl(place_of_subject(subject), &now, &ignored) == 0 &&
+	           access_acls_equal(wanted->acl, now);
+
+	free(now);
+	return has;
 }
 
 /* Where the ACL cannot be set, this narrows `wanted` until nobody gains by that. */
@@ -238,8 +268,9 @@ static int give_acl(struct subject *subject, struct access *wanted)
 	bool takes_over = wanted_takes_over(task, subject->is_new);
 
 	if ((!wanted->acl && !has_acl) ||
-	    (!subject->is_new && access_acls_equal(wanted->acl, task->old_acl)) ||
-	    task->from.attrs.type == NFSC_TYPE_SYMLINK || !(wanted_preserves(task) || takes_over))
+
+	    task->from.attrs.type == NFSC_TYPE_SYMLINK || !(wanted_preserves(task) || takes_over) ||
+	    has_acl_already(subject, wanted))
 		return 0;
 
 	int result = set_acl(subject, wanted);
@@ -254,9 +285,13 @@ static int give_acl(struct subject *subject, struct access *wanted)
 		             "its mode is narrowed so that nobody gains; --no-acls accepts that");
 	if (!takes_over)
 		outcome_fail_task(task, AT_DEST, subject->error);
+
+	/* An NFSv4 server may have stored its own version of the ACL. */
+	bool may_be_stored = acl_is_nfs4(wanted->acl) && subject->has_new_acl;
+
 	access_drop_acl(wanted);
 	/* An empty mask shuts out all whom a remaining ACL names. */
-	if (has_acl && set_acl(subject, wanted) < 0)
+	if ((has_acl || may_be_stored) && set_acl(subject, wanted) < 0)
 		wanted->mode &= ~070U;
 	return 0;
 }
@@ -303,15 +338,16 @@ static int set_apart(struct subject *subject, nfsc_change change)
 	return is_refusal(result) ? 0 : result;
 }
 
-static int set_mode_and_times(struct subject *subject, uint32_t mode)
+static int set_mode_and_times(struct subject *subject, const struct access *wanted)
 {
+	uint32_t mode = wanted->mode;
 	const struct task *task = subject->task;
 	nfsc_change change = {
 		.mode = mode, .atime = task->from.attrs.atime, .mtime = task->from.attrs.mtime};
 
 	/* Writing may have cleared the set-id bits that an old file had. */
-	if (mode != subject->has.mode ||
-	    (subject->file && mode & SET_ID && mode_was_asked(subject)))
+	if (mode != subject->has.mode || (subject->file && mode & SET_ID &&
+	                                  mode_was_asked(subject) && !acl_is_nfs4(wanted->acl)))
 		change.set |= NFSC_SET_MODE;
 	if (wanted_keeps_times(task) &&
 	    (task->from.attrs.type != NFSC_TYPE_SYMLINK ||
@@ -343,6 +379,10 @@ static int apply(struct subject *subject)
 	struct access wanted = {0};
 	int result = take_xattrs(subject);
 
+	if (result == 0 && (subject->is_new || task->xattrs_differ))
+		result = extended_give(task, place_of_subject(subject),
+		                       subject->is_new && task->old.attrs.type != NFSC_TYPE_FILE,
+		                       subject->error);
 	if (result == 0)
 		result = give_owner(subject);
 	if (result == 0)
@@ -351,7 +391,7 @@ static int apply(struct subject *subject)
 	if (result == 0 && takes_over)
 		result = check_group(subject, &wanted);
 	if (result == 0 && (result = give_acl(subject, &wanted)) == 0)
-		result = set_mode_and_times(subject, wanted.mode);
+		result = set_mode_and_times(subject, &wanted);
 	free(wanted.acl);
 	return result;
 }

@@ -2,6 +2,7 @@
 #include "metadata.h"
 
 #include "../../common/times.h"
+#include "extended.h"
 #include "wanted.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ static bool needs_time_step(const struct task *task)
 bool metadata_is_known(const struct task *task)
 {
 	return task->copier->settings.no_clobber ||
-	       (!wanted_preserves(task) && !needs_time_step(task));
+	       (!wanted_preserves(task) && !extended_are_kept(task) && !needs_time_step(task));
 }
 
 /* A plain copy keeps no ACL, but its group and its others must not get what the ACL denied them. */
@@ -61,14 +62,16 @@ static bool needs_source_acl(const struct task *task)
 	         (from->type != NFSC_TYPE_FILE && from->type != NFSC_TYPE_DIRECTORY)));
 }
 
+static struct place old_place(const struct task *task)
+{
+	return task->old.node ? place_of(task->copier->dest.tree, task->old.node)
+	                      : task_place(task);
+}
+
 static int read_old_acl(struct task *task, nfsc_error *error)
 {
-	struct copier *copier = task->copier;
-	struct place place =
-		task->old.node ? place_of(copier->dest.tree, task->old.node) : task_place(task);
-
 	free(task->old_acl);
-	return access_read_acl(place, &task->old_acl, error);
+	return access_read_acl(old_place(task), &task->old_acl, error);
 }
 
 int metadata_reread_acl(struct task *task, nfsc_error *error)
@@ -88,6 +91,8 @@ int metadata_prepare(struct task *task)
 	    task->old.attrs.type != NFSC_TYPE_SYMLINK && read_old_acl(task, &error) < 0 &&
 	    error.kind != NFSC_KIND_NOT_FOUND)
 		return outcome_fail_task(task, AT_DEST, &error);
+	if (task->old.attrs.type && is_comparable(task) && extended_are_kept(task))
+		extended_compare(task, old_place(task));
 	if (needs_time_step(task))
 		destination_time_step(task->copier, task->dir ? task->dir->node : task->old.node);
 	return 0;
@@ -132,7 +137,7 @@ bool metadata_differs(const struct task *task, bool with_time)
 	if (with_time && wanted_keeps_times(task) && from->type != NFSC_TYPE_SYMLINK &&
 	    !metadata_times_match(task))
 		return true;
-	if (owner_is_due(task))
+	if (owner_is_due(task) || task->xattrs_differ)
 		return true;
 	if (!wanted_preserves(task))
 		return false;
@@ -152,6 +157,9 @@ bool metadata_fit_for_link(struct task *task)
 		return false;
 	if (needs_time_step(task))
 		destination_time_step(task->copier, task->dir->node);
-	return metadata_times_match(task) && metadata_reread_acl(task, &ignored) == 0 &&
-	       read_old_acl(task, &ignored) == 0 && !metadata_differs(task, true);
+	if (!metadata_times_match(task))
+		return false;
+	extended_compare(task, old_place(task));
+	return metadata_reread_acl(task, &ignored) == 0 && read_old_acl(task, &ignored) == 0 &&
+	       !metadata_differs(task, true);
 }
