@@ -282,8 +282,8 @@ enum {
 
 	/*
 	 * For nfsc_open: do not ask for permission first, but leave it to each read and write.
-	 * For nfsc_unlink and nfsc_rmdir of `at` itself: remove its name, whichever file has it
-	 * now.
+	 * For nfsc_unlink, nfsc_rmdir and nfsc_rename of `at` itself: act on its name, whichever
+	 * file has it now.
 	 */
 	NFSC_UNCHECKED = 1 << 14
 };

@@ -170,7 +170,7 @@ static int remote_link(struct place from, struct place to, nfsc_error *error)
 
 static int remote_rename(struct place from, struct place to, nfsc_error *error)
 {
-	return nfsc_rename(ON(from), AT(to), 0, error);
+	return nfsc_rename(ON(from), AT(to), NFSC_UNCHECKED, error);
 }
 
 static int remote_unlink(struct place place, nfsc_error *error)

@@ -17,9 +17,12 @@ static void forget(nfsc *client, const struct place *place)
 	cache_forget(&client->server->cache, &place->directory->handle, component_of(place->name));
 }
 
-static int check_name(nfsc *client, const struct place *place, nfsc_error *error)
+static int check_name(const struct operation *operation, const struct place *place,
+                      nfsc_error *error)
 {
-	return place->is_held && place->directory ? node_check_name(client, place->node, error) : 0;
+	if (!place->is_held || !place->directory || (operation->origin.how & NFSC_UNCHECKED))
+		return 0;
+	return node_check_name(operation->client, place->node, error);
 }
 
 static int look_up_last(nfsc *client, struct place *place, nfsc_error *error)
@@ -54,8 +57,7 @@ static int send_removal(struct operation *operation, nfsc_error *error)
 		return fail_errno(error, wants_directory ? ENOTDIR : EISDIR);
 	if (!place->directory)
 		return fail_unnamed(place, error);
-	if (!(operation->origin.how & NFSC_UNCHECKED) &&
-	    (result = check_name(operation->client, place, error)) < 0)
+	if ((result = check_name(operation, place, error)) < 0)
 		return result;
 	result = route.ops->remove(&route, place_name(place), &file, &operation->replayed, error);
 	forget(operation->client, place);
@@ -113,8 +115,8 @@ static int send_rename(struct operation *operation, struct place *to, nfsc_error
 		return fail_unnamed(from->directory ? to : from, error);
 	if (to->must_be_directory && !node_is_directory(from->node))
 		return fail_errno(error, ENOTDIR);
-	if ((result = check_name(operation->client, from, error)) < 0 ||
-	    (result = check_name(operation->client, to, error)) < 0)
+	if ((result = check_name(operation, from, error)) < 0 ||
+	    (result = check_name(operation, to, error)) < 0)
 		return result;
 	result = route.ops->rename(&route, place_name(from), place_name(to), &operation->replayed,
 	                           error);
@@ -197,11 +199,11 @@ static int on_two_names(nfsc *client, struct origin from, const struct move *mov
 	                              .act = act_move,
 	                              .input = move,
 	                              .output = &source};
+	uint32_t allowed = PATH_FLAGS | (move->send == send_rename ? NFSC_UNCHECKED : 0);
 	nfsc_error failure;
 	int result;
 
-	if ((result = operation_check(client, from.at, from.path, from.how, PATH_FLAGS, error)) <
-	            0 ||
+	if ((result = operation_check(client, from.at, from.path, from.how, allowed, error)) < 0 ||
 	    (result = operation_check(client, move->to.at, move->to.path, 0, 0, error)) < 0)
 		return result;
 	operation.origin.how |= RESOLVE_NAME;
