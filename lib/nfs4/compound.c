@@ -252,9 +252,25 @@ static bool decode_step(struct nfs4_reply *reply, const struct step *step)
 		return false;
 	if (reply->status != NFS4_OK)
 		return true;
+	if (op != step->op ||
+	    (codec && !codec(&reply->rest, step->result ? step->result : &unwanted)))
+		return false;
 	reply->done++;
-	return op == step->op &&
-	       (!codec || codec(&reply->rest, step->result ? step->result : &unwanted));
+	return true;
+}
+
+/* Linux 6.1 garbles a result that starts in a page's last word, such as the GETATTR after a READ.
+ */
+static bool skip_optional_attrs(struct nfs4_reply *reply, const struct plan *plan)
+{
+	const struct step *step = &plan->steps[reply->done];
+
+	if (step->op != OP_GETATTR || plan->required == 0 || reply->done < plan->required)
+		return false;
+	if (step->result)
+		*(struct nfs4_attrs *)step->result = (struct nfs4_attrs){0};
+	reply->status = NFS4ERR_SERVERFAULT;
+	return true;
 }
 
 int reply_decode(struct slice bytes, const struct plan *plan, struct nfs4_reply *reply,
@@ -266,7 +282,8 @@ int reply_decode(struct slice bytes, const struct plan *plan, struct nfs4_reply 
 	reply->status = NFS4_OK;
 	reply->done = 0;
 	while (is_valid && reply->status == NFS4_OK && reply->done < head.count)
-		is_valid = decode_step(reply, &plan->steps[reply->done]);
+		is_valid = decode_step(reply, &plan->steps[reply->done]) ||
+		           skip_optional_attrs(reply, plan);
 	if (is_valid && reply->status == NFS4_OK && reply->done < plan->count) {
 		reply->status = head.status;
 		is_valid = head.status != NFS4_OK;

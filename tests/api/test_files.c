@@ -11,7 +11,9 @@ START_TEST(open_names_what_is_wrong)
 	make_tree(client, "file directory/ link>file broken>absent");
 	OK(nfsc_mknod(client, NULL, "fifo", 0, &(nfsc_attrs){NFSC_TYPE_FIFO, .mode = 0644}, &why));
 	FAILS(nfsc_open(client, NULL, "absent", NFSC_READ, 0, &why), ENOENT);
-	ck_assert(why.kind == NFSC_KIND_NOT_FOUND && why.protocol == NFSC_PROTOCOL_NFS3);
+	ck_assert_int_eq(why.kind, NFSC_KIND_NOT_FOUND);
+	ck_assert_int_eq(why.protocol, nfsc_get_version(client, NULL) == 3 ? NFSC_PROTOCOL_NFS3
+	                                                                   : NFSC_PROTOCOL_NFS4);
 	ck_assert_str_eq(why.message, "cannot open: No such file or directory");
 	FAILS(nfsc_open(client, NULL, "broken", NFSC_READ, 0, &why), ENOENT);
 	FAILS(nfsc_open(client, NULL, "directory", NFSC_READ, 0, &why), EISDIR);

@@ -145,8 +145,11 @@ START_TEST(each_time_is_left_given_or_the_servers)
 	attrs = attrs_of(client, "file");
 	ck_assert(llabs(attrs.atime.seconds - time(NULL)) < 600 && attrs.mtime.seconds == 20);
 	OK(change("file", (nfsc_change){NFSC_SET_ATIME | NFSC_SET_MTIME_NOW, .atime = {30, 0}}));
-	FAILS(change("file", (nfsc_change){NFSC_SET_ATIME, .atime = {-1, 0}}), EOVERFLOW);
-	FAILS(change("file", (nfsc_change){NFSC_SET_ATIME, .atime = {1LL << 32, 0}}), EOVERFLOW);
+	if (nfsc_get_version(client, NULL) == 3) {
+		FAILS(change("file", (nfsc_change){NFSC_SET_ATIME, .atime = {-1, 0}}), EOVERFLOW);
+		FAILS(change("file", (nfsc_change){NFSC_SET_ATIME, .atime = {1LL << 32, 0}}),
+		      EOVERFLOW);
+	}
 	attrs = attrs_of(client, "file");
 	ck_assert(llabs(attrs.mtime.seconds - time(NULL)) < 600 && attrs.atime.seconds == 30);
 }

@@ -1,8 +1,6 @@
 INTEROP_FILES = $(srcdir)/tests/interop/test_*.py
 # Those of INTEROP_TESTS that are about POSIX ACLs and the raw procedures.
 INTEROP_NFS3_TESTS = tests/api/test_acls tests/api/test_procedures
-# One case of each expects what only NFSv3 gives.
-INTEROP_NFS3_TESTS += tests/api/test_files tests/api/test_paths
 
 include tests/nfs4_faults/local.mk
 

@@ -176,6 +176,15 @@ class Copies(ToolsCase):
         self.tool("nfscp", self.at("file"), "back")
         self.assertTrue(self.get("file") == (self.local / "back").read_bytes() == (self.local / "file").read_bytes())
 
+    def test_files_that_end_near_a_page_boundary(self):
+        """Linux 6.1 garbles a result that starts in a page's last word, as the one after such a READ does."""
+        for size in range(4080, 4100):
+            for pages in range(4):
+                self.put_local(f"tree/{size}+{pages}", size + 4096 * pages)
+        self.tool("nfscp", "-rT", "tree", self.at())
+        self.tool("nfscp", "-rT", self.at(), "back")
+        self.assertEqual(differing(snapshot(self.local / "back"), snapshot(self.local / "tree")), [])
+
     def test_many_processes_at_once(self):
         data = self.put_local("file", 100_000)
         runs = [self.start("nfscp", "file", self.at(str(number))) for number in range(12)]
