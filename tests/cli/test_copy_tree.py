@@ -135,7 +135,7 @@ class Trees(CopyCase):
         for source, dest, wanted in (("src", self.url("up"), {"CREATE", "WRITE", "RENAME"}),
                                      (self.url("up"), "down", {"READ", "GETATTR"})):
             self.server.forget_calls()
-            self.copy("-r", source, dest)
+            self.copy("-r", "-j8", source, dest)
             counts = Counter(call.proc for call in self.server.calls("nfs"))
             per_file = {proc: round(count / 100) for proc, count in counts.items() if count > 20}
             self.assertEqual(per_file, dict.fromkeys(wanted, 1))

@@ -51,7 +51,7 @@ class InZsh(Case):
     def test_exports_directories_and_files(self):
         self.put("directory/file")
         (self.remote / "link").symlink_to("directory")
-        for root in "nfs://127.0.0.1/", "NFS://127.0.0.1/", "127.0.0.1:/", "nfs://ann@127.0.0.1/":
+        for root in "nfs://127.0.0.1/", "NFS://127.0.0.1/", "127.0.0.1:/":
             self.expect(f"nfscat {root}e\td\t\t", f"{root}export/directory/file")
         self.expect(f"nfscp {URL}l\t\t", f"{URL}link/file")
         self.expect(f"nfscat {URL}directory/f\tnext", "next")

@@ -15,7 +15,7 @@ SYMBOLIC_MODES = {"-r", "-w", "-x", "-X", "-s", "-t"}  # only look like flags
 
 KEYS = set(re.findall(r'^\t\{"([-\w]+)", \w+,', (SOURCE / "lib/config/option_table.c").read_text(), re.M))
 # Accepted for the sake of old URLs, and not advertised.
-LIBNFS_KEYS = {"version", "timeo", "retrans", "autoreconnect", "tcp-syncnt", "readdir-buffer", "dircache",
+LIBNFS_KEYS = {"timeo", "retrans", "autoreconnect", "tcp-syncnt", "readdir-buffer", "dircache",
                "readahead", "pagecache", "auto-traverse-mounts", "debug"}
 OWN_KEYS = KEYS - LIBNFS_KEYS
 

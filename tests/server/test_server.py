@@ -19,7 +19,7 @@ class Serving(RawCase):
         self.nfs("RENAME", self.root, b"file", self.lookup(b"directory"), b"moved")
         self.nfs("RMDIR", self.root, b"directory", status="NOTEMPTY")
         self.nfs("REMOVE", self.root, b"link")
-        self.assertEqual(sorted(p.name for p in self.remote.rglob("*")), ["again", "fifo", "directory", "moved"])
+        self.assertEqual(sorted(p.name for p in self.remote.rglob("*")), ["again", "directory", "fifo", "moved"])
         self.assertEqual((self.remote / "directory").stat().st_mode, 0o40750)
         self.assertTrue((self.remote / "fifo").is_fifo())
         self.assertTrue(self.nfs("READLINK", self.lookup(b"again")).data.endswith(xdr(b"file")))
