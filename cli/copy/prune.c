@@ -120,7 +120,7 @@ static bool examine(struct directory *dir, const char *path, struct listed *list
 
 	if (!listed->attrs.type &&
 	    !(listed->node = place.tree->lookup(place, NFSC_NOFOLLOW, &listed->attrs, &error)) &&
-	    error.code != ENOENT)
+	    error.kind != NFSC_KIND_NOT_FOUND)
 		outcome_fail(dir->task.copier, dir->task.source, path, AT_DEST, &error);
 	return listed->attrs.type != 0;
 }
@@ -136,7 +136,7 @@ static void clear_away(struct directory *dir, const char *path)
 		return;
 	if (copier->settings.dry_run || place.tree->unlink(place, &error) == 0)
 		outcome_done(dir->task.source, path, ACTION_DELETE, 0);
-	else if (error.code != ENOENT)
+	else if (error.kind != NFSC_KIND_NOT_FOUND)
 		partial_note_left(copier, place.name, &error);
 }
 
@@ -247,7 +247,7 @@ static void removed(struct removal *removal, int result, const nfsc_error *error
 
 	if (result == 0 && !removal->stays) {
 		outcome_done(dir->task.source, removal->path, ACTION_DELETE, 0);
-	} else if (result < 0 && result != -ENOENT) {
+	} else if (result < 0 && error->kind != NFSC_KIND_NOT_FOUND) {
 		removal_keep(removal);
 		outcome_fail(copier, dir->task.source, removal->path, AT_DEST, error);
 	}

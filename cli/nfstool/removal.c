@@ -71,7 +71,7 @@ static void name_removed(struct removal *removal, int result, const nfsc_error *
 	nfsc_error error = result < 0 ? *failure : (nfsc_error){0};
 
 	result = conclude(removal, removal->context, result, &error);
-	if (result < 0 && !(result == -ENOENT && removing->force))
+	if (result < 0 && !(error.kind == NFSC_KIND_NOT_FOUND && removing->force))
 		remote_report(removal->context, "", &error);
 }
 
@@ -129,7 +129,8 @@ static void entry_removed(struct removal *removal, int result, const nfsc_error 
 		removal_keep(removal);
 		if (!rules_given())
 			pass->refilled = true;
-	} else if (result < 0 && (result != -ENOENT || !(removal->parent || pass->force))) {
+	} else if (result < 0 &&
+	           (error.kind != NFSC_KIND_NOT_FOUND || !(removal->parent || pass->force))) {
 		fail(removal, removal->path, &error);
 	}
 	free(removal->context);
@@ -140,7 +141,8 @@ static void take_error(struct removal *directory, const char *path, const nfsc_e
 	if (!directory->context && error->kind == NFSC_KIND_DENIED &&
 	    strcmp(path, directory->path) == 0)
 		directory->context = memcpy(must(malloc(sizeof *error)), error, sizeof *error);
-	else if (error->code != ENOENT) /* if the name is in truth still there, rmdir will tell */
+	/* If a name that is not found is in truth still there, rmdir will tell. */
+	else if (error->kind != NFSC_KIND_NOT_FOUND)
 		fail(directory, path, error);
 }
 

@@ -27,10 +27,15 @@ int node_find(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, nfs
 	return operation_try(&operation, error);
 }
 
-static int fail_gone(const nfsc_node *node, nfsc_error *error)
+static const char *type_of(const nfsc_node *node)
 {
-	return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE, "the %s was removed or replaced meanwhile",
-	               node_is_directory(node) ? "directory" : "file");
+	return node_is_directory(node) ? "directory" : "file";
+}
+
+static int fail_replaced(const nfsc_node *node, nfsc_error *error)
+{
+	return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE, "the %s was replaced meanwhile",
+	               type_of(node));
 }
 
 /* Some servers' handles stand for a path, so one that works may still be another file's. */
@@ -38,7 +43,8 @@ static int probe(nfsc *client, const nfsc_node *node, nfsc_attrs *attrs, nfsc_er
 {
 	int result = node_getattr(client, node->mount, &node->handle, attrs, error);
 
-	return result == 0 && fileids_differ(attrs, &node->attrs) ? fail_gone(node, error) : result;
+	return result == 0 && fileids_differ(attrs, &node->attrs) ? fail_replaced(node, error)
+	                                                          : result;
 }
 
 /* Whichever file has the node's name now. */
@@ -106,9 +112,12 @@ static int renew_one(nfsc *client, nfsc_node *node, nfsc_attrs *attrs, nfsc_erro
 	nfsc_node *found = NULL, *none = NULL;
 	int result = find_in_place(client, node, &found, error);
 
+	if (result == -ENOENT || result == -ENOTDIR)
+		return FAIL_AS(error, NFSC_KIND_NOT_FOUND, ESTALE, "the %s was removed meanwhile",
+		               type_of(node));
 	if (result < 0)
-		return result == -ENOENT || result == -ENOTDIR ? fail_gone(node, error) : result;
-	result = is_same_file(node, found, attrs) ? 0 : fail_gone(node, error);
+		return result;
+	result = is_same_file(node, found, attrs) ? 0 : fail_replaced(node, error);
 	*attrs = found->attrs;
 	if (result < 0 || handle_equals(&node->handle, &found->handle) ||
 	    !atomic_compare_exchange_strong(&node->successor, &none, found))

@@ -76,7 +76,7 @@ static int fill(const struct page *page, struct listed *entry, nfsc_error *error
 	    (result = read_target(page, entry, error)) == -ESTALE &&
 	    (result = look_up(page, entry, NFSC_NOFOLLOW, error)) == 0 && is_symlink(entry))
 		result = read_target(page, entry, error);
-	entry->has_vanished = result == -ENOENT;
+	entry->has_vanished = result < 0 && error->kind == NFSC_KIND_NOT_FOUND;
 	return result < 0 ? FAIL_WHILE(error, "cannot examine") : 0;
 }
 

@@ -108,7 +108,7 @@ class Trees(CopyCase):
 
     def test_vanished_and_unopenable_entries(self):
         write(self.remote, {"d/a": b"a", "d/b": b"b"})
-        unopenable = "READ name=a status=STALE", "LOOKUP name=a status=NOENT"
+        unopenable = "READ name=a status=STALE", "GETATTR name=a status=STALE", "LOOKUP name=a status=NOENT"
         self.copy("-r", self.url("d"), "one", fault=unopenable, status=3)
         self.copy("-r", self.url("d"), "two", fault="READ name=a nth=1 run=rm d/a", status=7)
         self.assertEqual(snapshot(self.local), {"one": False, "one/b": b"b", "two": False, "two/b": b"b"})

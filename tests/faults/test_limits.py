@@ -56,7 +56,7 @@ class Limits(FaultCase):
         self.nest("n" * 255, 66)
         done = self.tool("nfsls", "-R", self.url(), status=1)
         self.assertIn(b"limit of 16384", done.stderr)
-        self.assertEqual(len(done.stdout.split()), 63)
+        self.assertEqual(len(done.stdout.split()), 64)
 
     def test_the_depth_of_a_walk(self):
         self.nest("n", 2050)
