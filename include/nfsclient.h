@@ -502,6 +502,8 @@ typedef struct nfsc_iovec {
 } nfsc_iovec;
 
 enum { NFSC_SEEK_SET = 0, NFSC_SEEK_CURRENT = 1, NFSC_SEEK_END = 2 };
+/* As lseek's SEEK_DATA and SEEK_HOLE. They need NFSv4.2: see nfsc_lock(3). */
+enum { NFSC_SEEK_DATA = 3, NFSC_SEEK_HOLE = 4 };
 
 /* `mode` is for a file that is created, and is sent as given: no umask applies. */
 nfsc_file *nfsc_open(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, uint32_t mode,
@@ -562,6 +564,24 @@ const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file);
  * opened, by its size, mtime and ctime. It asks the server, unless a READ has shown a change.
  */
 int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error);
+
+/* ---- Locks, and copies on the server. Under NFSv3 these fail with ENOTSUP. ---- */
+
+enum { NFSC_UNLOCKED = 0, NFSC_LOCK_SHARED = 1, NFSC_LOCK_EXCLUSIVE = 2, NFSC_LOCK_WAIT = 4 };
+
+/*
+ * Takes, changes or releases this open file's lock on `size` bytes (0: all) from `offset`. If
+ * another's is in the way it fails with EAGAIN, unless NFSC_LOCK_WAIT is added to `kind`.
+ */
+int nfsc_lock(nfsc_file *file, uint32_t kind, uint64_t size, uint64_t offset, nfsc_error *error);
+/* Returns NFSC_UNLOCKED, or the kind of a lock that is in the way, and then gives its range. */
+int nfsc_test_lock(nfsc_file *file, uint32_t kind, uint64_t *size, uint64_t *offset,
+                   nfsc_error *error);
+/* Fails if a lock is lost, or with ETIMEDOUT while it may be. It never blocks. */
+int nfsc_check_locks(nfsc_file *file, nfsc_error *error);
+/* Has the server copy up to `size` bytes, and returns how many: 0 only at the end of `from`. */
+int64_t nfsc_copy_range(nfsc_file *from, uint64_t from_offset, nfsc_file *to, uint64_t to_offset,
+                        uint64_t size, nfsc_error *error);
 
 /* ---- Listing, walking and globs ---- */
 

@@ -86,7 +86,19 @@ int file_check(const nfsc_file *file, uint32_t needed, uint64_t offset, nfsc_err
 		               needed == NFSC_READ ? "reading" : "writing");
 	if (offset > INT64_MAX)
 		return FAIL_AS(error, NFSC_KIND_USAGE, EOVERFLOW, "the offset is past 2^63 - 1");
-	return client_check(file->client, error);
+	int result = client_check(file->client, error);
+
+	return result < 0 || !needed ? result : file_check_not_lost(file, error);
+}
+
+int file_fail_version(const char *what, const char *version, nfsc_error *error)
+{
+	nfsc_error failure;
+
+	error_format(&failure, ENOTSUP, "%s needs NFSv%s, and this client speaks NFSv3", what,
+	             version);
+	error_hint(&failure, "if the server has it, give the option version=%s", version);
+	return fail_again(error, &failure);
 }
 
 nfsc_handle file_handle(nfsc_file *file)

@@ -25,6 +25,7 @@ struct nfsc_file {
 	nfsc_attrs opened;
 	void *state;       /* the back end's */
 	uint64_t position; /* belongs to the thread that has taken it */
+	atomic_bool has_locked;
 
 	/* Under the shared lock. */
 	LIST_ENTRY(nfsc_file) files_link, writers_link;
@@ -42,6 +43,10 @@ struct nfsc_file {
 nfsc_file *file_new(nfsc *client, nfsc_node *node, uint32_t flags);
 /* Refuses misuse: no file, one that lacks `needed` among its flags, or a range past 2^63. */
 int file_check(const nfsc_file *file, uint32_t needed, uint64_t offset, nfsc_error *error);
+/* Fails once a lock of the file is lost, so that nothing is read from a cache or put into one. */
+int file_check_not_lost(const nfsc_file *file, nfsc_error *error);
+/* Fails with ENOTSUP, for `what` NFSv3 lacks and `version` has. */
+int file_fail_version(const char *what, const char *version, nfsc_error *error);
 nfsc_handle file_handle(nfsc_file *file);
 struct proto_route file_route(const nfsc_file *file, nfsc *client);
 struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piece_max);
@@ -60,5 +65,8 @@ int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *e
 /* Gives attributes whose size counts the writes that have yet to reach the server. */
 int file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error);
 int file_flush(nfsc_file *file, enum flush_kind kind, nfsc_error *error);
+/* Gives the first offset from `offset` on that is in data, or in a hole. */
+int64_t file_find_content(nfsc_file *file, int64_t offset, enum proto_content what,
+                          nfsc_error *error);
 
 #endif

@@ -198,10 +198,16 @@ static int64_t add_offset(int64_t base, int64_t offset, nfsc_error *error)
 
 int64_t nfsc_seek(nfsc_file *file, int64_t offset, uint32_t whence, nfsc_error *error)
 {
-	int64_t base = whence <= NFSC_SEEK_END ? take_position(file, 0, error) : FAIL_MISUSE(error);
+	int64_t base =
+		whence <= NFSC_SEEK_HOLE ? take_position(file, 0, error) : FAIL_MISUSE(error);
 
 	if (base < 0)
 		return base;
+	if (whence >= NFSC_SEEK_DATA) {
+		enum proto_content what = whence == NFSC_SEEK_DATA ? PROTO_DATA : PROTO_HOLE;
+
+		return return_position(file, 0, file_find_content(file, offset, what, error));
+	}
 	if (whence != NFSC_SEEK_CURRENT)
 		base = whence == NFSC_SEEK_END ? find_end(file, error) : 0;
 	return return_position(file, 0, add_offset(base, offset, error));

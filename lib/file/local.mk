@@ -1,7 +1,9 @@
 lib_libcore_la_SOURCES += \
+	lib/file/extents.c \
 	lib/file/file.c lib/file/file.h \
 	lib/file/io.c \
 	lib/file/iovec.c lib/file/iovec.h \
+	lib/file/lock.c \
 	lib/file/open.c \
 	lib/file/pieces.c lib/file/pieces.h \
 	lib/file/reader.c lib/file/reader.h \

@@ -203,7 +203,7 @@ START_TEST(files)
 	MISUSE(nfsc_readv(reader, NULL, 1, &why));
 	FAILS(nfsc_pwrite_from(writer, greedy_source, NULL, 1, 0, &why), EINVAL);
 	MISUSE(nfsc_seek(NULL, 0, NFSC_SEEK_SET, &why));
-	MISUSE(nfsc_seek(reader, 0, NFSC_SEEK_END + 1, &why));
+	MISUSE(nfsc_seek(reader, 0, NFSC_SEEK_HOLE + 1, &why));
 	MISUSE(nfsc_seek(reader, INT64_MIN, NFSC_SEEK_CURRENT, &why));
 	FAILS(nfsc_seek(reader, INT64_MAX, NFSC_SEEK_END, &why), EOVERFLOW);
 	GIVES(nfsc_seek(reader, 0, NFSC_SEEK_CURRENT, &why), 0);
