@@ -1,10 +1,12 @@
 #include "reading.h"
 
 #include "../common/failure.h"
+#include "../common/memory.h"
 #include "../common/times.h"
 #include "precision.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <xxhash.h>
 #ifdef HAVE_XXH_X86DISPATCH_H
 #include <xxh_x86dispatch.h>
@@ -17,6 +19,14 @@ enum {
 	TICK = 10000000,
 	/* The same for a clock of whole seconds, with room for a server's that is behind. */
 	COARSE_TICK_SECONDS = 2 * MINUTE,
+	/* The bytes of holes that make it worth the round trips to find one extent. */
+	HOLES_PER_EXTENT = 1 << 20,
+	EXTENTS_MAX = 1 << 16,
+	/* A file system lists a few extents in the inode, and the rest in blocks that count as
+	   used. */
+	BLOCK_SIZE = 4096,
+	EXTENTS_IN_INODE = 4,
+	EXTENTS_IN_BLOCK = 128,
 };
 
 /* One call of a tree's read_to. */
@@ -58,6 +68,8 @@ void reading_end(struct reading *reading)
 {
 	XXH3_freeState(reading->hash);
 	reading->hash = NULL;
+	free(reading->map.extents);
+	reading->map = (struct data_map){0};
 }
 
 static uint64_t left_of(const struct reading *reading)
@@ -146,15 +158,71 @@ int64_t reading_into(struct reading *reading, void *buffer, size_t size, nfsc_er
 	return (int64_t)size;
 }
 
+/* False if the server cannot tell, or if reading the holes is quicker than finding them. */
+static bool fetch_map(struct data_map *map, struct tree_file *file)
+{
+	uint64_t size = lesser(file->attrs.size, INT64_MAX);
+	uint64_t most =
+		lesser((size - lesser(file->attrs.used, size)) / HOLES_PER_EXTENT, EXTENTS_MAX);
+	nfsc_file *remote = tree_remote_file(file);
+
+	for (int64_t end = 0; (uint64_t)end < size;) {
+		if (map->count == most)
+			return false;
+		int64_t start = nfsc_seek(remote, end, NFSC_SEEK_DATA, NULL);
+
+		if (start < 0 || (uint64_t)start >= size)
+			return start >= 0 || start == -ENXIO;
+		if ((end = nfsc_seek(remote, start, NFSC_SEEK_HOLE, NULL)) <= start)
+			return false;
+		map->extents = must_grow(map->extents, map->count, sizeof *map->extents);
+		map->extents[map->count++] = (struct extent){.start = (uint64_t)start,
+		                                             .end = lesser((uint64_t)end, size)};
+	}
+	return true;
+}
+
+/* Space that the extents do not account for may be data that the server calls a hole. */
+static bool accounts_for(const struct data_map *map, uint64_t used)
+{
+	uint64_t blocks = map->count > EXTENTS_IN_INODE ? 1 + map->count / EXTENTS_IN_BLOCK : 0;
+
+	for (size_t i = 0; i < map->count; i++)
+		blocks += (map->extents[i].end + BLOCK_SIZE - 1) / BLOCK_SIZE -
+		          map->extents[i].start / BLOCK_SIZE;
+	return used / BLOCK_SIZE + (used % BLOCK_SIZE > 0) <= blocks;
+}
+
+/* As a tree's find_data. No hole is believed until all of them have been checked. */
+static uint64_t find_remote_data(struct data_map *map, struct tree_file *file, uint64_t *offset)
+{
+	if (map->state == MAP_UNASKED)
+		map->state = fetch_map(map, file) && accounts_for(map, file->attrs.used)
+		                     ? MAP_TRUSTED
+		                     : MAP_UNUSABLE;
+	if (map->state != MAP_TRUSTED || *offset >= file->attrs.size)
+		return UINT64_MAX;
+	while (map->next < map->count && map->extents[map->next].end <= *offset)
+		map->next++;
+	if (map->next == map->count) {
+		*offset = file->attrs.size;
+		return UINT64_MAX;
+	}
+	if (*offset < map->extents[map->next].start)
+		*offset = map->extents[map->next].start;
+	return map->extents[map->next].end - *offset;
+}
+
 uint64_t reading_skip_hole(struct reading *reading)
 {
 	struct tree_file *file = reading->file;
 	uint64_t start = reading->offset;
 
-	if (!file->tree->find_data || file->stream || left_of(reading) == 0)
+	if (!(file->tree->client || file->tree->find_data) || file->stream || left_of(reading) == 0)
 		return UINT64_MAX;
 
-	uint64_t length = file->tree->find_data(file, &start);
+	uint64_t length = file->tree->client ? find_remote_data(&reading->map, file, &start)
+	                                     : file->tree->find_data(file, &start);
 	uint64_t hole[] = {reading->offset, lesser(start, reading->end)};
 
 	reading->skips_holes = true;

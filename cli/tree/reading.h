@@ -7,6 +7,15 @@
 
 #include "tree.h"
 
+/* Where a remote file has data, in order. */
+struct data_map {
+	enum { MAP_UNASKED, MAP_UNUSABLE, MAP_TRUSTED } state;
+	struct extent {
+		uint64_t start, end;
+	} * extents;
+	size_t count, next;
+};
+
 struct reading {
 	struct tree_file *file;
 	uint64_t start;
@@ -15,6 +24,7 @@ struct reading {
 	uint64_t end;    /* of the version that is read */
 	bool end_is_final;
 	bool skips_holes;
+	struct data_map map;
 	struct XXH3_state_s *hash; /* NULL for a stream */
 };
 

@@ -185,6 +185,18 @@ static int move_bytes(struct attempt *attempt)
 	return transfer_set_size(transfer);
 }
 
+static int fill_copy(struct attempt *attempt)
+{
+	struct transfer *transfer = &attempt->transfer;
+	bool is_new = attempt->way == WAY_PARTIAL || attempt->way == WAY_NEW_IN_PLACE;
+	int result = is_new ? transfer_on_server(transfer) : TRANSFER_MORE;
+
+	if (result != TRANSFER_ENDED)
+		return result < 0 ? result : move_bytes(attempt);
+	transfer->side = AT_SOURCE;
+	return metadata_finish_reading(transfer->task, &transfer->error);
+}
+
 static bool may_defer_flush(const struct attempt *attempt)
 {
 	return attempt->transfer.task->copier->dest.tree->defer_flush &&
@@ -221,7 +233,7 @@ static int write_copy(struct attempt *attempt)
 	struct transfer *transfer = &attempt->transfer;
 
 	if (open_copy(attempt) < 0 || check_begin(transfer, attempt->name) < 0 ||
-	    move_bytes(attempt) < 0 || check_end(transfer, attempt->name) < 0)
+	    fill_copy(attempt) < 0 || check_end(transfer, attempt->name) < 0)
 		return -transfer->error.code;
 	return close_copy(attempt);
 }

@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { HOLE_SIZE = 4096, STEPS_A_SECOND = 16, NAP_MS = 50 };
+/* A smaller file is read and written in no more round trips. */
+enum { SERVER_COPY_MIN = 1 << 20 };
 
 /* A failure in a callback is the real one, not what the call around it makes of it. */
 struct step {
@@ -173,6 +175,60 @@ int transfer_run(struct transfer *transfer, uint64_t size)
 		transfer->side = pulls ? AT_DEST : AT_SOURCE;
 	}
 	return -transfer->error.code;
+}
+
+/* The bytes do not pass through here, so only the attributes can show a change to the source. */
+static bool suits_server(const struct transfer *transfer)
+{
+	const struct tree_file *from = transfer->from;
+	const struct copier *copier = transfer->task->copier;
+
+	return from->tree->client && from->tree == transfer->to->tree && !transfer->digest &&
+	       !copier->settings.rate && from->attrs.size >= SERVER_COPY_MIN &&
+	       !makes_holes(transfer) &&
+	       (copier->settings.sparse != SPARSE_NEVER || from->attrs.used >= from->attrs.size) &&
+	       !reading_times_can_hide_change(&from->attrs, from->opened_at);
+}
+
+/* A size may be an old one from the server's cache, which only a read past it shows. */
+static bool is_whole_and_unchanged(struct transfer *transfer)
+{
+	nfsc_file *from = tree_remote_file(transfer->from);
+	char byte;
+
+	return transfer->offset == transfer->from->attrs.size &&
+	       nfsc_pread(from, &byte, 1, transfer->offset, &transfer->error) == 0 &&
+	       nfsc_check_unchanged(from, &transfer->error) == 0;
+}
+
+int transfer_on_server(struct transfer *transfer)
+{
+	struct task *task = transfer->task;
+	uint64_t size = transfer->from->attrs.size;
+	int64_t count = 1;
+
+	if (!suits_server(transfer))
+		return TRANSFER_MORE;
+	transfer->side = AT_DEST;
+	transfer->error = (nfsc_error){0};
+	while (count > 0 && transfer->offset < size && !copier_is_stopped(task->copier)) {
+		count = nfsc_copy_range(tree_remote_file(transfer->from), transfer->offset,
+		                        tree_remote_file(transfer->to), transfer->offset,
+		                        size - transfer->offset, &transfer->error);
+		if (count > 0)
+			advance(transfer, (uint64_t)count);
+	}
+	if (is_whole_and_unchanged(transfer))
+		return TRANSFER_ENDED;
+	/* A copy that got no answer may still be going on. */
+	if (transfer->error.outcome_unknown || transfer->error.code == ETIMEDOUT)
+		return -transfer->error.code;
+	/* Reading and writing copes with a source that grows, and tells which side is at fault. */
+	task->moved -= transfer->offset;
+	task->copier->progress.bytes_done -= transfer->offset;
+	transfer->old_size = transfer->offset;
+	transfer->offset = 0;
+	return TRANSFER_MORE;
 }
 
 /* Holes need an empty file, but only one that is known to be another may be emptied first. */

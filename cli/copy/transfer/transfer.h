@@ -24,6 +24,11 @@ enum transfer_state { TRANSFER_ENDED, TRANSFER_MORE };
 
 /* Moves up to `size` bytes. Returns an enum transfer_state. */
 int transfer_run(struct transfer *transfer, uint64_t size);
+/*
+ * Has the server fill a new file, if it holds both and can, and checks the source. Returns an enum
+ * transfer_state: after TRANSFER_MORE, all is left to transfer_run.
+ */
+int transfer_on_server(struct transfer *transfer);
 /* Prepares to write over an old file, which may be the source under another name. */
 int transfer_overwrite(struct transfer *transfer);
 /* Makes the copy as long as `offset`, which it is not after a hole, or over a longer file. */
