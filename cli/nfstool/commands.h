@@ -11,6 +11,7 @@ void command_du(int argc, char **argv);
 void command_getfacl(int argc, char **argv);
 void command_getfattr(int argc, char **argv);
 void command_ln(int argc, char **argv);
+void command_lock(int argc, char **argv);
 void command_mkdir(int argc, char **argv);
 void command_mv(int argc, char **argv);
 void command_report(int argc, char **argv);

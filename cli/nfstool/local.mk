@@ -20,6 +20,7 @@ nfstool_SOURCES = \
 	cli/nfstool/getfacl.c \
 	cli/nfstool/getfattr.c \
 	cli/nfstool/ln.c \
+	cli/nfstool/lock.c \
 	cli/nfstool/main.c \
 	cli/nfstool/mkdir.c \
 	cli/nfstool/movable.c cli/nfstool/movable.h \

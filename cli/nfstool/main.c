@@ -23,7 +23,7 @@ static const struct {
 	{"rm", command_rm},           {"rmdir", command_rmdir},
 	{"setfacl", command_setfacl}, {"setfattr", command_setfattr},
 	{"stat", command_stat},       {"sum", command_sum},
-	{"touch", command_touch},
+	{"touch", command_touch},     {"lock", command_lock},
 };
 
 static const struct syntax syntax = {
@@ -41,6 +41,7 @@ static const struct syntax syntax = {
 		"  rm                      remove files and trees\n"
 		"  mv                      rename or move, on one server\n"
 		"  ln                      make hard links and symlinks\n"
+		"  lock                    run a command while holding a lock on a file\n"
 		"  chmod, chown, touch     change modes, owners and times\n"
 		"  getfacl, setfacl        show or change access control lists\n"
 		"  getfattr, setfattr      show or change extended attributes\n",
