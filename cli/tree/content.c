@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FILES_AT_ONCE = 64, FILES_AHEAD = 4096 };
+enum { FILES_AT_ONCE = 64, FILES_AHEAD = 4096, SPARSE_SIZE_MIN = 1 << 20 };
 
 /* Each piece of the first file is held against as much of the second. */
 struct comparison {
@@ -18,6 +18,12 @@ struct comparison {
 	bool differs;
 	bool second_failed;
 	nfsc_error second_error;
+};
+
+struct hashing {
+	struct reading reading;
+	struct digest *digest;
+	const atomic_bool *is_stopped;
 };
 
 struct ordered *content_queue(ordered_fn *report)
@@ -33,21 +39,55 @@ int content_drain(struct tree_file *file, nfsc_sink_fn *sink, void *context, nfs
 	return result;
 }
 
+static int add_to_digest(void *context, const void *bytes, size_t size)
+{
+	struct hashing *hashing = context;
+
+	if (hashing->is_stopped && *hashing->is_stopped)
+		return -ECANCELED;
+	if (digest_skip_to(hashing->digest, hashing->reading.offset) < 0)
+		return -EIO;
+	return digest_add(hashing->digest, bytes, size);
+}
+
+static int hash_range(struct hashing *hashing, struct tree_file *file, uint64_t size,
+                      nfsc_error *error)
+{
+	struct reading *reading = &hashing->reading;
+
+	if (reading_begin(reading, file, 0, size, error) < 0 ||
+	    (digest_is_sparse(hashing->digest)
+	             ? reading_data_to(reading, add_to_digest, hashing, error)
+	             : reading_to(reading, add_to_digest, hashing, UINT64_MAX, error)) < 0)
+		return -error->code;
+	if (digest_skip_to(hashing->digest, reading->offset) < 0)
+		return nfsc_error_set(error, EIO, "cannot compute the digest");
+	return 0;
+}
+
+int content_hash(struct tree_file *file, uint64_t size, struct digest *digest,
+                 const atomic_bool *is_stopped, nfsc_error *error)
+{
+	struct hashing hashing = {.digest = digest, .is_stopped = is_stopped};
+	int result = hash_range(&hashing, file, size, error);
+
+	reading_end(&hashing.reading);
+	return result;
+}
+
 int content_digest(struct tree_file *file, const struct algorithm *algorithm,
                    char hex[DIGEST_HEX_MAX], nfsc_error *error)
 {
-	struct digest *digest = digest_new(algorithm, error);
+	struct hashing hashing = {.digest = algorithm ? digest_new(algorithm, error)
+	                                              : digest_new_sparse(error)};
+	bool is_read = hashing.digest && hash_range(&hashing, file, UINT64_MAX, error) == 0 &&
+	               reading_confirm(&hashing.reading, SECOND_READING_IF_NEEDED, error) == 0 &&
+	               digest_finish(hashing.digest, hex, error) == 0;
 
-	if (!digest) {
-		file->tree->abandon(file);
-		return -error->code;
-	}
-	int result = content_drain(file, digest_add, digest, error);
-
-	if (result == 0)
-		result = digest_finish(digest, hex, error);
-	digest_free(digest);
-	return result;
+	reading_end(&hashing.reading);
+	digest_free(hashing.digest);
+	file->tree->abandon(file);
+	return is_read ? 0 : -error->code;
 }
 
 static int take_second(void *context, const void *bytes, size_t size)
@@ -81,6 +121,22 @@ static int take_first(void *context, const void *bytes, size_t size)
 	return comparison->differs ? -ECANCELED : 0;
 }
 
+/* By their digests, for which holes are not read. It closes `second`. */
+static int sparse_files_differ(struct place place, struct tree_file *second, int *failed,
+                               nfsc_error *error)
+{
+	char first_hex[DIGEST_HEX_MAX], second_hex[DIGEST_HEX_MAX];
+
+	if (content_digest(second, NULL, second_hex, error) < 0)
+		return -error->code;
+	struct tree_file *first = place.tree->open(place, CONTENT_READ, 0, error);
+
+	*failed = 0;
+	if (!first || content_digest(first, NULL, first_hex, error) < 0)
+		return -error->code;
+	return strcmp(first_hex, second_hex) != 0;
+}
+
 static int files_differ(const struct place places[2], int *failed, nfsc_error *error)
 {
 	struct tree *tree = places[1].tree;
@@ -90,6 +146,8 @@ static int files_differ(const struct place places[2], int *failed, nfsc_error *e
 	*failed = 1;
 	if (!second)
 		return -error->code;
+	if (second->attrs.size > SPARSE_SIZE_MIN && second->attrs.used < second->attrs.size / 4)
+		return sparse_files_differ(places[0], second, failed, error);
 	if (reading_begin(&comparison.second, second, 0, UINT64_MAX, error) < 0) {
 		tree->abandon(second);
 		return -error->code;

@@ -6,6 +6,8 @@
 #include "digest.h"
 #include "tree.h"
 
+#include <stdatomic.h>
+
 /* The flags to open a file with that will be read whole. */
 enum { CONTENT_READ = NFSC_READ | NFSC_SEQUENTIAL | NFSC_NOFOLLOW };
 
@@ -14,7 +16,10 @@ struct ordered *content_queue(ordered_fn *report);
 
 /* Passes all of an open file to `sink`, and closes it. */
 int content_drain(struct tree_file *file, nfsc_sink_fn *sink, void *context, nfsc_error *error);
-/* The digest of an open file, which is then closed. */
+/* Adds the first `size` bytes to a digest, and leaves the file open and unchecked. */
+int content_hash(struct tree_file *file, uint64_t size, struct digest *digest,
+                 const atomic_bool *is_stopped, nfsc_error *error);
+/* The digest of an open file, which is then closed. With no algorithm, it is the sparse one. */
 int content_digest(struct tree_file *file, const struct algorithm *algorithm,
                    char hex[DIGEST_HEX_MAX], nfsc_error *error);
 /*

@@ -17,7 +17,15 @@ const struct algorithm *algorithm_find(const char *name);
 bool algorithm_accepts(const struct algorithm *algorithm, const char *text);
 
 struct digest *digest_new(const struct algorithm *algorithm, nfsc_error *error);
+/*
+ * A digest that only compares with others of its kind. Zeros count the same whether they are added
+ * or skipped, so holes need not be read.
+ */
+struct digest *digest_new_sparse(nfsc_error *error);
 void digest_free(struct digest *digest);
+bool digest_is_sparse(const struct digest *digest);
+/* The bytes up to `offset` are zeros. Only a sparse digest may skip any. */
+int digest_skip_to(struct digest *digest, uint64_t offset);
 /* An nfsc_sink_fn. */
 int digest_add(void *digest, const void *bytes, size_t size);
 int digest_finish(struct digest *digest, char hex[DIGEST_HEX_MAX], nfsc_error *error);

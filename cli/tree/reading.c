@@ -223,13 +223,24 @@ uint64_t reading_skip_hole(struct reading *reading)
 
 	uint64_t length = file->tree->client ? find_remote_data(&reading->map, file, &start)
 	                                     : file->tree->find_data(file, &start);
-	uint64_t hole[] = {reading->offset, lesser(start, reading->end)};
+	uint64_t hole[] = {reading->offset, lesser(start, lesser(reading->end, reading->limit))};
 
 	reading->skips_holes = true;
 	if (hole[1] > hole[0])
 		XXH3_128bits_update(reading->hash, hole, sizeof hole);
 	reading->offset = hole[1];
 	return length;
+}
+
+int reading_data_to(struct reading *reading, nfsc_sink_fn *sink, void *context, nfsc_error *error)
+{
+	for (;;) {
+		uint64_t length = reading_skip_hole(reading);
+		int64_t count = reading_to(reading, sink, context, length, error);
+
+		if (count < 0 || (uint64_t)count < length)
+			return count < 0 ? (int)count : 0;
+	}
 }
 
 /* Two readings that agree show that each byte was the same at the moment between them. */
@@ -240,10 +251,9 @@ static int read_again(const struct reading *first, nfsc_error *error)
 
 	second.end = first->offset;
 	second.end_is_final = true;
-	for (uint64_t asked = 0; count >= 0 && (uint64_t)count == asked && left_of(&second) > 0;) {
-		asked = first->skips_holes ? reading_skip_hole(&second) : UINT64_MAX;
-		count = reading_to(&second, NULL, NULL, asked, error);
-	}
+	if (count == 0)
+		count = first->skips_holes ? reading_data_to(&second, NULL, NULL, error)
+		                           : reading_to(&second, NULL, NULL, UINT64_MAX, error);
 	if (count >= 0 &&
 	    !XXH128_isEqual(XXH3_128bits_digest(first->hash), XXH3_128bits_digest(second.hash)))
 		count = fail_changed(error);

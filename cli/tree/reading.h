@@ -39,6 +39,8 @@ int64_t reading_to(struct reading *reading, nfsc_sink_fn *sink, void *context, u
 int64_t reading_into(struct reading *reading, void *buffer, size_t size, nfsc_error *error);
 /* Passes over a hole that the file system knows of, and returns how much data follows. */
 uint64_t reading_skip_hole(struct reading *reading);
+/* Gives all that is left but such holes. In the sink, `reading->offset` is that of its bytes. */
+int reading_data_to(struct reading *reading, nfsc_sink_fn *sink, void *context, nfsc_error *error);
 
 /* Whether a file that had these attributes at that time can be written to and still have them. */
 bool reading_times_can_hide_change(const nfsc_attrs *attrs, nfsc_time seen_at);

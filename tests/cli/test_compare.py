@@ -2,6 +2,7 @@
 import hashlib
 import json
 import os
+import random
 import subprocess
 
 from copying import THEN, CopyCase, project, write
@@ -69,6 +70,24 @@ class Diff(CopyCase):
         os.utime(self.b / "link", (1, 1), follow_symlinks=False)
         os.link(self.b / ".dot", self.local / "outside")
         self.assertEqual(self.differences("--content", status=0), set())
+
+    def test_content_is_the_same_however_its_zeros_are_stored(self):
+        def store(path, pieces, size=8 * MIB):
+            with open(path, "wb") as file:
+                file.truncate(size)
+                for offset, piece in pieces:
+                    os.pwrite(file.fileno(), piece, offset)
+            os.utime(path, ns=(THEN, THEN))
+
+        for seed in range(8):
+            chance = random.Random(seed)
+            at, piece = chance.randrange(7 * MIB), chance.randbytes(chance.randrange(9000)) + b"x"
+            store(self.a / "holes", [(at, piece)])
+            for pieces, status in (([(chance.randrange(7 * MIB), bytes(70000)), (at, piece)], 0),
+                                   ([(at + chance.choice((1, 4096)), piece)], 6),
+                                   ([(at, piece), (8 * MIB - 1, b"x")], 6)):
+                store(self.b / "holes", pieces)
+                self.tool("nfstool", "diff", "--content", self.url("a/holes"), "b/holes", status=status)
 
     def test_each_kind_of_difference(self):
         write(self.a, {"only/x": b"", "empty.c": b""})

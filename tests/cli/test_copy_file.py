@@ -233,6 +233,13 @@ class Checks(CopyCase):
         self.copy("--verify", "file", self.url())
         self.assertEqual(differing(snapshot(self.remote), {"file": data}), [])
 
+    def test_verify_of_a_sparse_file(self):
+        data = self.put_local("file", 5000)
+        os.truncate(self.local / "file", 9 * MIB)
+        self.copy("--verify", "file", self.url(), fault="WRITE nth=1 corrupt", status=6)
+        self.copy("--verify", "file", self.url())
+        self.assertEqual(differing(snapshot(self.remote), {"file": data.ljust(9 * MIB, b"\0")}), [])
+
     def test_source_that_changes_is_not_copied(self):
         self.put("file", 3 * MIB)
         self.copy(self.url("file"), ".", fault="READ from=1 times=1 run=echo more 1<>file", status=7)

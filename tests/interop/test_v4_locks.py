@@ -79,8 +79,9 @@ class Copies(RealCase):
                 file.truncate(size)
                 for offset, piece in pieces.items():
                     os.pwrite(file.fileno(), piece, offset)
-            self.tool("nfscp", name, self.url(self.own))
-            self.assertLess(self.bytes_received(self.url(self.own), "back"), 256 * MIB)
+            self.tool("nfscp", "--verify", name, self.url(self.own))
+            self.assertLess(self.bytes_received("--verify", self.url(self.own), "back"), 256 * MIB)
+            self.tool("nfstool", "diff", "--content", name, self.url(self.own))
             with open(self.local / "back", "rb") as back:
                 self.assertEqual({offset: os.pread(back.fileno(), 9000, offset) for offset in pieces}, pieces)
             self.assertEqual((self.local / "back").stat().st_size, size)

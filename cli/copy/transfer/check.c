@@ -8,27 +8,17 @@
 #include <string.h>
 #include <strings.h>
 
-struct hashing {
-	struct copier *copier;
-	struct digest *digest;
-};
-
-static int add_unless_stopped(void *context, const void *bytes, size_t size)
-{
-	const struct hashing *hashing = context;
-
-	return copier_is_stopped(hashing->copier) ? -ECANCELED
-	                                          : digest_add(hashing->digest, bytes, size);
-}
-
 static int add_bytes(struct transfer *transfer, struct tree_file *file, struct digest *digest,
                      uint64_t size)
 {
-	struct hashing hashing = {.copier = transfer->task->copier, .digest = digest};
-	int64_t count =
-		file->tree->read_to(file, add_unless_stopped, &hashing, size, 0, &transfer->error);
+	return content_hash(file, size, digest, &transfer->task->copier->stopped, &transfer->error);
+}
 
-	return count < 0 ? (int)count : 0;
+/* Unless a digest is expected, any kind will do, and the sparse one spares reading the holes. */
+static struct digest *new_digest(struct transfer *transfer, bool is_sparse)
+{
+	return is_sparse ? digest_new_sparse(&transfer->error)
+	                 : digest_new(transfer->task->copier->settings.algorithm, &transfer->error);
 }
 
 /* Through a file of its own, so that the bytes come from storage and not from the writer. */
@@ -74,7 +64,7 @@ int check_in_advance(struct transfer *transfer)
 
 	if (!copier->settings.expected || transfer->from->stream)
 		return 0;
-	struct digest *digest = digest_new(copier->settings.algorithm, &transfer->error);
+	struct digest *digest = new_digest(transfer, false);
 	bool read = digest && add_bytes(transfer, transfer->from, digest, UINT64_MAX) == 0 &&
 	            digest_finish(digest, hex, &transfer->error) == 0;
 
@@ -89,7 +79,8 @@ int check_begin(struct transfer *transfer, const char *name)
 
 	if (!copier->settings.algorithm)
 		return 0;
-	transfer->digest = digest_new(copier->settings.algorithm, &transfer->error);
+	transfer->digest =
+		new_digest(transfer, !copier->settings.expected && transfer_makes_holes(transfer));
 	if (!transfer->digest || transfer->offset == 0)
 		return transfer->digest ? 0 : -transfer->error.code;
 	if (!copier->settings.verify)
@@ -101,7 +92,7 @@ int check_begin(struct transfer *transfer, const char *name)
 static int verify(struct transfer *transfer, const char *name, const char *source_hex)
 {
 	struct copier *copier = transfer->task->copier;
-	struct digest *digest = digest_new(copier->settings.algorithm, &transfer->error);
+	struct digest *digest = new_digest(transfer, digest_is_sparse(transfer->digest));
 	char hex[DIGEST_HEX_MAX];
 	bool read = digest && copier->dest.tree->fsync(transfer->to, &transfer->error) == 0 &&
 	            add_from_copy(transfer, name, digest, UINT64_MAX) == 0 &&

@@ -132,7 +132,7 @@ static int64_t source(void *context, void *buffer, size_t size)
 	return count;
 }
 
-static bool makes_holes(const struct transfer *transfer)
+bool transfer_makes_holes(const struct transfer *transfer)
 {
 	const nfsc_attrs *attrs = &transfer->from->attrs;
 
@@ -145,7 +145,10 @@ static bool makes_holes(const struct transfer *transfer)
 /* Passes over a hole that the source knows of, and returns how much data follows. */
 static uint64_t skip_hole(struct transfer *transfer)
 {
-	uint64_t length = transfer->digest ? UINT64_MAX : reading_skip_hole(&transfer->reading);
+	if (transfer->digest && !digest_is_sparse(transfer->digest))
+		return UINT64_MAX;
+
+	uint64_t length = reading_skip_hole(&transfer->reading);
 
 	transfer->ends_in_hole |= transfer->reading.offset > transfer->offset;
 	advance(transfer, transfer->reading.offset - transfer->offset);
@@ -155,13 +158,15 @@ static uint64_t skip_hole(struct transfer *transfer)
 int transfer_run(struct transfer *transfer, uint64_t size)
 {
 	struct step step = {.transfer = transfer,
-	                    .sparse = makes_holes(transfer) && transfer->old_size == 0};
+	                    .sparse = transfer_makes_holes(transfer) && transfer->old_size == 0};
 	struct tree *from = transfer->from->tree;
 	struct tree *to = transfer->to->tree;
 	bool pulls = !step.sparse && from->read && to->write_from;
 	uint64_t data = step.sparse ? skip_hole(transfer) : UINT64_MAX;
 	nfsc_error error;
 
+	if (transfer->digest && digest_skip_to(transfer->digest, transfer->offset) < 0)
+		return nfsc_error_set(&transfer->error, EIO, "cannot compute the digest");
 	if (size > data)
 		size = data;
 	int64_t count =
@@ -185,7 +190,7 @@ static bool suits_server(const struct transfer *transfer)
 
 	return from->tree->client && from->tree == transfer->to->tree && !transfer->digest &&
 	       !copier->settings.rate && from->attrs.size >= SERVER_COPY_MIN &&
-	       !makes_holes(transfer) &&
+	       !transfer_makes_holes(transfer) &&
 	       (copier->settings.sparse != SPARSE_NEVER || from->attrs.used >= from->attrs.size) &&
 	       !reading_times_can_hide_change(&from->attrs, from->opened_at);
 }
@@ -242,7 +247,7 @@ int transfer_overwrite(struct transfer *transfer)
 	                       .attrs = transfer->to->attrs};
 
 	transfer->old_size = to.attrs.size;
-	if (!makes_holes(transfer) || transfer->from->stream ||
+	if (!transfer_makes_holes(transfer) || transfer->from->stream ||
 	    identity_judge(&from, &to) != IDENTITY_DIFFERENT)
 		return 0;
 	return transfer_set_size(transfer);
