@@ -124,10 +124,10 @@ static int add_matching(struct round *round, const struct match *directory, nfsc
 	return result;
 }
 
-static bool is_absence(int result)
+static bool is_absence(const nfsc_error *error)
 {
-	return result == -ENOENT || result == -ENOTDIR || result == -ELOOP ||
-	       result == -ENAMETOOLONG;
+	return error->kind == NFSC_KIND_NOT_FOUND || error->code == ENOTDIR ||
+	       error->code == ELOOP || error->code == ENAMETOOLONG;
 }
 
 static int search(struct round *round, const struct match *directory, nfsc_error *error)
@@ -167,7 +167,7 @@ static void search_one(void *context, size_t index)
 		return;
 	result = directory->node ? search(round, directory, &failure)
 	                         : fail_again(&failure, directory->error);
-	if (result == 0 || (is_absence(result) && directory->node))
+	if (result == 0 || (is_absence(&failure) && directory->node))
 		return;
 	error = failure;
 	if (!error_ends_walk(&failure) && result != -E2BIG &&
