@@ -110,7 +110,7 @@ static void advise(nfsc_error *error, uint32_t status)
 	case NFS4ERR_BADSESSION:
 	case NFS4ERR_STALE_CLIENTID:
 		error_hint(error, "a load balancer may lead each connection to another machine; "
-		                  "try connections=1");
+		                  "try nconnect=1");
 		break;
 	default:
 		break;
