@@ -27,7 +27,7 @@ enum { NAP_NS = 100000000, SECONDS_TO_END = 2 };
 struct job {
 	const struct remote *remote;
 	uint32_t kind;
-	double patience; /* in seconds */
+	double wait; /* in seconds */
 	nfsc_file *file;
 	sigset_t awaited, old_mask;
 	pid_t child;
@@ -120,7 +120,7 @@ static int await_signal(const struct job *job, siginfo_t *info)
 /* Returns 0 with the lock held, or else the exit status. */
 static int acquire(struct job *job)
 {
-	double deadline = stopwatch() + job->patience;
+	double deadline = stopwatch() + job->wait;
 	nfsc_error error;
 	siginfo_t info;
 	int result;
@@ -228,7 +228,7 @@ static int run(struct job *job, char **command)
 
 void command_lock(int argc, char **argv)
 {
-	struct job job = {.kind = NFSC_LOCK_EXCLUSIVE, .patience = INFINITY};
+	struct job job = {.kind = NFSC_LOCK_EXCLUSIVE, .wait = INFINITY};
 	nfsc_error error;
 	int flag;
 
@@ -236,7 +236,7 @@ void command_lock(int argc, char **argv)
 		if (flag == 's')
 			job.kind = NFSC_LOCK_SHARED;
 		else
-			job.patience = flag == 'w' ? parse_seconds(optarg) : 0;
+			job.wait = flag == 'w' ? parse_seconds(optarg) : 0;
 	}
 	if (argc - optind < 2)
 		report_usage("a location and a command are needed");

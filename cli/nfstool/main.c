@@ -14,16 +14,26 @@ static const struct {
 	const char *name;
 	void (*run)(int argc, char **argv);
 } commands[] = {
-	{"chmod", command_chmod},     {"chown", command_chown},
-	{"df", command_df},           {"diagnose", command_diagnose},
-	{"diff", command_diff},       {"du", command_du},
-	{"getfacl", command_getfacl}, {"getfattr", command_getfattr},
-	{"ln", command_ln},           {"mkdir", command_mkdir},
-	{"mv", command_mv},           {"report", command_report},
-	{"rm", command_rm},           {"rmdir", command_rmdir},
-	{"setfacl", command_setfacl}, {"setfattr", command_setfattr},
-	{"stat", command_stat},       {"sum", command_sum},
-	{"touch", command_touch},     {"lock", command_lock},
+	{"chmod", command_chmod},
+	{"chown", command_chown},
+	{"df", command_df},
+	{"diagnose", command_diagnose},
+	{"diff", command_diff},
+	{"du", command_du},
+	{"getfacl", command_getfacl},
+	{"getfattr", command_getfattr},
+	{"ln", command_ln},
+	{"lock", command_lock},
+	{"mkdir", command_mkdir},
+	{"mv", command_mv},
+	{"report", command_report},
+	{"rm", command_rm},
+	{"rmdir", command_rmdir},
+	{"setfacl", command_setfacl},
+	{"setfattr", command_setfattr},
+	{"stat", command_stat},
+	{"sum", command_sum},
+	{"touch", command_touch},
 };
 
 static const struct syntax syntax = {

@@ -6,8 +6,8 @@ import time
 
 from harness import MIB, Case
 
-COMMANDS = """chmod chown df diagnose diff du getfacl getfattr ln mkdir mv report rm rmdir setfacl setfattr stat sum
-              touch""".split()
+COMMANDS = """chmod chown df diagnose diff du getfacl getfattr ln lock mkdir mv report rm rmdir setfacl setfattr stat
+              sum touch""".split()
 PROGRAMS = [["nfscat"], ["nfscp"], ["nfsls"], ["nfstool"], *(["nfstool", command] for command in COMMANDS)]
 
 
