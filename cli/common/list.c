@@ -102,7 +102,6 @@ static const char *trim(struct reader *reader)
 
 static struct list read_all(const char *file, enum form form)
 {
-	static bool stdin_is_read;
 	bool piped = strcmp(file, "-") == 0;
 	struct reader reader = {
 		.stream = piped ? stdin : fopen(file, "re"),
@@ -111,9 +110,8 @@ static struct list read_all(const char *file, enum form form)
 	};
 	struct list list = {0};
 
-	if (piped && stdin_is_read)
+	if (piped && feof(stdin))
 		report_usage("only one list can come from standard input: put the other in a file");
-	stdin_is_read |= piped;
 	if (!reader.stream && nfsc_is_location(file))
 		report_usage(
 			"%s: a list must be a local file; give '-', and pipe this one from nfscat",
