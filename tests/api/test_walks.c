@@ -122,7 +122,7 @@ START_TEST(each_flag)
 START_TEST(names_only_yields_to_a_rule_that_needs_more)
 {
 	const nfsc_entry *entry;
-	begin("file full/");
+	begin("file directory/");
 	plan(NFSC_WALK_NAMES_ONLY);
 	nfsc_dir *dir = MUST(nfsc_opendir(client, NULL, "", 0, walk, &why));
 	GIVES(nfsc_readdir(dir, &entry, &why), 1);

@@ -133,10 +133,10 @@ class Trees(CopyCase):
     def test_calls_for_each_small_file(self):
         write(self.local, {f"src/d/{i}": b"x" for i in range(100)})
         for source, dest, wanted in (("src", self.url("up"), {"CREATE", "WRITE", "RENAME"}),
-                                     (self.url("up"), "down", {"READ", "GETATTR"})):
+                                     (self.url("up"), "down", {"READ", "GETACL"})):
             self.server.forget_calls()
             self.copy("-r", "-j8", source, dest)
-            counts = Counter(call.proc for call in self.server.calls("nfs"))
+            counts = Counter(call.proc for call in self.server.calls())
             per_file = {proc: round(count / 100) for proc, count in counts.items() if count > 20}
             self.assertEqual(per_file, dict.fromkeys(wanted, 1))
 

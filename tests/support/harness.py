@@ -78,6 +78,12 @@ def write_file(file: Path, content: bytes | int, seed: str) -> bytes:
     return data
 
 
+def restore_signals() -> None:
+    """A shell's background jobs ignore SIGINT, and nohup SIGHUP; a tool would inherit that."""
+    for number in signal.SIGINT, signal.SIGHUP:
+        signal.signal(number, signal.SIG_DFL)
+
+
 class ToolCase(unittest.TestCase):
     """Runs tools in `local`, an empty directory inside the case's own `work`."""
 
@@ -104,8 +110,7 @@ class ToolCase(unittest.TestCase):
         """Starts a tool, or another program of the build. It is ended with the case."""
         inherited = {key: value for key, value in os.environ.items() if key != "NFSCLIENT_OPTIONS"}
         words: list[str | bytes] = [arg if isinstance(arg, bytes) else str(arg) for arg in args]
-        # A shell's background jobs ignore SIGINT, and their children would inherit that.
-        popen.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        popen.setdefault("preexec_fn", restore_signals)
         popen.setdefault("cwd", self.local)
         process = subprocess.Popen([BUILD / tool, *words], **popen,
                                    env=inherited | {"LC_ALL": "C.UTF-8", "TZ": "UTC"} | (env or {}))
