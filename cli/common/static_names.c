@@ -2,6 +2,7 @@
  * Only in static tools. glibc would load the modules that /etc/nsswitch.conf names, such as
  * systemd's, and those crash a static program. The sources "files" and "dns" are built in.
  */
+#include <stdlib.h>
 
 #ifdef __GLIBC__
 #include <nss.h>

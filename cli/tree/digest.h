@@ -27,7 +27,7 @@ bool digest_is_sparse(const struct digest *digest);
 /* The bytes up to `offset` are zeros. Only a sparse digest may skip any. */
 int digest_skip_to(struct digest *digest, uint64_t offset);
 /* An nfsc_sink_fn. */
-int digest_add(void *digest, const void *bytes, size_t size);
+int digest_add(void *context, const void *bytes, size_t size);
 int digest_finish(struct digest *digest, char hex[DIGEST_HEX_MAX], nfsc_error *error);
 
 #endif

@@ -242,6 +242,7 @@ static void wait_or_interrupt(struct rpc_call *call, sem_t *watcher)
 		sem_wait(watcher);
 		engine_lock(engine);
 	}
+	assert(!call->tracking.detached);
 	if (call->tracking.state < CALL_ENDING)
 		call_finish(call, fail_errno(&call->outcome.error, EINTR));
 	engine_unlock(engine);

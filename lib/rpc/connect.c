@@ -190,8 +190,8 @@ static int connect_stream(struct attempt *attempt, struct stream *stream, unsign
 	attempt->plan.first = first;
 	attempt->plan.deadline.at =
 		clock_now() + (attempt->retransmit_timeout << LESSER(attempt->failures, 1));
-	if ((source && (result = address_resolve(service->engine, source, &attempt->plan.sources,
-	                                         error)) < 0) ||
+	if ((source &&
+	     address_resolve(service->engine, source, &attempt->plan.sources, error) < 0) ||
 	    (result = socket_connect(&attempt->plan, winner, error)) < 0)
 		return explain_failure(attempt, error);
 	*stream = (struct stream){.fd = result};

@@ -165,9 +165,9 @@ static void search_one(void *context, size_t index)
 	if (result < 0 || (directory->node && !node_is_directory(directory->node) &&
 	                   directory->node->attrs.type != NFSC_TYPE_SYMLINK))
 		return;
-	result = directory->node ? search(round, directory, &failure)
-	                         : fail_again(&failure, directory->error);
-	if (result == 0 || (is_absence(&failure) && directory->node))
+	if (!directory->node)
+		failure = *directory->error;
+	else if ((result = search(round, directory, &failure)) == 0 || is_absence(&failure))
 		return;
 	error = failure;
 	if (!error_ends_walk(&failure) && result != -E2BIG &&

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import subprocess
+from pathlib import Path
 
 from copying import THEN, CopyCase, project, write
 from harness import MIB
@@ -72,7 +73,7 @@ class Diff(CopyCase):
         self.assertEqual(self.differences("--content", status=0), set())
 
     def test_content_is_the_same_however_its_zeros_are_stored(self):
-        def store(path, pieces, size=8 * MIB):
+        def store(path: Path, pieces: list[tuple[int, bytes]], size: int = 8 * MIB) -> None:
             with open(path, "wb") as file:
                 file.truncate(size)
                 for offset, piece in pieces:

@@ -79,7 +79,7 @@ class Copies(RealCase):
                 file.truncate(size)
                 for offset, piece in pieces.items():
                     os.pwrite(file.fileno(), piece, offset)
-            self.tool("nfscp", "--verify", name, self.url(self.own))
+            self.tool("nfscp", "-p", "--verify", name, self.url(self.own))
             self.assertLess(self.bytes_received("--verify", self.url(self.own), "back"), 256 * MIB)
             self.tool("nfstool", "diff", "--content", name, self.url(self.own))
             with open(self.local / "back", "rb") as back:
