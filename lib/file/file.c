@@ -193,11 +193,29 @@ int file_refresh(nfsc_file *file, nfsc *client, nfsc_attrs *attrs, nfsc_error *e
 	return result;
 }
 
+/*
+ * A server's size that falls short of writes which it has taken means that it has lost them, or
+ * that another client has truncated the file. A COMMIT tells which.
+ */
+static int ask_for_size(nfsc_file *file, uint64_t taken_end, nfsc_attrs *attrs, nfsc_error *error)
+{
+	nfsc_error failure;
+	int result = file_refresh(file, file->client, attrs, &failure);
+
+	if (result == 0 && attrs->size < taken_end &&
+	    (result = file_flush(file, FLUSH_ALL, &failure)) == 0)
+		result = file_refresh(file, file->client, attrs, &failure);
+	if (result == 0)
+		return 0;
+	error_prefix(&failure, "cannot examine");
+	return fail_again(error, &failure);
+}
+
 int file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error)
 {
 	struct shared_file *shared = file->shared;
-	nfsc_error failure;
 	bool is_known;
+	int result;
 
 	shared_lock(shared);
 	is_known =
@@ -205,15 +223,15 @@ int file_peek(nfsc_file *file, nfsc_attrs *attrs, nfsc_error *error)
 	*attrs = shared->attrs;
 	/* A size that was asked for before a truncation ended is not taken in. */
 	for (int64_t resized_at; !is_known; is_known = resized_at == shared->resized_at) {
+		uint64_t taken_end = writer_end(shared, PIECE_UNSTABLE);
+
 		resized_at = shared->resized_at;
 		shared_unlock(shared);
-		if (file_refresh(file, file->client, attrs, &failure) < 0) {
-			error_prefix(&failure, "cannot examine");
-			return fail_again(error, &failure);
-		}
+		if ((result = ask_for_size(file, taken_end, attrs, error)) < 0)
+			return result;
 		shared_lock(shared);
 	}
-	attrs->size = writer_end(shared);
+	attrs->size = GREATER(shared->size, writer_end(shared, PIECE_FILLING));
 	shared_unlock(shared);
 	return 0;
 }

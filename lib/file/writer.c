@@ -63,15 +63,16 @@ bool writer_any_is_in_flight(struct shared_file *shared)
 	return false;
 }
 
-uint64_t writer_end(struct shared_file *shared)
+uint64_t writer_end(struct shared_file *shared, enum piece_state least)
 {
-	uint64_t end = shared->size;
+	uint64_t end = 0;
 	struct piece *piece;
 	nfsc_file *file;
 
 	LIST_FOREACH (file, &shared->writers, writers_link)
 		TAILQ_FOREACH (piece, &file->writer.pieces.list, link)
-			end = GREATER(end, piece->offset + piece->data.size);
+			if (piece->state >= least)
+				end = GREATER(end, piece->offset + piece->data.size);
 	return end;
 }
 

@@ -79,8 +79,8 @@ void writer_destroy(nfsc_file *file);
 bool writer_any_is_dirty(struct shared_file *shared);
 /* Whether the server has yet to answer for some write, and so cannot say where the end is. */
 bool writer_any_is_in_flight(struct shared_file *shared);
-/* Where the file ends with all of our writes. */
-uint64_t writer_end(struct shared_file *shared);
+/* How far the pieces reach that have come to the state `least`. */
+uint64_t writer_end(struct shared_file *shared, enum piece_state least);
 
 /* Whether a read of this range could miss a write, if the server were to restart. */
 bool writer_affects(nfsc_file *file, uint64_t offset, uint64_t size);

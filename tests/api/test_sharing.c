@@ -142,6 +142,18 @@ START_TEST(an_append_asks_for_the_end_when_nothing_is_in_flight)
 	assert_stable("log", "abc", 3);
 }
 
+START_TEST(the_end_follows_a_truncation_of_unstable_writes_by_another_client)
+{
+	nfsc_file *mine = create_file(client_with(NULL), "log", NFSC_APPEND);
+	put(mine, "abcdef");
+	OK(nfsc_file_send(mine, &why));
+	OK(nfsc_setattr(client_with(NULL), NULL, "log", 0,
+	                &(nfsc_change){.set = NFSC_SET_SIZE, .size = 2}, &why));
+	put(mine, "x");
+	OK(nfsc_close(mine, &why));
+	fixture_assert_holds("log", "abx", 3);
+}
+
 START_TEST(read_ahead_ends_with_a_change_of_our_own)
 {
 	char byte;
@@ -394,6 +406,7 @@ int main(void)
 		a_refusal_or_an_abandon_costs_no_other_file_its_writes,
 		a_view_reads_nothing_that_only_another_may, appenders_agree,
 		an_append_asks_for_the_end_when_nothing_is_in_flight,
+		the_end_follows_a_truncation_of_unstable_writes_by_another_client,
 		read_ahead_ends_with_a_change_of_our_own,
 		read_ahead_ends_with_a_change_seen_in_attributes, read_ahead_ends_on_request,
 		read_ahead_ends_with_age, the_end_follows_a_truncation_by_path,
