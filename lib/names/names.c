@@ -147,6 +147,14 @@ static int send_link(struct operation *operation, struct place *to, nfsc_error *
 	return result;
 }
 
+/* NFSv4 may know one export as several, by what it has learnt of the flavours, or by no path. */
+static bool exports_differ(const nfsc_node *one, const nfsc_node *other)
+{
+	const char *a = nfsc_node_export(one), *b = nfsc_node_export(other);
+
+	return a && b && a[0] == '/' && b[0] == '/' && strcmp(a, b) != 0;
+}
+
 /* The source is looked up first: its handle tells later whether a lost call was carried out. */
 static int act_move(struct operation *operation, nfsc_error *error)
 {
@@ -163,8 +171,7 @@ static int act_move(struct operation *operation, nfsc_error *error)
 		return result;
 	node_replace(operation->output, nfsc_node_ref(operation->place.node));
 	if ((result = resolve(client, origin, &to, error)) == 0) {
-		if (to.directory && to.directory->mount != operation->place.node->mount &&
-		    to.directory->mount->path && nfsc_node_export(operation->place.node))
+		if (to.directory && exports_differ(to.directory, operation->place.node))
 			result = FAIL(error, EXDEV, "the two paths are in different exports");
 		else
 			result = move->send(operation, &to, error);

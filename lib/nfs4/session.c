@@ -190,7 +190,7 @@ static int adopt_session(struct session *session, const CREATE_SESSION4resok *re
 		            "the server's session is too small: %u slots, %u operations, %u bytes",
 		            fore->requests_max, fore->operations_max,
 		            LESSER(fore->request_max, fore->response_max));
-	log_line(&session->server->settings->log, NFSC_LOG_INFO,
+	log_line(&session->server->settings->log, NFSC_LOG_TRACE,
 	         "NFS: a session of version 4.%u, with %u slots", session->minor_version,
 	         fore->requests_max);
 	return 0;

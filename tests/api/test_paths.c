@@ -215,6 +215,18 @@ START_TEST(rename_replaces)
 	ck_assert_uint_eq(attrs_of(client, "b/file").size, strlen("a/file"));
 }
 
+START_TEST(an_export_is_the_same_however_it_was_entered)
+{
+	make_tree(client_with(NULL), "directory/ file");
+	client = client_with(NULL);
+	FAILS(nfsc_lookup(client, NULL, "directory/absent", 0, NULL, &why), ENOENT);
+	nfsc_node *directory = MUST(nfsc_lookup(client, NULL, "directory", 0, NULL, &why));
+	usleep(1100 * 1000); /* for the cache of look-ups */
+	attrs_of(client, "file");
+	OK(nfsc_rename(client, NULL, "file", directory, "moved", 0, &why));
+	nfsc_node_unref(directory);
+}
+
 START_TEST(links_and_special_files)
 {
 	nfsc_attrs model = {NFSC_TYPE_SOCKET, .mode = 0666};
@@ -279,5 +291,6 @@ int main(void)
 	                   each_time_is_left_given_or_the_servers,
 	                   the_ctime_guard_holds_a_change_back, mkdir_with_and_without_parents,
 	                   unlink_and_rmdir_act_on_the_name, rename_replaces,
-	                   links_and_special_files, the_file_system_and_its_exports_are_described);
+	                   an_export_is_the_same_however_it_was_entered, links_and_special_files,
+	                   the_file_system_and_its_exports_are_described);
 }
