@@ -45,7 +45,7 @@ class Unused(Case):
             env = {"KRB5_CONFIG": str(self.work / "krb5.conf"), "KRB5CCNAME": "MEMORY:",
                    "KRB5_CLIENT_KTNAME": f"FILE:{self.work}/keytab"}
             # At exit, MIT's library destroys a lock that the thread which still waits for the KDC has used.
-        env["TSAN_OPTIONS"] = "report_bugs=0"
-        self.fails(5, "nfsls", self.url(sec="krb5", timeout=BRIEF), env=env, seconds=9)
+            env["TSAN_OPTIONS"] = "report_bugs=0"
+            self.fails(5, "nfsls", self.url(sec="krb5", timeout=BRIEF), env=env, seconds=9)
             kdc.setblocking(False)
             kdc.accept()[0].close()
