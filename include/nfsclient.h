@@ -419,6 +419,9 @@ int nfsc_set_acl(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, 
 
 /* These need NFSv4.2. Names begin with "user.", as on Linux. A missing one is ENODATA. */
 
+/* For nfsc_set_xattr: fail if the attribute exists, or if it does not. */
+enum { NFSC_XATTR_CREATE = 1 << 15, NFSC_XATTR_REPLACE = 1 << 16 };
+
 /* The value is for free(), and has a NUL after it that `size` does not count. */
 void *nfsc_get_xattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,
                      const char *name, size_t *size, nfsc_error *error);
@@ -542,6 +545,11 @@ int64_t nfsc_pread_to(nfsc_file *file, nfsc_sink_fn *sink, void *context, uint64
                       uint64_t offset, nfsc_error *error);
 int64_t nfsc_pwrite_from(nfsc_file *file, nfsc_source_fn *source, void *context, uint64_t size,
                          uint64_t offset, nfsc_error *error);
+/*
+ * Promises that every byte written from now on is the one that the local file `fd` has at the same
+ * offset. The library can then read bytes again in place of keeping them, and so fill a long link.
+ */
+int nfsc_file_set_original(nfsc_file *file, int fd, nfsc_error *error);
 
 int64_t nfsc_seek(nfsc_file *file, int64_t offset, uint32_t whence, nfsc_error *error);
 int nfsc_fsync(nfsc_file *file, nfsc_error *error);
@@ -565,7 +573,7 @@ const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file);
  */
 int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error);
 
-/* ---- Locks, and copies on the server. Under NFSv3 these fail with ENOTSUP. ---- */
+/* ---- Locks, space and copies on the server. Under NFSv3 these fail with ENOTSUP. ---- */
 
 enum { NFSC_UNLOCKED = 0, NFSC_LOCK_SHARED = 1, NFSC_LOCK_EXCLUSIVE = 2, NFSC_LOCK_WAIT = 4 };
 
@@ -579,6 +587,10 @@ int nfsc_test_lock(nfsc_file *file, uint32_t kind, uint64_t *size, uint64_t *off
                    nfsc_error *error);
 /* Fails if a lock is lost, or with ETIMEDOUT while it may be. It never blocks. */
 int nfsc_check_locks(nfsc_file *file, nfsc_error *error);
+/* Reserves space for a range, which may extend the file. */
+int nfsc_allocate(nfsc_file *file, uint64_t size, uint64_t offset, nfsc_error *error);
+/* Makes a range a hole, which reads as zeros. The file keeps its size. */
+int nfsc_deallocate(nfsc_file *file, uint64_t size, uint64_t offset, nfsc_error *error);
 /* Has the server copy up to `size` bytes, and returns how many: 0 only at the end of `from`. */
 int64_t nfsc_copy_range(nfsc_file *from, uint64_t from_offset, nfsc_file *to, uint64_t to_offset,
                         uint64_t size, nfsc_error *error);

@@ -1,5 +1,6 @@
 #include "jobs.h"
 
+#include "base/macros.h"
 #include "memory.h"
 #include "report.h"
 
@@ -12,6 +13,19 @@ struct jobs {
 	size_t pending;
 	bool dispatching;
 };
+
+uint32_t jobs_for_link(nfsc *client, uint32_t usual)
+{
+	enum { SHORT_ROUND_TRIP_NS = 2500000, FACTOR_MAX = 8 };
+	nfsc_counters counters;
+
+	if (!client || nfsc_get_counters(client, &counters, NULL) < 0)
+		return usual;
+
+	uint64_t factor = counters.rtt_min_ns / SHORT_ROUND_TRIP_NS;
+
+	return usual * (uint32_t)LESSER(GREATER(factor, 1), FACTOR_MAX);
+}
 
 struct jobs *jobs_new(uint32_t limit)
 {

@@ -12,6 +12,10 @@
 /* For jobs that mostly wait for a server. */
 enum { JOBS_AT_ONCE = 48 };
 
+/* How many jobs fill the link to a server that has answered, if `usual` fill a short one. Takes
+ * NULL. */
+uint32_t jobs_for_link(nfsc *client, uint32_t usual);
+
 struct jobs;
 
 /* Starts no thread yet. A failure ends the program. */

@@ -34,6 +34,7 @@ struct copier *copier_new(const struct copy_settings *settings, const struct cop
 	                          .moves.lock = PTHREAD_MUTEX_INITIALIZER,
 	                          .moves.began = time_now(),
 	                          .prune.lock = PTHREAD_MUTEX_INITIALIZER};
+	sem_init(&copier->large_files, 0, copier_usual_jobs(copier));
 	TAILQ_INIT(&copier->flush.batch);
 	destination_init(&copier->dest, dest);
 	prune_init(copier);
@@ -47,6 +48,7 @@ void copier_free(struct copier *copier)
 	tdestroy(copier->backups.paths, free);
 	missing_forget();
 	destination_free(copier);
+	sem_destroy(&copier->large_files);
 	free(copier);
 }
 
@@ -62,7 +64,7 @@ static void copy(struct copier *copier, struct sources *sources)
 	struct job first = {.run = do_nothing};
 
 	/* The threads keep the signal mask, since they must get SIGPIPE. */
-	pool_init(&copier->pool, uses_threads ? tree_job_limit(copier->settings.jobs) : 0,
+	pool_init(&copier->pool, uses_threads ? tree_job_limit(copier_usual_jobs(copier)) : 0,
 	          512 * KIB, POOL_QUEUES | POOL_KEEPS_SIGNAL_MASK);
 	copier->progress.found_all = !uses_threads;
 

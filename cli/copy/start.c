@@ -1,6 +1,7 @@
 #include "start.h"
 
 #include "../common/failure.h"
+#include "../common/jobs.h"
 #include "core/aside.h"
 #include "entry.h"
 #include "metadata/metadata.h"
@@ -187,6 +188,20 @@ static int find_destination(struct copier *copier, const struct sources *sources
 	                                       : "cannot copy into it");
 }
 
+/* For when every server has answered. */
+static void suit_jobs_to_links(struct copier *copier, const struct sources *sources)
+{
+	uint32_t usual = copier_usual_jobs(copier);
+	uint32_t jobs = jobs_for_link(copier->dest.tree->client, usual);
+
+	for (size_t i = 0; i < sources->count; i++)
+		if (sources->items[i].root.attrs.type)
+			jobs = GREATER(jobs,
+			               jobs_for_link(sources->items[i].root.tree->client, usual));
+	if (jobs > usual && copier->settings.jobs == 0 && copier->pool.limit > 0)
+		pool_raise_limit(&copier->pool, tree_job_limit(jobs));
+}
+
 static void forget(void *source)
 {
 	(void)source;
@@ -208,6 +223,8 @@ bool start_copying(struct copier *copier, struct sources *sources)
 	}
 	if (any && aside_open(copier, sources->items, sources->count) < 0)
 		return false;
+	if (any)
+		suit_jobs_to_links(copier, sources);
 	copier->prune.is_ahead = copier->settings.prunes_first && copier->dest.found.node;
 
 	struct directory *holder = destination_holder(copier)

@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { JOBS_DEFAULT = 64, JOBS_MAX = 1024, SHARDS_MAX = 1000000 };
+enum { JOBS_MAX = 1024, SHARDS_MAX = 1000000 };
 
 enum {
 	FLAG_SPARSE = FLAG_OWN,
@@ -151,7 +151,7 @@ static const struct syntax syntax = {
 		"      --fsync             flush local files before naming them (the default)\n"
 		"      --no-fsync          do not: for scratch space\n"
 		"\nRunning:\n"
-		"  -j, --jobs N            files at once (64)\n"
+		"  -j, --jobs N            files at once (64; more on a long link)\n"
 		"      --limit-rate SIZE   bytes a second, such as 20M\n"
 		"      --shard K/N         copy only share K of N\n"
 		"  -q, --quiet             no progress bar or summary, even on a terminal\n"
@@ -166,7 +166,7 @@ static const struct syntax syntax = {
 };
 
 struct copy_settings settings = {
-	.max_delete = UINT64_MAX, .jobs = JOBS_DEFAULT, .fsync = true, .init_choice = choice_init};
+	.max_delete = UINT64_MAX, .fsync = true, .init_choice = choice_init};
 struct display display;
 char *target_directory;
 static struct list paths;

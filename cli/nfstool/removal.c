@@ -233,6 +233,7 @@ void remove_tree(struct removing *removing, const struct remote *remote, const s
 	nfsc_walk_filter(walk, stay_inside, &pass, NULL);
 	/* Earlier operands may lie inside this one. */
 	pool_drain(&removing->pool);
+	pool_raise_limit(&removing->pool, jobs_for_link(remote->client, JOBS_AT_ONCE));
 	for (int number = 1; number == 1 || (pass.refilled && !pass.failed); number++) {
 		pass.refilled = false;
 		pass.last = number == MAX_PASSES || flags_dry_run();

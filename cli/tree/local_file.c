@@ -36,7 +36,7 @@ void tree_local_cancel(void)
 	cancelled = true;
 }
 
-static int fd_of(struct tree_file *file)
+int tree_local_descriptor(struct tree_file *file)
 {
 	return ((struct local_file *)file)->fd;
 }
@@ -45,7 +45,7 @@ static int local_fstat(struct tree_file *file, nfsc_attrs *attrs, nfsc_error *er
 {
 	struct stat status;
 
-	if (fstat(fd_of(file), &status) < 0)
+	if (fstat(tree_local_descriptor(file), &status) < 0)
 		return nfsc_error_set(error, errno, "cannot get attributes");
 	*attrs = local_attrs(&status);
 	return 0;
@@ -53,7 +53,7 @@ static int local_fstat(struct tree_file *file, nfsc_attrs *attrs, nfsc_error *er
 
 static int local_close(struct tree_file *file, nfsc_error *error)
 {
-	int result = local_result(close(fd_of(file)) == 0, "cannot close", error);
+	int result = local_result(close(tree_local_descriptor(file)) == 0, "cannot close", error);
 
 	local_unref(file->node);
 	free(file);
@@ -146,7 +146,7 @@ static bool wait_until_ready(int fd, short events)
 static int64_t local_read(struct tree_file *file, void *buffer, size_t size, uint64_t offset,
                           nfsc_error *error)
 {
-	int fd = fd_of(file);
+	int fd = tree_local_descriptor(file);
 	ssize_t count;
 
 	do {
@@ -194,7 +194,7 @@ static void note_written(struct local_file *file, size_t size)
 static int local_write(struct tree_file *file, const void *bytes, size_t size, uint64_t offset,
                        nfsc_error *error)
 {
-	int fd = fd_of(file);
+	int fd = tree_local_descriptor(file);
 
 	for (size_t done = 0; done < size;) {
 		const char *next = (const char *)bytes + done;
@@ -215,7 +215,7 @@ static int local_fsetattr(struct tree_file *file, const nfsc_change *change, nfs
 {
 	struct timespec times[2];
 	struct stat status;
-	int fd = fd_of(file);
+	int fd = tree_local_descriptor(file);
 
 	if (change->set & NFSC_SET_SIZE && ftruncate(fd, (off_t)change->size) < 0)
 		return nfsc_error_set(error, errno, "cannot set the size");
@@ -233,24 +233,25 @@ static int local_fsetattr(struct tree_file *file, const nfsc_change *change, nfs
 
 static int local_fset_acl(struct tree_file *file, const nfsc_acl *acl, nfsc_error *error)
 {
-	return local_set_acl_of_fd(fd_of(file), acl, error);
+	return local_set_acl_of_fd(tree_local_descriptor(file), acl, error);
 }
 
 static int local_take_xattrs(struct tree_file *file, struct place old, nfsc_error *error)
 {
-	return local_copy_xattrs(old, fd_of(file), error);
+	return local_copy_xattrs(old, tree_local_descriptor(file), error);
 }
 
 /* A pipe or a terminal has nothing to flush, and says EINVAL. */
 static int local_fsync(struct tree_file *file, nfsc_error *error)
 {
-	return local_result(fsync(fd_of(file)) == 0 || (file->stream && errno == EINVAL),
+	return local_result(fsync(tree_local_descriptor(file)) == 0 ||
+	                            (file->stream && errno == EINVAL),
 	                    "cannot flush", error);
 }
 
 static bool local_defer_file_flush(struct tree_file *file)
 {
-	return local_defer_flush(fd_of(file));
+	return local_defer_flush(tree_local_descriptor(file));
 }
 
 static int local_check_unchanged(struct tree_file *file, nfsc_error *error)
@@ -267,11 +268,11 @@ static int local_check_unchanged(struct tree_file *file, nfsc_error *error)
 /* A file system that knows nothing of holes shows all as data. */
 static uint64_t local_find_data(struct tree_file *file, uint64_t *offset)
 {
-	off_t start = lseek(fd_of(file), (off_t)*offset, SEEK_DATA);
+	off_t start = lseek(tree_local_descriptor(file), (off_t)*offset, SEEK_DATA);
 
 	if (start < 0 && errno == ENXIO && *offset < file->attrs.size)
 		*offset = file->attrs.size;
-	off_t end = start < 0 ? -1 : lseek(fd_of(file), start, SEEK_HOLE);
+	off_t end = start < 0 ? -1 : lseek(tree_local_descriptor(file), start, SEEK_HOLE);
 
 	if (end <= start || (uint64_t)start < *offset)
 		return UINT64_MAX;

@@ -133,6 +133,8 @@ int tree_local_flush(nfsc_error *error);
 bool tree_local_is_ordinary(struct place directory);
 /* Standard input or output as a file of the local tree. Closing it leaves the descriptor open. */
 struct tree_file *tree_local_stream(int fd, nfsc_error *error);
+/* The descriptor behind a file of the local tree. */
+int tree_local_descriptor(struct tree_file *file);
 /* Fails the local reads that wait for a stream, now and later, with ECANCELED. */
 void tree_local_cancel(void);
 /* How many of `wanted` jobs the descriptors allow, if each has two local files open. */

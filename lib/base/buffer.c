@@ -7,9 +7,25 @@
 #include <stdlib.h>
 
 #define SPARE_BYTES_MAX (32 * MIB)
+/* With the records that are arriving, and the program itself, a process stays within 96 MiB. */
+#define SCARCE_FROM (64 * MIB)
+#define TIGHT_FROM (36 * MIB)
+#define FULL_FROM (58 * MIB)
 #define SMALLEST_CLASS (32 * KIB)
 /* So that a payload of a power of two, with its headers, stays in that power's class. */
 #define HEADER_ROOM (2 * KIB)
+
+/* Of the buffers that have a class. */
+static atomic_size_t large_bytes, spare_bytes;
+
+enum buffer_pressure buffer_pressure(void)
+{
+	size_t spare = spare_bytes, all = large_bytes, used = all - LESSER(spare, all);
+
+	if (used >= FULL_FROM)
+		return used >= SCARCE_FROM ? BUFFERS_SCARCE : BUFFERS_FULL;
+	return used >= TIGHT_FROM ? BUFFERS_TIGHT : BUFFERS_AMPLE;
+}
 
 static size_t class_capacity(unsigned class)
 {
@@ -42,27 +58,42 @@ static struct buffer *take_spare(struct buffer_pool *pool, unsigned class)
 	if (buffer) {
 		pool->spare[class] = buffer->next_spare;
 		pool->spare_bytes -= buffer->capacity;
+		spare_bytes -= buffer->capacity;
 	}
 	pthread_mutex_unlock(&pool->lock);
 	return buffer;
 }
 
-static void recycle(struct buffer *buffer)
+static bool keep_spare(struct buffer *buffer, unsigned class)
 {
 	struct buffer_pool *pool = buffer->pool;
+	bool has_room;
+
+	pthread_mutex_lock(&pool->lock);
+	if ((has_room = pool->spare_bytes < SPARE_BYTES_MAX && large_bytes < SCARCE_FROM)) {
+		buffer->next_spare = pool->spare[class];
+		pool->spare[class] = buffer;
+		pool->spare_bytes += buffer->capacity;
+		spare_bytes += buffer->capacity;
+	}
+	pthread_mutex_unlock(&pool->lock);
+	return has_room;
+}
+
+static void free_large(struct buffer *buffer)
+{
+	large_bytes -= buffer->capacity;
+	free(buffer);
+}
+
+static void recycle(struct buffer *buffer)
+{
 	unsigned class = class_of(buffer->capacity);
 
-	if (class < BUFFER_CLASSES) {
-		pthread_mutex_lock(&pool->lock);
-		if (pool->spare_bytes < SPARE_BYTES_MAX) {
-			buffer->next_spare = pool->spare[class];
-			pool->spare[class] = buffer;
-			pool->spare_bytes += buffer->capacity;
-			buffer = NULL;
-		}
-		pthread_mutex_unlock(&pool->lock);
-	}
-	free(buffer);
+	if (class == BUFFER_CLASSES)
+		free(buffer);
+	else if (!keep_spare(buffer, class))
+		free_large(buffer);
 }
 
 void buffer_pool_drain(struct buffer_pool *pool)
@@ -71,7 +102,7 @@ void buffer_pool_drain(struct buffer_pool *pool)
 
 	for (unsigned class = 0; class < BUFFER_CLASSES; class += 1)
 		while ((buffer = take_spare(pool, class)))
-			free(buffer);
+			free_large(buffer);
 }
 
 void buffer_pool_destroy(struct buffer_pool *pool)
@@ -86,10 +117,11 @@ int slice_allocate(struct slice *slice, struct buffer_pool *pool, size_t size)
 	size_t capacity = class < BUFFER_CLASSES ? class_capacity(class) : size;
 	struct buffer *buffer = class < BUFFER_CLASSES ? take_spare(pool, class) : NULL;
 
-	if (!buffer)
-		buffer = malloc(sizeof *buffer + capacity);
-	if (!buffer)
-		return -ENOMEM;
+	if (!buffer) {
+		if (!(buffer = malloc(sizeof *buffer + capacity)))
+			return -ENOMEM;
+		large_bytes += class < BUFFER_CLASSES ? capacity : 0;
+	}
 	atomic_init(&buffer->references, 1);
 	buffer->capacity = capacity;
 	buffer->pool = pool;
@@ -111,9 +143,18 @@ void slice_release(struct slice *slice)
 	*slice = (struct slice){0};
 }
 
+void slice_discard(struct slice *slice)
+{
+	size_t size = slice->size;
+
+	slice_release(slice);
+	slice->size = size;
+}
+
 void slice_skip(struct slice *slice, size_t size)
 {
 	assert(size <= slice->size);
-	slice->bytes += size;
+	if (slice->bytes)
+		slice->bytes += size;
 	slice->size -= size;
 }

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,10 +40,17 @@ void buffer_pool_init(struct buffer_pool *pool);
 void buffer_pool_drain(struct buffer_pool *pool);
 void buffer_pool_destroy(struct buffer_pool *pool);
 
+/* How much the large buffers of the whole process take. It binds those who go past their budget. */
+enum buffer_pressure { BUFFERS_AMPLE, BUFFERS_TIGHT, BUFFERS_FULL, BUFFERS_SCARCE };
+
+enum buffer_pressure buffer_pressure(void);
+
 /* An owned slice of `size` bytes in a new buffer. Returns 0 or -ENOMEM. */
 int slice_allocate(struct slice *slice, struct buffer_pool *pool, size_t size);
 struct slice slice_share(struct slice slice);
 void slice_release(struct slice *slice);
+/* Releases the bytes, and keeps their count. Such a slice can still be shared and skipped. */
+void slice_discard(struct slice *slice);
 void slice_skip(struct slice *slice, size_t size);
 
 #endif

@@ -149,6 +149,13 @@ void pool_init(struct pool *pool, unsigned limit, size_t stack_size, unsigned fl
 	pthread_sigmask(SIG_BLOCK, NULL, &pool->signal_mask);
 }
 
+void pool_raise_limit(struct pool *pool, unsigned limit)
+{
+	pthread_mutex_lock(&pool->lock);
+	pool->limit = GREATER(pool->limit, limit);
+	pthread_mutex_unlock(&pool->lock);
+}
+
 void pool_destroy(struct pool *pool)
 {
 	struct worker *worker, *next;

@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 enum pool_flags {
@@ -31,7 +32,8 @@ struct pool {
 	LIST_HEAD(, worker) spare; /* without a thread; kept, since a late signal may reach one */
 	pthread_t last_ended;      /* each thread that ends joins the one before */
 	bool has_ended;
-	unsigned count, limit, flags;
+	unsigned count, flags;
+	atomic_uint limit;
 	size_t unfinished; /* jobs that are queued or running */
 	size_t stack_size;
 	sigset_t signal_mask;
@@ -43,6 +45,8 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
 
 /* With a limit of 0, each job runs inside pool_submit. */
 void pool_init(struct pool *pool, unsigned limit, size_t stack_size, unsigned flags);
+/* For a pool that has threads. It takes effect as further jobs are submitted. */
+void pool_raise_limit(struct pool *pool, unsigned limit);
 /* Runs what is queued and ends the threads. */
 void pool_destroy(struct pool *pool);
 /* Returns a negative errno value if no thread will run the job. */

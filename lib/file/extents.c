@@ -1,7 +1,15 @@
-/* Holes, and copies on the server. Both are about the server's bytes, so writes are flushed first.
- */
+/* Holes, space and copies. All are about the server's bytes, so writes are flushed first. */
 #include "base/error.h"
 #include "file/file.h"
+
+/* What the server has read for us counts in nfsc_check_unchanged. */
+static int64_t after_reading(nfsc_file *file, int64_t result)
+{
+	shared_lock(file->shared);
+	file_note_read(file, false);
+	shared_unlock(file->shared);
+	return result;
+}
 
 int64_t file_find_content(nfsc_file *file, int64_t offset, enum proto_content what,
                           nfsc_error *error)
@@ -20,10 +28,45 @@ int64_t file_find_content(nfsc_file *file, int64_t offset, enum proto_content wh
 		return file_fail_version("finding holes", "4.2", error);
 	if ((result = file_flush(file, FLUSH_ALL, error)) < 0)
 		return result;
-	if (route.ops->seek(&route, from, what, &found, &failure) == 0)
+	if (after_reading(file, route.ops->seek(&route, from, what, &found, &failure)) == 0)
 		return (int64_t)LESSER(found, INT64_MAX);
 	error_prefix(&failure, "cannot seek");
 	return fail_again(error, &failure);
+}
+
+static int set_content(nfsc_file *file, uint64_t size, uint64_t offset, enum proto_content what,
+                       nfsc_error *error)
+{
+	int result = file_check(file, NFSC_WRITE, offset, error);
+	nfsc_error failure;
+
+	if (result < 0)
+		return result;
+	if (size == 0 || size > INT64_MAX - offset)
+		return FAIL_USAGE(error, "the range is empty, or ends past 2^63 - 1");
+
+	struct proto_route route = file_route(file, file->client);
+	nfsc_handle handle = file_handle(file);
+	struct proto_position start = {.handle = &handle, .state = file->state, .offset = offset};
+
+	if (!route.ops->allocate)
+		return file_fail_version(what == PROTO_DATA ? "reserving space" : "making holes",
+		                         "4.2", error);
+	if ((result = file_flush(file, FLUSH_ALL, error)) < 0 ||
+	    route.ops->allocate(&route, start, size, what, &failure) == 0)
+		return result;
+	error_prefix(&failure, what == PROTO_DATA ? "cannot reserve space" : "cannot make a hole");
+	return fail_again(error, &failure);
+}
+
+int nfsc_allocate(nfsc_file *file, uint64_t size, uint64_t offset, nfsc_error *error)
+{
+	return set_content(file, size, offset, PROTO_DATA, error);
+}
+
+int nfsc_deallocate(nfsc_file *file, uint64_t size, uint64_t offset, nfsc_error *error)
+{
+	return set_content(file, size, offset, PROTO_HOLE, error);
 }
 
 /* The range lies within the source. */
@@ -38,7 +81,7 @@ static int64_t copy_on_server(nfsc_file *from, uint64_t from_offset, nfsc_file *
 		.handle = &to_handle, .state = to->state, .offset = to_offset};
 	uint64_t copied;
 
-	if (route.ops->copy(&route, source, target, size, &copied, error) < 0)
+	if (after_reading(from, route.ops->copy(&route, source, target, size, &copied, error)) < 0)
 		return FAIL_WHILE(error, "cannot copy");
 	if (copied == 0)
 		return FAIL(error, ENOTSUP, "cannot copy: the server has copied nothing");

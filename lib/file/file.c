@@ -137,6 +137,13 @@ void file_measure(const nfsc_file *file, struct flow *flow, struct flow_mark mar
 	                              .round_trip = round_trip_of(file)});
 }
 
+void file_note_read(nfsc_file *file, bool is_vouched)
+{
+	file->read_at = clock_now();
+	file->reads =
+		is_vouched && file->reads != READS_UNVOUCHED ? READS_VOUCHED : READS_UNVOUCHED;
+}
+
 void file_note_attrs(nfsc_file *file, const nfsc_attrs *attrs, int64_t started_at)
 {
 	shared_lock(file->shared);
@@ -300,6 +307,19 @@ int nfsc_file_send(nfsc_file *file, nfsc_error *error)
 	return file ? file_flush(file, FLUSH_TO_SERVER, error) : FAIL_MISUSE(error);
 }
 
+int nfsc_file_set_original(nfsc_file *file, int fd, nfsc_error *error)
+{
+	int result = file_check(file, NFSC_WRITE, 0, error);
+
+	if (result < 0)
+		return result;
+	shared_lock(file->shared);
+	result = writer_is_dirty(file) ? FAIL_USAGE(error, "the file has writes in progress")
+	                               : original_open(&file->writer.original, fd, error);
+	shared_unlock(file->shared);
+	return result;
+}
+
 nfsc_node *nfsc_file_node(const nfsc_file *file)
 {
 	return file ? file->node : NULL;
@@ -310,13 +330,14 @@ const nfsc_attrs *nfsc_file_attrs(const nfsc_file *file)
 	return file ? &file->opened : NULL;
 }
 
-/* Under the lock. A READ's attributes may be older than its bytes, so only a later call's count. */
+/* Under the lock. Unless the reads are vouched for, only a later call's attributes count. */
 static bool has_later_attrs(nfsc_file *file)
 {
 	struct shared_file *shared = file->shared;
+	int64_t read_at = file->reads == READS_VOUCHED ? 0 : file->read_at;
 
 	return file->writer.failure.code == 0 && !writer_any_is_dirty(shared) &&
-	       shared_knows_since(shared, GREATER(file->read_at, shared->altered_at));
+	       shared_knows_since(shared, GREATER(read_at, shared->altered_at));
 }
 
 int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
@@ -337,6 +358,7 @@ int nfsc_check_unchanged(nfsc_file *file, nfsc_error *error)
 	/* One who checks again wants a new answer. */
 	shared_lock(file->shared);
 	file->read_at = clock_now();
+	file->reads = READS_NONE;
 	shared_unlock(file->shared);
 	if (has_changed || !attrs_match(&now, &file->opened))
 		return FAIL_AS(error, NFSC_KIND_CHANGED, ESTALE,

@@ -33,6 +33,7 @@ struct nfsc_file {
 	bool position_is_taken;
 	uint64_t read_end; /* where a READ last found the end; UINT64_MAX before that */
 	int64_t read_at;   /* only a call that starts later can confirm what has been read */
+	enum { READS_NONE, READS_VOUCHED, READS_UNVOUCHED } reads; /* since the last check */
 	enum past_end past_end;
 	bool has_changed; /* a READ has shown that it is not as it was opened */
 	struct reader reader;
@@ -53,6 +54,9 @@ struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piec
 /* Tells the flow of a READ or WRITE that has just been finished. */
 void file_measure(const nfsc_file *file, struct flow *flow, struct flow_mark mark,
                   const struct proto_io_result *reply);
+/* Under the lock. A read is vouched for if it came with attributes that are later than its bytes.
+ */
+void file_note_read(nfsc_file *file, bool is_vouched);
 /* Takes the lock for shared_note_attrs. */
 void file_note_attrs(nfsc_file *file, const nfsc_attrs *attrs, int64_t started_at);
 

@@ -5,6 +5,7 @@ lib_libcore_la_SOURCES += \
 	lib/file/iovec.c lib/file/iovec.h \
 	lib/file/lock.c \
 	lib/file/open.c \
+	lib/file/original.c lib/file/original.h \
 	lib/file/pieces.c lib/file/pieces.h \
 	lib/file/reader.c lib/file/reader.h \
 	lib/file/shared.c lib/file/shared.h \

@@ -12,18 +12,23 @@ void pieces_init(struct pieces *pieces, struct flow *flow)
 }
 
 /* The budget counts a piece's whole buffer, since none of that can be freed before the piece. */
+static size_t memory_of(const struct piece *piece)
+{
+	return piece->data.buffer ? piece->data.buffer->capacity : 0;
+}
+
 static void count_in(struct pieces *pieces, const struct piece *piece)
 {
 	pieces->count++;
 	pieces->bytes[piece->state] += piece->data.size;
-	pieces->flow->budget.held += piece->data.buffer->capacity;
+	pieces->flow->budget.held += memory_of(piece);
 }
 
 static void count_out(struct pieces *pieces, const struct piece *piece)
 {
 	pieces->count--;
 	pieces->bytes[piece->state] -= piece->data.size;
-	pieces->flow->budget.held -= piece->data.buffer->capacity;
+	pieces->flow->budget.held -= memory_of(piece);
 }
 
 void pieces_set_state(struct pieces *pieces, struct piece *piece, enum piece_state state)
@@ -31,6 +36,24 @@ void pieces_set_state(struct pieces *pieces, struct piece *piece, enum piece_sta
 	pieces->bytes[piece->state] -= piece->data.size;
 	pieces->bytes[state] += piece->data.size;
 	piece->state = state;
+}
+
+void pieces_set_data(struct pieces *pieces, struct piece *piece, struct slice data)
+{
+	assert(data.size == piece->data.size && piece->state != PIECE_FILLING);
+	count_out(pieces, piece);
+	slice_release(&piece->data);
+	piece->data = data;
+	count_in(pieces, piece);
+}
+
+size_t pieces_size(const struct pieces *pieces)
+{
+	size_t size = 0;
+
+	for (size_t state = 0; state < PIECE_STATES; state++)
+		size += pieces->bytes[state];
+	return size;
 }
 
 void pieces_end_filling(struct pieces *pieces)

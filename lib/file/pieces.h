@@ -22,8 +22,8 @@ struct piece {
 	TAILQ_ENTRY(piece) link;
 	enum piece_state state;
 	uint64_t offset;
-	struct slice data;
-	uint64_t serial; /* of the oldest write that it holds or has replaced */
+	struct slice data; /* without a buffer, the bytes are only in the file's original */
+	uint64_t serial;   /* of the oldest write that it holds or has replaced */
 	uint64_t verifier, peer;
 	const struct commit *commit;
 	struct flow_mark mark;
@@ -38,6 +38,9 @@ struct pieces {
 
 void pieces_init(struct pieces *pieces, struct flow *flow);
 void pieces_set_state(struct pieces *pieces, struct piece *piece, enum piece_state state);
+/* Replaces its bytes with the same ones, or with their count alone. Takes over the reference. */
+void pieces_set_data(struct pieces *pieces, struct piece *piece, struct slice data);
+size_t pieces_size(const struct pieces *pieces);
 /* Has the piece that is still filling, if there is one, sent as it is. */
 void pieces_end_filling(struct pieces *pieces);
 void pieces_drop(struct pieces *pieces, struct piece *piece);

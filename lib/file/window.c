@@ -9,6 +9,7 @@
 #define PAGE (4 * KIB)
 /* Values of `growth`: without NFSC_SEQUENTIAL, and after read-ahead has been wasted. */
 enum { GROWTH_USUAL = 4, GROWTH_AFTER_WASTE = 1 };
+#define ALIGNED_FROM (256 * KIB)
 #define AHEAD_FIRST (64 * KIB)
 
 /* A step's result, beside an enum progress. */
@@ -21,7 +22,8 @@ struct chunk {
 	struct flow_mark mark;
 	int64_t pending_at; /* when it was last seen to lack its reply */
 	struct proto_call *call;
-	bool is_accepted; /* its reply has been checked, and can be delivered */
+	bool is_expendable; /* it is beyond the budget, so its reply may be dropped */
+	bool is_accepted;   /* its reply has been checked, and can be delivered */
 	struct proto_io_result reply;
 };
 
@@ -30,10 +32,18 @@ static struct flow *flow_of(const struct window *window)
 	return &window->client->server->reading;
 }
 
+/* Whether its reply may have been dropped for lack of memory. */
+static bool is_overrun(const struct chunk *chunk)
+{
+	return chunk->is_expendable && chunk->call->ops->advance(chunk->call) == PROTO_UNANSWERED;
+}
+
 static void drop_first(struct window *window)
 {
 	struct chunk *chunk = STAILQ_FIRST(&window->chunks);
 
+	if (is_overrun(chunk))
+		flow_note_overrun(flow_of(window));
 	STAILQ_REMOVE_HEAD(&window->chunks, link);
 	flow_of(window)->budget.held -= chunk->size;
 	proto_drop(&chunk->call);
@@ -78,17 +88,19 @@ void window_skip_to(struct window *window, uint64_t position)
 }
 
 /* NULL without memory. */
-static struct proto_call *start_read(const struct window *window, uint64_t offset, uint32_t size)
+static struct proto_call *start_read(const struct window *window, const struct chunk *chunk)
 {
 	struct proto_route route = file_route(window->file, window->client);
 	nfsc_handle handle = file_handle(window->file);
 	struct event *event = window->kind == WINDOW_ONE_READ ? NULL : &window->file->shared->event;
 
-	return route.ops->start_read(&route, &(struct proto_io){.handle = &handle,
-	                                                        .state = window->file->state,
-	                                                        .offset = offset,
-	                                                        .size = size,
-	                                                        .event = event});
+	return route.ops->start_read(&route,
+	                             &(struct proto_io){.handle = &handle,
+	                                                .state = window->file->state,
+	                                                .offset = chunk->offset,
+	                                                .size = chunk->size,
+	                                                .event = event,
+	                                                .is_expendable = chunk->is_expendable});
 }
 
 /* Adds it after `previous`, or at the end if that is NULL. */
@@ -102,7 +114,9 @@ static int start_chunk(struct window *window, uint64_t offset, uint32_t size,
 	*chunk = (struct chunk){
 		.offset = offset, .size = size, .mark = flow_mark(flow_of(window), clock_now())};
 	chunk->pending_at = chunk->mark.at;
-	if (!(chunk->call = start_read(window, offset, size))) {
+	chunk->is_expendable = !previous && !STAILQ_EMPTY(&window->chunks) &&
+	                       !budget_has_room(&flow_of(window)->budget);
+	if (!(chunk->call = start_read(window, chunk))) {
 		free(chunk);
 		return fail_memory(error);
 	}
@@ -130,7 +144,12 @@ static uint32_t largest_piece(const struct window *window)
 
 static struct flow_plan plan_of(const struct window *window)
 {
-	return file_plan(window->file, flow_of(window), largest_piece(window));
+	struct flow_plan plan = file_plan(window->file, flow_of(window), largest_piece(window));
+	uint32_t best = server_backend(window->client->server)->ops->best_read;
+
+	if (best > 0 && plan.window <= flow_of(window)->budget.limit)
+		plan.piece = LESSER(plan.piece, best);
+	return plan;
 }
 
 /*
@@ -150,6 +169,14 @@ static uint32_t next_size(const struct window *window, size_t piece, uint64_t li
 	return (uint32_t)LESSER(left + PAGE - window->end % PAGE, LESSER(largest, room));
 }
 
+/* Large pieces keep to multiples of their size, so that a reader's blocks lie within one. */
+static size_t aligned(const struct window *window, size_t piece)
+{
+	if (window->kind != WINDOW_AHEAD || piece < ALIGNED_FROM || piece % ALIGNED_FROM != 0)
+		return piece;
+	return piece - (size_t)(window->requested % piece);
+}
+
 /* The bytes that have come while the first chunk has not. They are no longer in flight. */
 static uint64_t received_out_of_order(const struct window *window)
 {
@@ -166,11 +193,14 @@ static uint64_t received_out_of_order(const struct window *window)
 	return size;
 }
 
-static bool has_room(const struct window *window)
+/* Where the path holds more than the budget, the rest is asked for without memory set aside. */
+static bool has_room(const struct window *window, struct flow_plan plan)
 {
 	struct budget *budget = &flow_of(window)->budget;
+	/* Only a reader that has taken much is likely to take much more. */
+	uint64_t earned = budget->limit + GROWTH_USUAL * window->run;
 
-	if (budget_has_room(budget))
+	if (budget_has_room(budget) || budget->held < LESSER(plan.window, earned))
 		return true;
 	tend_reclaim(window->client->server, budget);
 	return false;
@@ -190,10 +220,11 @@ static int request_more(struct window *window, uint64_t needed, nfsc_error *erro
 		wanted += received_out_of_order(window);
 	plan.piece = (size_t)LESSER(plan.piece, GREATER(needed, ahead / 2));
 	while (result == 0 && window->requested < LESSER(wanted, window->end) &&
-	       (STAILQ_EMPTY(&window->chunks) || has_room(window))) {
+	       (STAILQ_EMPTY(&window->chunks) || has_room(window, plan))) {
 		uint64_t limit = ahead > 0 ? UINT64_MAX : window->position + needed;
 
-		result = extend(window, next_size(window, plan.piece, limit), error);
+		result = extend(window, next_size(window, aligned(window, plan.piece), limit),
+		                error);
 	}
 	return result;
 }
@@ -247,7 +278,7 @@ static void note_end(struct window *window, const struct chunk *chunk)
 	shared_lock(file->shared);
 	file->has_changed |= (chunk->reply.eof && stop < file->opened.size) ||
 	                     (has_bytes && stop > file->opened.size);
-	file->read_at = clock_now();
+	file_note_read(file, chunk->reply.attrs_are_later);
 	if (chunk->reply.attrs.type != 0)
 		shared_note_attrs(file->shared, &chunk->reply.attrs, chunk->mark.at);
 	if (has_bytes && chunk->mark.at > file->shared->resized_at)
@@ -277,7 +308,8 @@ static int check_past_end(struct window *window, struct chunk *chunk, nfsc_error
 /* Tells the two apart, by reading where no file has bytes. */
 static int test_for_garbage(struct window *window, nfsc_error *error)
 {
-	struct proto_call *call = start_read(window, UINT64_C(1) << 62, 1);
+	struct proto_call *call =
+		start_read(window, &(struct chunk){.offset = UINT64_C(1) << 62, .size = 1});
 	struct proto_io_result reply = {0};
 	int result = call ? call->ops->finish_io(call, &reply, error) : fail_memory(error);
 
@@ -437,6 +469,10 @@ static int step(struct window *window, struct read_request *request, bool may_bl
 	}
 	if (chunk->is_accepted || (result = accept_chunk(window, chunk, error)) == 0)
 		return deliver(window, chunk, request, error);
+	if (result == -ENOBUFS && chunk->is_expendable) {
+		drop_all(window);
+		return STEP_AGAIN;
+	}
 	if (may_block)
 		return recover(window, request, error);
 	return proto_is_refusal(client_failure(window->client, error)) || result == -ENODATA

@@ -1,4 +1,4 @@
-/* The WRITEs and COMMITs that take a file's pieces to stable storage. Nothing here blocks. */
+/* The WRITEs and COMMITs that take a file's pieces to stable storage. None is waited for here. */
 #include "file/writer.h"
 
 #include "base/error.h"
@@ -115,6 +115,8 @@ static int finish_write(nfsc_file *file, struct piece *piece, nfsc_error *error)
 
 	proto_drop(&piece->call);
 	pieces_set_state(&writer->pieces, piece, PIECE_QUEUED);
+	if (result == -ENOBUFS && !piece->data.buffer)
+		return 0;
 	if (result < 0)
 		return note_failure(file, piece->mark.at, error);
 	if (reply.count == 0 || reply.count > piece->data.size)
@@ -198,11 +200,13 @@ static int take_replies(nfsc_file *file, nfsc_error *error)
 	return result;
 }
 
-static int send_piece(nfsc_file *file, struct piece *piece, nfsc_error *error)
+static int send_piece(nfsc_file *file, struct piece *piece, bool is_expendable, nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
-	struct proto_io io = {
-		.offset = piece->offset, .payload = piece->data, .stability = writer->stability};
+	struct proto_io io = {.offset = piece->offset,
+	                      .payload = piece->data,
+	                      .stability = writer->stability,
+	                      .is_expendable = is_expendable};
 	int result;
 
 	/* A lone piece that is awaited saves the round trip of a COMMIT. */
@@ -210,9 +214,41 @@ static int send_piece(nfsc_file *file, struct piece *piece, nfsc_error *error)
 	    writer->stability == PROTO_UNSTABLE)
 		io.stability = PROTO_FILE_SYNC;
 	piece->mark = flow_mark(writer->pieces.flow, clock_now());
-	if ((result = start_call(file, &piece->call, io, error)) == 0)
-		pieces_set_state(&writer->pieces, piece, PIECE_SENT);
-	return result;
+	if ((result = start_call(file, &piece->call, io, error)) < 0)
+		return result;
+	pieces_set_state(&writer->pieces, piece, PIECE_SENT);
+	if (is_expendable)
+		pieces_set_data(&writer->pieces, piece, (struct slice){.size = piece->data.size});
+	return 0;
+}
+
+/* A piece that has been lost once is kept in memory from then on, so it waits for room. */
+static int send_from_original(nfsc_file *file, struct piece *piece, nfsc_error *error)
+{
+	struct rpc_engine *engine = server_backend(file->client->server)->engine;
+	struct pieces *pieces = &file->writer.pieces;
+	struct slice data;
+	int result;
+
+	if (!budget_has_room(&pieces->flow->budget) && pieces->bytes[PIECE_SENT] > 0)
+		return 0;
+	if (slice_allocate(&data, rpc_engine_buffers(engine), piece->data.size) < 0)
+		return fail_memory(error);
+	pieces_set_data(pieces, piece, data);
+	if ((result = original_read(&file->writer.original, data, piece->offset, error)) < 0)
+		return result;
+	return send_piece(file, piece, false, error);
+}
+
+static int send_queued(nfsc_file *file, struct piece *piece, nfsc_error *error)
+{
+	struct writer *writer = &file->writer;
+	/* A piece that has been sent before has a mark. */
+	bool is_expendable = writer->relies_on_original && piece->mark.at == 0 &&
+	                     !budget_has_room(&writer->pieces.flow->budget);
+
+	return piece->data.buffer ? send_piece(file, piece, is_expendable, error)
+	                          : send_from_original(file, piece, error);
 }
 
 static int send_pieces(nfsc_file *file, nfsc_error *error)
@@ -226,7 +262,7 @@ static int send_pieces(nfsc_file *file, nfsc_error *error)
 			piece->state == PIECE_QUEUED ||
 			(piece->state == PIECE_FILLING && piece->serial <= writer->flush_serial);
 
-		if (is_due && (result = send_piece(file, piece, error)) < 0)
+		if (is_due && (result = send_queued(file, piece, error)) < 0)
 			break;
 	}
 	return result;

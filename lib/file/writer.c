@@ -6,6 +6,8 @@
 
 /* Bounds the work of each step, when writes are small and scattered. */
 enum { PIECES_MAX = 1024 };
+/* A piece is unstable for its own round trip, a COMMIT's, and part of the one before that. */
+enum { WINDOWS_UNSTABLE = 3 };
 
 void writer_init(nfsc_file *file)
 {
@@ -37,6 +39,7 @@ void writer_destroy(nfsc_file *file)
 	}
 	shared_unlock(shared);
 	nfsc_free(writer->checker);
+	original_close(&writer->original);
 }
 
 bool writer_any_is_dirty(struct shared_file *shared)
@@ -149,19 +152,33 @@ static struct flow_plan plan_of(nfsc_file *file)
 	return file_plan(file, file->writer.pieces.flow, file->sizes.write);
 }
 
+/* Under the lock. Where the path holds more than the budget, an original stands in for memory. */
+static bool has_memory(nfsc_file *file, struct flow_plan plan)
+{
+	struct writer *writer = &file->writer;
+	struct budget *budget = &writer->pieces.flow->budget;
+	size_t needed = WINDOWS_UNSTABLE * plan.window;
+
+	writer->relies_on_original = writer->original.is_set && needed > budget->limit;
+	if (budget_has_room(budget) ||
+	    (writer->relies_on_original && buffer_pressure() < BUFFERS_SCARCE &&
+	     pieces_size(&writer->pieces) < needed))
+		return true;
+	tend_reclaim(file->shared->server, budget);
+	return false;
+}
+
 /* Under the lock. A file may always have one piece, so that none starves. */
 static int await_room(nfsc_file *file, struct write_request *request, struct flow_plan plan,
                       nfsc_error *error)
 {
 	struct writer *writer = &file->writer;
 	const struct pieces *pieces = &writer->pieces;
-	bool has_budget, is_full;
+	bool is_full;
 
 	writer_exchange(file);
-	if (!(has_budget = budget_has_room(&pieces->flow->budget)))
-		tend_reclaim(file->shared->server, &pieces->flow->budget);
-	is_full = pieces->count >= PIECES_MAX ||
-	          (!has_budget && pieces->count > (pieces->bytes[PIECE_FILLING] > 0));
+	is_full = (!has_memory(file, plan) && pieces->count > (pieces->bytes[PIECE_FILLING] > 0)) ||
+	          pieces->count >= PIECES_MAX;
 	/* Only a COMMIT frees memory. */
 	if (is_full && pieces->bytes[PIECE_COMMITTING] == 0) {
 		writer->wants_commit = true;

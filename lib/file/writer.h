@@ -6,6 +6,7 @@
 #ifndef FILE_WRITER_H
 #define FILE_WRITER_H
 
+#include "file/original.h"
 #include "file/pieces.h"
 #include "file/tend.h"
 
@@ -28,6 +29,8 @@ struct outage {
 struct writer {
 	struct pieces pieces;
 	struct commit commits[COMMITS_MAX];
+	struct original original;
+	bool relies_on_original; /* for the pieces that are beyond the budget */
 	/* No cancel reaches it: a WRITE that was given up could still land, on top of a later one.
 	 */
 	struct rpc_caller caller;

@@ -142,15 +142,18 @@ static int act_change(struct operation *operation, nfsc_error *error)
 int nfsc_set_xattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags, const char *name,
                    const void *value, size_t size, nfsc_error *error)
 {
+	uint32_t guard = flags & (NFSC_XATTR_CREATE | NFSC_XATTR_REPLACE);
+	struct proto_xattr xattr = {.name = name, .value = size > 0 ? value : "", .size = size};
 	struct operation operation = {.client = client,
-	                              .origin = {.at = at, .path = path, .how = flags},
+	                              .origin = {.at = at, .path = path, .how = flags & ~guard},
 	                              .what = "cannot set an extended attribute",
 	                              .act = act_change};
 
-	return run_named(
-		&operation,
-		(struct proto_xattr){.name = name, .value = size > 0 ? value : "", .size = size},
-		error);
+	if (guard == (NFSC_XATTR_CREATE | NFSC_XATTR_REPLACE))
+		return FAIL_USAGE(error, "%s: it cannot be both new and replaced", operation.what);
+	if (guard)
+		xattr.how = guard == NFSC_XATTR_CREATE ? PROTO_XATTR_CREATE : PROTO_XATTR_REPLACE;
+	return run_named(&operation, xattr, error);
 }
 
 int nfsc_remove_xattr(nfsc *client, nfsc_node *at, const char *path, uint32_t flags,

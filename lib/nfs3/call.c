@@ -113,6 +113,7 @@ void nfs_start(struct nfs_call *call, const struct proto_route *route,
 	                                .is_change = procedure->replay != CHANGES_NOTHING &&
 	                                             request->procedure != NFS_COMMIT,
 	                                .single_try = request->single_try,
+	                                .is_expendable = request->is_expendable,
 	                                .event = request->event};
 
 	call->server = route->server;

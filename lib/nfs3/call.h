@@ -37,7 +37,7 @@ struct nfs_request {
 	const void *arguments;
 	struct slice payload;
 	size_t expected; /* the bytes of data or listing that were asked for */
-	bool single_try;
+	bool single_try, is_expendable;
 	bool is_unobserved;  /* the server's observer is not told of it */
 	struct event *event; /* raised when the call ends */
 };

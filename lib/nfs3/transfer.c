@@ -43,6 +43,7 @@ struct proto_call *nfs3_start_read(const struct proto_route *route, const struct
 	return start(route, (struct nfs_request){.procedure = NFS_READ,
 	                                         .arguments = &arguments,
 	                                         .expected = io->size,
+	                                         .is_expendable = io->is_expendable,
 	                                         .event = io->event});
 }
 
@@ -58,6 +59,7 @@ struct proto_call *nfs3_start_write(const struct proto_route *route, const struc
 	return start(route, (struct nfs_request){.procedure = NFS_WRITE,
 	                                         .arguments = &arguments,
 	                                         .payload = io->payload,
+	                                         .is_expendable = io->is_expendable,
 	                                         .event = io->event});
 }
 

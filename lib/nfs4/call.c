@@ -38,6 +38,7 @@ void nfs4_start(struct nfs4_call *call, const struct proto_route *route,
 	call->refused_here = route->readonly && compound->plan.effect >= EFFECT_ALIKE;
 	rpc.event = call->request.event;
 	rpc.single_try = call->request.single_try;
+	rpc.is_expendable = call->request.is_expendable;
 	if (!call->refused_here)
 		rpc_call_start(&call->rpc, &rpc, (xdrproc_t)xdr_compound, compound);
 }

@@ -12,7 +12,7 @@ struct nfs4_request {
 	/* If not 0, the arguments hold ids of this epoch, and in another it fails as outdated. */
 	unsigned epoch;
 	bool is_unobserved; /* the server's observer is not told of it */
-	bool single_try;
+	bool single_try, is_expendable;
 };
 
 /* A call's place in the session, under the session's lock. */

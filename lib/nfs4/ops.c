@@ -150,6 +150,8 @@ static const struct proto_step first_steps[] = {{.name = "session", .try = try_s
                                                 {.name = NULL}};
 
 const struct proto_ops nfs4_ops = {
+	/* nfs-ganesha takes fresh pages for each larger reply, and is a tenth slower. */
+	.best_read = 512 * KIB,
 	.handle_max = NFSC_HANDLE_MAX,
 	.connect = nfs4_connect,
 	.take_leave = nfs4_take_leave,

@@ -25,7 +25,7 @@ static struct transfer *transfer_of(struct proto_call *call)
 }
 
 static struct proto_call *start(const struct proto_route *route, struct compound *compound,
-                                nfs_opnum4 op, const void *arguments, struct event *event)
+                                nfs_opnum4 op, const void *arguments, const struct proto_io *io)
 {
 	struct transfer *transfer = malloc(sizeof *transfer);
 
@@ -41,7 +41,9 @@ static struct proto_call *start(const struct proto_route *route, struct compound
 		compound_getattr(compound, ATTRS_OF_FILE, &transfer->attrs);
 	}
 	nfs4_start(&transfer->call, route, compound,
-	           &(struct nfs4_request){.event = event, .is_unobserved = true});
+	           &(struct nfs4_request){.event = io->event,
+	                                  .is_unobserved = true,
+	                                  .is_expendable = io->is_expendable});
 	return &transfer->head;
 }
 
@@ -55,7 +57,7 @@ struct proto_call *nfs4_start_read(const struct proto_route *route, const struct
 	compound_begin(&compound, io->handle);
 	compound_use(&compound, io->state);
 	compound.expected = arguments.count;
-	return start(route, &compound, OP_READ, &arguments, io->event);
+	return start(route, &compound, OP_READ, &arguments, io);
 }
 
 struct proto_call *nfs4_start_write(const struct proto_route *route, const struct proto_io *io)
@@ -71,7 +73,7 @@ struct proto_call *nfs4_start_write(const struct proto_route *route, const struc
 	compound_use(&compound, io->state);
 	compound.payload = io->payload;
 	compound.payload.size = arguments.payload_size;
-	return start(route, &compound, OP_WRITE, &arguments, io->event);
+	return start(route, &compound, OP_WRITE, &arguments, io);
 }
 
 /* A count of 0 reaches the end of the file. */
@@ -80,7 +82,7 @@ struct proto_call *nfs4_start_commit(const struct proto_route *route, const stru
 	struct compound compound;
 
 	compound_begin(&compound, io->handle);
-	return start(route, &compound, OP_COMMIT, &(COMMIT4args){0}, io->event);
+	return start(route, &compound, OP_COMMIT, &(COMMIT4args){0}, io);
 }
 
 struct proto_call *nfs4_start_list(const struct proto_route *route, const struct proto_list *list)
@@ -100,7 +102,8 @@ struct proto_call *nfs4_start_list(const struct proto_route *route, const struct
 		rpc_service_reserve(route->server->nfs);
 	compound_begin(&compound, list->handle);
 	compound.expected = size;
-	return start(route, &compound, OP_READDIR, &arguments, list->event);
+	return start(route, &compound, OP_READDIR, &arguments,
+	             &(struct proto_io){.event = list->event});
 }
 
 enum proto_state nfs4_advance(struct proto_call *call)

@@ -7,7 +7,11 @@
 #define PIECE_FIRST (128 * KIB)
 #define RATE_FIRST 400e6
 #define WINDOW_FIRST_MAX (8 * MIB)
-#define WINDOW_MAX (32 * MIB)
+#define WINDOW_MAX (192 * MIB)
+/* A window grows past the budget only as far as a path of so many bytes a second needs. */
+#define RATE_PAST_BUDGET 2e9
+/* After an overrun, the window regains one byte for so many that are delivered. */
+enum { REGROWTH = 8 };
 /* No piece should take longer than this, so that progress shows well within any timeout. */
 #define PIECE_SECONDS 0.25
 /* The window is this many times what the path holds, so it can grow as fast each round trip. */
@@ -17,7 +21,9 @@ enum { FIRST_LEAP_MAX = 16, PIECES_MIN = 2, PIECES_MAX = 256 };
 
 void flow_init(struct flow *flow, size_t budget)
 {
-	*flow = (struct flow){.lock = PTHREAD_MUTEX_INITIALIZER, .budget.limit = budget};
+	*flow = (struct flow){.lock = PTHREAD_MUTEX_INITIALIZER,
+	                      .budget.limit = budget,
+	                      .window_max = WINDOW_MAX};
 }
 
 struct flow_mark flow_mark(const struct flow *flow, int64_t now)
@@ -52,6 +58,14 @@ void flow_note(struct flow *flow, struct flow_mark mark, size_t size, struct flo
 	flow->rate = rate > flow->rate ? rate : flow->rate + (rate - flow->rate) / 16;
 	if (flow->least_latency == 0 || times.latency < flow->least_latency)
 		flow->least_latency = times.latency;
+	flow->window_max = LESSER(flow->window_max + size / REGROWTH, WINDOW_MAX);
+	pthread_mutex_unlock(&flow->lock);
+}
+
+void flow_note_overrun(struct flow *flow)
+{
+	pthread_mutex_lock(&flow->lock);
+	flow->window_max = GREATER(flow->window_max - flow->window_max / 4, flow->budget.limit);
 	pthread_mutex_unlock(&flow->lock);
 }
 
@@ -73,8 +87,10 @@ struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_m
 		 */
 		double seconds = GREATER(GAIN * clock_seconds(round_trip),
 		                         SERVER_GAIN * clock_seconds(flow->least_latency));
+		size_t most =
+			at_most(RATE_PAST_BUDGET * clock_seconds(round_trip), flow->window_max);
 
-		plan.window = at_most(flow->rate * seconds, WINDOW_MAX);
+		plan.window = at_most(flow->rate * seconds, GREATER(most, flow->budget.limit));
 		plan.piece = PIECE_MIN;
 		while (plan.piece < piece_max &&
 		       (double)plan.piece * 2 <= flow->rate * PIECE_SECONDS)

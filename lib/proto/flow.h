@@ -17,6 +17,7 @@ struct flow {
 	_Atomic uint64_t delivered;
 	double rate;           /* bytes a second; 0 until measured */
 	int64_t least_latency; /* of a large piece */
+	size_t window_max;     /* may be above the budget: bytes in flight take no memory */
 };
 
 /* Taken when a piece starts. */
@@ -39,6 +40,8 @@ void flow_init(struct flow *flow, size_t budget);
 struct flow_mark flow_mark(const struct flow *flow, int64_t now);
 /* Measures the rate by a piece that has been delivered. */
 void flow_note(struct flow *flow, struct flow_mark mark, size_t size, struct flow_times times);
+/* Bytes beyond the budget came faster than they were taken, and were dropped. */
+void flow_note_overrun(struct flow *flow);
 struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_max);
 
 #endif

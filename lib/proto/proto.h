@@ -119,6 +119,7 @@ struct exports;
 
 struct proto_ops {
 	uint32_t handle_max; /* the size of the longest file handle */
+	uint32_t best_read;  /* larger READs are only for a long link; 0: no size is too large */
 
 	/* Sets a server's `nfs` and `state`, with no I/O. Returns 0 or -ENOMEM. */
 	int (*connect)(struct proto_server *server);

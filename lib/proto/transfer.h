@@ -42,6 +42,7 @@ struct proto_io {
 	struct slice payload;           /* of a write; the call takes its own reference */
 	enum proto_stability stability; /* the least that a write must reach */
 	struct event *event;            /* raised whenever the call can advance; may be NULL */
+	bool is_expendable;             /* as in an rpc_request: it may fail with ENOBUFS */
 };
 
 /* After a failure it is all zero. */

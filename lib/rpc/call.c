@@ -34,15 +34,16 @@ void call_unlink(struct rpc_call *call)
 	assert(engine_is_held(engine_of(call)));
 	if (!transport)
 		return;
+	if ((tracking->state == CALL_SENT || tracking->auth_try.work) && mechanism_of(call)->forget)
+		mechanism_of(call)->forget(call);
 	if (tracking->state == CALL_SENT) {
 		TAILQ_REMOVE(&transport->sent, call, tracking.transport_link);
 		transport->sent_count--;
-		if (mechanism_of(call)->forget)
-			mechanism_of(call)->forget(call);
 	} else {
 		TAILQ_REMOVE(&transport->waiting, call, tracking.transport_link);
 	}
 	transport->load -= transport_load_of(call);
+	transport->service->load -= transport_load_of(call);
 	tracking->transport = NULL;
 }
 
@@ -242,7 +243,6 @@ static void wait_or_interrupt(struct rpc_call *call, sem_t *watcher)
 		sem_wait(watcher);
 		engine_lock(engine);
 	}
-	assert(!call->tracking.detached);
 	if (call->tracking.state < CALL_ENDING)
 		call_finish(call, fail_errno(&call->outcome.error, EINTR));
 	engine_unlock(engine);
@@ -252,6 +252,7 @@ int rpc_call_wait(struct rpc_call *call, nfsc_error *error)
 {
 	if (interrupt_semaphore() && !rpc_call_is_done(call))
 		wait_or_interrupt(call, interrupt_semaphore());
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): nobody waits for a call that frees itself. */
 	await_announcement(call);
 	return error_report(call->outcome.result, &call->outcome.error, error);
 }

@@ -82,6 +82,11 @@ struct rpc_request {
 	uint32_t affinity;    /* with `spread`, equal values go to the same address */
 	bool is_change;       /* a late copy could undo later work: sent once on a connection */
 	bool single_try;
+	/*
+	 * No memory is set aside for it. Its payload is kept only until it is sent, and its reply
+	 * only if buffers are not scarce. Where either is then missing, it fails with ENOBUFS.
+	 */
+	bool is_expendable;
 	bool is_sequenced;   /* it goes through the service's sequencer */
 	int64_t busy_limit;  /* "try later" is borne this long, if that is above the timeout */
 	struct event *event; /* raised when the call ends */

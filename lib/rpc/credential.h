@@ -30,6 +30,7 @@ struct auth_identity {
 struct auth_try {
 	TAILQ_ENTRY(auth_try) link;
 	struct gss_context *context;
+	struct gss_work *work; /* on its message or its reply, by another thread */
 	uint32_t sequence;
 	bool has_arrived;  /* the server has answered what was sent after it */
 	unsigned renewals; /* over all tries */
@@ -45,7 +46,11 @@ enum admission { ADMIT_LATER, ADMIT_NOW };
 struct auth_mechanism {
 	/* Returns an admission, or a failure. */
 	int (*admit)(struct rpc_call *call, nfsc_error *error);
+	/* Likewise. After ADMIT_LATER the try has work, and this alone is asked again. */
 	int (*seal)(struct rpc_call *call, struct outgoing *message, nfsc_error *error);
+	/* Whether it has taken a successful reply, to deliver it again when it can open it at once.
+	 */
+	bool (*defer)(struct rpc_call *call, struct slice record);
 	/* Checks an accepted reply. `results` is NULL if it has none; else it becomes plain. */
 	int (*open)(struct rpc_call *call, const struct opaque_auth *verifier,
 	            struct slice *results, nfsc_error *error);

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #define TICK (25 * MILLISECOND)
 /* After so long without a call the thread stops ticking, and spare memory goes back. */
@@ -20,36 +21,43 @@ struct watch {
 	struct pollfd polls[TRANSPORTS_MAX + 1]; /* the wakeup, then each open transport */
 	struct transport *transports[TRANSPORTS_MAX + 1];
 	nfds_t count;
-	bool ready; /* something is readable that poll cannot see */
+	bool ready;      /* something is readable that poll cannot see */
+	bool has_paused; /* nothing tells when memory is free again */
 };
 
 static void gather(struct rpc_engine *engine, struct watch *watch)
 {
+	int64_t now = clock_now();
 	struct transport *transport;
 
 	watch->polls[0] = (struct pollfd){.fd = engine->wake.read_fd, .events = POLLIN};
 	watch->count = 1;
-	watch->ready = false;
+	watch->ready = watch->has_paused = false;
 	TAILQ_FOREACH (transport, &engine->transports, link) {
 		struct connection *connection = &transport->connection;
 		bool writing = outgoing_size(&connection->outgoing) > 0;
 
 		if (transport->state != TRANSPORT_OPEN)
 			continue;
-		watch->ready |= stream_has_buffered(&connection->stream);
+		bool reading = !transfer_pauses_input(transport, now);
+
+		watch->ready |= reading && stream_has_buffered(&connection->stream);
+		watch->has_paused |= !reading;
 		watch->transports[watch->count] = transport;
 		watch->polls[watch->count++] = (struct pollfd){
-			.fd = connection->stream.fd, .events = writing ? POLLIN | POLLOUT : POLLIN};
+			.fd = connection->stream.fd,
+			.events = (short)((reading ? POLLIN : 0) | (writing ? POLLOUT : 0))};
 	}
 }
 
-static void serve(struct transport *transport, short events)
+static void serve(struct transport *transport, struct pollfd polled)
 {
 	uint8_t spill[32 * KIB];
 	nfsc_error error;
 	int result = 0;
 
-	if ((events & ~POLLOUT) || stream_has_buffered(&transport->connection.stream))
+	if ((polled.revents & ~POLLOUT) ||
+	    ((polled.events & POLLIN) && stream_has_buffered(&transport->connection.stream)))
 		result = transfer_serve_input(transport, spill, sizeof spill, &error);
 	if (result == 0)
 		result = transfer_serve_output(transport, &error);
@@ -87,12 +95,15 @@ static void *run(void *argument)
 		gather(engine, &watch);
 		call_unlock_and_announce(engine);
 		/* If poll fails, no event is set, and the calls' deadlines still end them. */
-		poll(watch.polls, watch.count, watch.ready ? 0 : timeout);
+		poll(watch.polls, watch.count,
+		     watch.ready        ? 0
+		     : watch.has_paused ? LESSER(timeout, 1)
+		                        : timeout);
 		if (watch.polls[0].revents)
 			wakeup_clear(&engine->wake);
 		engine_lock(engine);
 		for (nfds_t i = 1; i < watch.count; i++)
-			serve(watch.transports[i], watch.polls[i].revents);
+			serve(watch.transports[i], watch.polls[i]);
 		timer_fire_due(engine);
 	}
 	call_unlock_and_announce(engine);
@@ -134,6 +145,17 @@ void engine_resume_ticks(struct rpc_engine *engine, int64_t now)
 	engine->asleep = false;
 }
 
+/* Connections that only add speed must leave the program nearly all of its descriptors. */
+static unsigned tuned_connections_max(void)
+{
+	enum { SHARE = 64 };
+	struct rlimit limit = {0};
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	return (unsigned)LESSER(GREATER(limit.rlim_cur / SHARE, USUAL_CONNECTIONS),
+	                        RPC_CONNECTIONS_MAX);
+}
+
 struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 {
 	struct rpc_service_settings rpcbind = {.program = &rpcbind_program,
@@ -145,6 +167,7 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 	*engine = (struct rpc_engine){.lock = PTHREAD_MUTEX_INITIALIZER,
 	                              .firing = PTHREAD_MUTEX_INITIALIZER,
 	                              .settings = settings,
+	                              .tuned_connections_max = tuned_connections_max(),
 	                              .wake = WAKEUP_CLOSED,
 	                              .stop = WAKEUP_CLOSED};
 	buffer_pool_init(&engine->buffers);
@@ -154,6 +177,7 @@ struct rpc_engine *rpc_engine_new(const struct rpc_settings *settings)
 	TAILQ_INIT(&engine->ending);
 	/* Connecting to a service waits for the connection to rpcbind, so no job may queue. */
 	pool_init(&engine->connect_pool, 4 * TRANSPORTS_MAX, STACK_SIZE, 0);
+	pool_init(&engine->cipher_pool, CIPHER_THREADS, STACK_SIZE, POOL_QUEUES);
 	engine->rpcbind = rpc_service_new(engine, &rpcbind);
 	if (settings->tls.mode != XPRTSEC_NONE)
 		engine->tls = tls_client_new(&settings->tls, settings->host);
@@ -182,6 +206,7 @@ void rpc_engine_free(struct rpc_engine *engine)
 	if (fork_guard_is_armed(&engine->fork_guard))
 		stop(engine);
 	pool_destroy(&engine->connect_pool);
+	pool_destroy(&engine->cipher_pool);
 	engine_lock(engine);
 	TAILQ_FOREACH_SAFE (transport, &engine->transports, link, next) {
 		/* A detached call such as UMNT is delivered; a cancelled write is discarded. */

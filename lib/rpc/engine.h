@@ -20,7 +20,7 @@
 
 #include <assert.h>
 
-enum { CALLS_PER_CONNECTION = 128, SERVICES_MAX = 6 };
+enum { USUAL_CONNECTIONS = 2, CALLS_PER_CONNECTION = 256, SERVICES_MAX = 6, CIPHER_THREADS = 8 };
 enum { TRANSPORTS_PER_SERVICE = 2 * RPC_CONNECTIONS_MAX };
 
 TAILQ_HEAD(call_queue, rpc_call);
@@ -42,6 +42,7 @@ struct connection {
 	int64_t heard_at;    /* any whole record */
 	struct liveness_probe probe;
 	int64_t newest_answer_to; /* when the latest call to be answered was sent */
+	int64_t paused_at;        /* when it was first left unread for lack of memory, or 0 */
 	bool has_answered;
 	bool must_replace; /* the program is no longer on its port */
 };
@@ -89,7 +90,10 @@ struct rpc_service {
 	uint16_t port;
 	bool reserved;
 	bool has_connected, has_served;
+	size_t load; /* of all its transports */
 	int64_t progress_at;
+	struct transport *run;      /* which has the latest call with an expendable reply */
+	int64_t expendable_kept_at; /* when such a reply last found memory */
 	_Atomic int64_t round_trip;
 };
 
@@ -106,6 +110,7 @@ struct rpc_engine {
 	struct call_queue ending; /* finished by the I/O thread, but their waiters not yet woken */
 	struct address_list addresses;
 	unsigned preferred_address;
+	unsigned tuned_connections_max; /* for a service, by the limit on descriptors */
 	struct tls_client *tls;
 
 	struct fork_guard fork_guard; /* armed when the thread starts */
@@ -118,6 +123,7 @@ struct rpc_engine {
 	pthread_mutex_t firing; /* held while a timer fires; taken before `lock` */
 	struct event offloads;  /* raised when one ends, and when the engine stops */
 	struct pool connect_pool;
+	struct pool cipher_pool;      /* for a mechanism's work on long bodies */
 	struct rpc_caller own_caller; /* cancelled when the engine stops */
 
 	uint32_t next_xid;
@@ -171,7 +177,14 @@ void call_fail(struct rpc_call *call, const nfsc_error *error);
 void call_dispatch(struct rpc_call *call, int64_t now);
 
 /* reply.c */
+static inline bool call_has_expendable_reply(const struct rpc_call *call)
+{
+	return call->request.is_expendable && call->request.payload.size == 0;
+}
+
 void reply_deliver(struct transport *transport, struct slice record, int64_t now);
+/* A duplicate, or the reply to a probe or to a call that was given up. */
+void reply_note_stray(struct rpc_service *service, struct slice record);
 void reply_note_partial(struct transport *transport, int64_t now);
 
 /* manager.c */
@@ -196,6 +209,8 @@ void transfer_start(struct transport *transport, int64_t now);
 /* Sends the connection's probe, ahead of the calls that wait. */
 void transfer_probe(struct transport *transport, int64_t now);
 int transfer_serve_output(struct transport *transport, nfsc_error *error);
+/* Whether to leave its replies in the socket for now. */
+bool transfer_pauses_input(struct transport *transport, int64_t now);
 int transfer_serve_input(struct transport *transport, uint8_t *spill, size_t spill_size,
                          nfsc_error *error);
 

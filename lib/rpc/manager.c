@@ -7,7 +7,13 @@
 
 /* More than this on one connection, and another pays: servers work on each with its own threads. */
 #define LOAD_PER_CONNECTION (512 * KIB)
-enum { TUNED_CONNECTIONS = 2 };
+/*
+ * By default, a TCP connection moves two to four MiB in a round trip. So a long link gets a further
+ * one for each such load, until together they could carry a fast link.
+ */
+#define TCP_WINDOW (2 * MIB)
+#define RUN_MAX (4 * TCP_WINDOW)
+#define ROUND_TRIP_PER_CONNECTION (5 * MILLISECOND)
 
 struct rpc_service *rpc_service_new(struct rpc_engine *engine,
                                     const struct rpc_service_settings *settings)
@@ -128,12 +134,43 @@ static unsigned connection_limit(const struct rpc_service *service)
 		return settings->connections;
 	if (service_is_spread(service) && service->engine->addresses.count > 1)
 		return RPC_CONNECTIONS_MAX;
-	return shares_port(service) ? 1 : TUNED_CONNECTIONS;
+	if (shares_port(service))
+		return 1;
+	return (unsigned)LESSER(USUAL_CONNECTIONS + service->round_trip / ROUND_TRIP_PER_CONNECTION,
+	                        service->engine->tuned_connections_max);
+}
+
+/* How many connections are worth opening for a call, if all that are open are loaded. */
+static size_t connections_wanted(const struct rpc_call *call)
+{
+	const struct rpc_service *service = call->request.service;
+
+	if (service->engine->settings->connections > 0)
+		return RPC_CONNECTIONS_MAX;
+	/* A listing or a small call is no measure of the bytes that will come. */
+	if (transport_load_of(call) < LOAD_PER_CONNECTION)
+		return USUAL_CONNECTIONS;
+	return USUAL_CONNECTIONS + service->load / TCP_WINDOW;
+}
+
+/*
+ * A server answers the calls of one connection in any order, and the connections are read by age.
+ * So reads that are neighbours go together, and little arrives long before it is needed.
+ */
+static struct transport *continue_run(struct transport *least_loaded)
+{
+	struct rpc_service *service = least_loaded->service;
+	struct transport *last = service->run;
+
+	if (!last || last->state != TRANSPORT_OPEN || last->reserved != least_loaded->reserved ||
+	    last->load >= least_loaded->load + RUN_MAX)
+		service->run = least_loaded;
+	return service->run;
 }
 
 /*
  * A further connection takes calls only once it is open, so that a server which allows just one
- * holds nothing up.
+ * holds nothing up. Those after the second are opened together.
  */
 static struct transport *choose_by_load(struct rpc_call *call, int64_t now)
 {
@@ -144,14 +181,14 @@ static struct transport *choose_by_load(struct rpc_call *call, int64_t now)
 	for (unsigned i = 1; best && i < limit && best->load >= LOAD_PER_CONNECTION; i++) {
 		struct transport *next = transport_at(service, i);
 
-		if (next && service->has_served)
+		if (next && service->has_served && i < connections_wanted(call))
 			preconnect(next, call->request.caller, now);
-		if (!next || next->state != TRANSPORT_OPEN)
+		if (!next || (next->state != TRANSPORT_OPEN && i < USUAL_CONNECTIONS))
 			break;
-		if (next->load < best->load)
+		if (next->state == TRANSPORT_OPEN && next->load < best->load)
 			best = next;
 	}
-	return best;
+	return best && call_has_expendable_reply(call) ? continue_run(best) : best;
 }
 
 struct transport *manager_choose(struct rpc_call *call, int64_t now)

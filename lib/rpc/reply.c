@@ -93,6 +93,12 @@ static bool is_busy(const struct rpc_call *call, struct slice results)
 	       message_first_word(results) == call->request.busy_status;
 }
 
+/* Whether the mechanism opens the reply on another thread. */
+static bool is_deferred(struct rpc_call *call, struct slice record)
+{
+	return mechanism_of(call)->defer && mechanism_of(call)->defer(call, record);
+}
+
 /* Leaves only the results in `record`. */
 static int open_reply(struct rpc_call *call, struct slice *record, nfsc_error *error)
 {
@@ -128,23 +134,26 @@ static bool credential_recovers(struct rpc_call *call, const nfsc_error *error)
 	       mechanism_of(call)->recover(call, error->status);
 }
 
-void reply_deliver(struct transport *transport, struct slice record, int64_t now)
+static int keep_results(struct rpc_call *call, struct slice results, int64_t now)
 {
-	struct rpc_call *call = find_call(transport, record);
-	struct rpc_service *service = transport->service;
-	nfsc_error *error = call ? &call->outcome.error : NULL;
-	int result = call ? open_reply(call, &record, error) : 0;
-	enum rpc_verdict verdict = call && result == 0 ? judge(call, record) : RPC_ACCEPT;
-	struct rpc_sequencer *sequencer = service->settings.sequencer;
+	if (call_has_expendable_reply(call)) {
+		if (buffer_pressure() == BUFFERS_SCARCE)
+			return fail_errno(&call->outcome.error, ENOBUFS);
+		call->request.service->expendable_kept_at = now;
+	}
+	call->outcome.results = slice_share(results);
+	return 0;
+}
 
-	assert(engine_is_held(service->engine));
-	transport->connection.heard_at = now;
-	transport->connection.probe.is_unanswered = false;
-	if (!call) {
-		/* A duplicate, or the reply to a probe or to a call that was given up. */
-		if (sequencer && record.size >= sizeof(uint32_t))
-			sequencer->stray(sequencer, message_first_word(record));
-	} else if (result < 0 && program_has_gone(call, error)) {
+static void answer(struct transport *transport, struct rpc_call *call, struct slice record,
+                   int64_t now)
+{
+	struct rpc_service *service = transport->service;
+	nfsc_error *error = &call->outcome.error;
+	int result = open_reply(call, &record, error);
+	enum rpc_verdict verdict = result == 0 ? judge(call, record) : RPC_ACCEPT;
+
+	if (result < 0 && program_has_gone(call, error)) {
 		call->tracking.unanswered_try = false;
 		transport->connection.must_replace = true;
 	} else if (result < 0 && credential_recovers(call, error)) {
@@ -163,11 +172,32 @@ void reply_deliver(struct transport *transport, struct slice record, int64_t now
 		service->progress_at = now;
 		service->has_served |=
 			result == 0 && call->request.program == service->settings.program;
-		if (result == 0)
-			call->outcome.results = slice_share(record);
-		call_finish(call, result);
+		call_finish(call, result < 0 ? result : keep_results(call, record, now));
 	}
-	if (sequencer)
+	if (service->settings.sequencer)
 		manager_resume(service);
+}
+
+void reply_note_stray(struct rpc_service *service, struct slice record)
+{
+	struct rpc_sequencer *sequencer = service->settings.sequencer;
+
+	if (!sequencer || record.size < sizeof(uint32_t))
+		return;
+	sequencer->stray(sequencer, message_first_word(record));
+	manager_resume(service);
+}
+
+void reply_deliver(struct transport *transport, struct slice record, int64_t now)
+{
+	struct rpc_call *call = find_call(transport, record);
+
+	assert(engine_is_held(transport->service->engine));
+	transport->connection.heard_at = now;
+	transport->connection.probe.is_unanswered = false;
+	if (!call)
+		reply_note_stray(transport->service, record);
+	else if (!is_deferred(call, record))
+		answer(transport, call, record, now);
 	slice_release(&record);
 }

@@ -9,7 +9,7 @@
 #define RETRANSMIT_TIMEOUT_MAX (3600 * SECOND)
 #define BACK_OFF_FIRST (100 * MILLISECOND)
 #define BACK_OFF_MAX (900 * MILLISECOND)
-/* How long a connection that is only for setting up stays open unused. */
+/* How long a connection that is only for setting up, or for a long link, stays open unused. */
 #define IDLE_MAX (1 * SECOND)
 
 int64_t retry_first_timeout(int64_t timeout)
@@ -241,9 +241,13 @@ static void tick_connection(struct transport *transport, int64_t now)
 static bool is_unwanted(const struct transport *transport, int64_t now)
 {
 	const struct rpc_service *service = transport->service;
+	bool is_for_long_link = transport->index >= USUAL_CONNECTIONS &&
+	                        service->engine->settings->connections == 0 &&
+	                        !service_is_spread(service);
 
 	return transport_is_idle(transport) && now - transport->used_at > IDLE_MAX &&
-	       (!service->settings.carries_data || transport->reserved != service->reserved);
+	       (!service->settings.carries_data || transport->reserved != service->reserved ||
+	        is_for_long_link);
 }
 
 static void tick_transport(struct transport *transport, int64_t now)

@@ -5,24 +5,36 @@
 
 /* A caller sends up to this much itself, which spares a wake-up; it holds the lock meanwhile. */
 #define DIRECT_SEND_MAX (40 * KIB)
+/* If no memory comes free for so long, replies are read and dropped: others may be behind them. */
+#define PAUSE_MAX (200 * MILLISECOND)
 /* Reads or writes on one connection before the others, and the clock, get their turn. */
 enum { TURN = 8 };
+
+/* Returns an admission, or a failure. */
+static int admit(struct rpc_call *call, nfsc_error *error)
+{
+	const struct auth_mechanism *mechanism = mechanism_of(call);
+	int result;
+
+	if (call->request.payload.size > 0 && !call->request.payload.buffer)
+		return fail_errno(error, ENOBUFS);
+	result = mechanism->admit ? mechanism->admit(call, error) : ADMIT_NOW;
+	if (result == ADMIT_NOW && sequencer_of(call))
+		result = sequencer_of(call)->admit(sequencer_of(call), call, error);
+	return result;
+}
 
 /* Builds the message, if credential and sequencer admit it. Returns an admission, or a failure. */
 static int seal(struct rpc_call *call, struct outgoing *message, nfsc_error *error)
 {
-	const struct auth_mechanism *mechanism = mechanism_of(call);
-	int result = mechanism->admit ? mechanism->admit(call, error) : ADMIT_NOW;
+	int result = call->tracking.auth_try.work ? ADMIT_NOW : admit(call, error);
 
-	if (result == ADMIT_NOW && sequencer_of(call))
-		result = sequencer_of(call)->admit(sequencer_of(call), call, error);
 	if (result != ADMIT_NOW)
 		return result;
-	if (mechanism->seal)
-		result = mechanism->seal(call, message, error);
-	else if (message_build(message, &engine_of(call)->buffers, call) < 0)
-		result = fail_memory(error);
-	return result < 0 ? result : ADMIT_NOW;
+	if (mechanism_of(call)->seal)
+		return mechanism_of(call)->seal(call, message, error);
+	return message_build(message, &engine_of(call)->buffers, call) < 0 ? fail_memory(error)
+	                                                                   : ADMIT_NOW;
 }
 
 static void mark_sent(struct transport *transport, struct rpc_call *call, int64_t now)
@@ -45,6 +57,8 @@ static void mark_sent(struct transport *transport, struct rpc_call *call, int64_
 	call->outcome.replayed |= tracking->unanswered_try;
 	call->outcome.sent = tracking->unanswered_try = true;
 	call->outcome.from_reserved_port = transport->reserved;
+	if (call->request.is_expendable)
+		slice_discard(&call->request.payload);
 	log_line(&engine->settings->log, NFSC_LOG_TRACE, "%08x > %s %s: %zu bytes%s", tracking->xid,
 	         call->request.program->name, call->request.name, (size_t)tracking->wire_size,
 	         call->outcome.replayed ? ", again" : "");
@@ -202,12 +216,45 @@ static int take_input(struct transport *transport, size_t in_place, const uint8_
 	return 0;
 }
 
+static bool has_oldest_call(const struct transport *transport, const struct rpc_call *own)
+{
+	const struct transport *other;
+
+	TAILQ_FOREACH (other, &transport->service->engine->transports, link) {
+		const struct rpc_call *first = TAILQ_FIRST(&other->sent);
+
+		if (first && first->tracking.sent_at < own->tracking.sent_at)
+			return false;
+	}
+	return true;
+}
+
+/* Replies are used in the order of their calls, so what memory is left goes to the oldest. */
+bool transfer_pauses_input(struct transport *transport, int64_t now)
+{
+	const struct rpc_call *first = TAILQ_FIRST(&transport->sent);
+	enum buffer_pressure pressure =
+		first && call_has_expendable_reply(first) ? buffer_pressure() : BUFFERS_AMPLE;
+	int64_t *paused_at = &transport->connection.paused_at;
+
+	if (pressure == BUFFERS_AMPLE ||
+	    (pressure == BUFFERS_TIGHT && has_oldest_call(transport, first))) {
+		*paused_at = 0;
+		return false;
+	}
+	if (*paused_at == 0)
+		*paused_at = now;
+	return now - GREATER(*paused_at, transport->service->expendable_kept_at) < PAUSE_MAX;
+}
+
 int transfer_serve_input(struct transport *transport, uint8_t *spill, size_t spill_size,
                          nfsc_error *error)
 {
 	struct rpc_engine *engine = transport->service->engine;
 
 	for (int turn = 0; turn < TURN; turn++) {
+		if (turn > 0 && transfer_pauses_input(transport, clock_now()))
+			break;
 		struct slice room = record_room(&transport->connection.reader);
 		/* Large records come in runs: spill just the next one's mark, and copy no data. */
 		const struct iovec parts[] = {{room.bytes, room.size},

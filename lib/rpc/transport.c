@@ -20,6 +20,7 @@ static void assign(struct transport *transport, struct rpc_call *call)
 	call->tracking.state = CALL_WAITING;
 	call->tracking.transport = transport;
 	transport->load += transport_load_of(call);
+	transport->service->load += transport_load_of(call);
 }
 
 void transport_add(struct transport *transport, struct rpc_call *call, int64_t now)

@@ -11,7 +11,7 @@ enum {
 	HELD_MAX = 128 * 1024,
 	PART_WEIGHT = 16, /* in entries: an empty directory takes memory too */
 	JOBS_MIN = 16,
-	JOBS_MAX = 128,
+	JOBS_MAX = 256,
 	JOBS_WHEN_FULL = 16 /* the reader is waiting, and these directories are the next it needs */
 };
 /* About how long a server takes for a small directory. Enough jobs run to fill a round trip. */

@@ -1,6 +1,8 @@
 /* What writing promises about the calls behind it. NFSC_TEST_SEED picks other chaos. */
 #include "api.h"
 
+#include <fcntl.h>
+
 enum { PIECE = 4096, SIZE = 16 * PIECE, STEPS = 150 };
 
 static nfsc *client;
@@ -216,6 +218,25 @@ START_TEST(random_overlapping_writes_outlast_chaos)
 	close_and_expect(file, "file", model.bytes, model.size);
 }
 
+START_TEST(an_original_is_one_regular_file_and_comes_before_the_writes)
+{
+	nfsc_file *file = create(), *other = create_file(client, "other", 0);
+	FILE *original = MUST(tmpfile());
+	ck_assert_int_eq(pwrite(fileno(original), "bytes", 5, 0), 5);
+	int directory = open("/", O_RDONLY | O_CLOEXEC);
+	MISUSE(nfsc_file_set_original(NULL, fileno(original), &why));
+	MISUSE(nfsc_file_set_original(file, directory, &why));
+	FAILS(nfsc_file_set_original(file, -1, &why), EBADF);
+	GIVES(nfsc_write(other, "bytes", 5, &why), 5);
+	MISUSE(nfsc_file_set_original(other, fileno(original), &why));
+	OK(nfsc_file_set_original(file, fileno(original), &why));
+	MISUSE(nfsc_file_set_original(file, fileno(original), &why));
+	ck_assert(fclose(original) == 0 && close(directory) == 0);
+	GIVES(nfsc_write(file, "bytes", 5, &why), 5);
+	nfsc_abandon(other);
+	close_and_expect(file, "file", "bytes", 5);
+}
+
 int main(void)
 {
 	return FIXTURE_RUN_SCRIPTED(
@@ -225,5 +246,6 @@ int main(void)
 		a_slow_write_is_not_overtaken_by_one_that_overlaps_it,
 		a_resend_carries_the_newest_bytes, rename_waits_until_writes_are_stable,
 		link_waits_until_writes_are_stable, setattr_waits_until_writes_are_stable,
+		an_original_is_one_regular_file_and_comes_before_the_writes,
 		random_overlapping_writes_outlast_chaos);
 }

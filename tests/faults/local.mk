@@ -3,6 +3,7 @@ FAULT_TESTS = \
 	tests/faults/test_retries.py tests/faults/test_chaos.py tests/faults/test_every_call.py \
 	tests/faults/test_advice.py tests/faults/test_ends.py tests/faults/test_limits.py \
 	tests/faults/test_listings.py tests/faults/test_paths.py tests/faults/test_replays.py \
+	tests/faults/test_long_link.py \
 	tests/faults/test_scarcity.py tests/faults/test_servers.py tests/faults/test_stale.py \
 	tests/faults/test_uploads.py
 

@@ -211,6 +211,14 @@ class Recovery(KerberosCase):
         self.assertLess(len({word(call, 0) for call in reads}), len(reads))
         self.assertEqual(len({sequence(call) for call in reads}), len(reads))
 
+    def test_long_bodies_outlast_cuts(self):
+        """Those are sealed and opened on other threads, which may then work for a try that is over."""
+        (self.work / "up").write_bytes(8 * self.data)
+        for flavour in "krb5i", "krb5p":
+            self.tool("nfscp", self.work / "up", self.relayed(flavour, on(WRITE, lambda _: None, 2), flavour))
+            self.assertTrue(self.tool("nfscat", self.relayed(flavour, on(READ, lambda _: None, 2), flavour)).stdout ==
+                            8 * self.data, "the bytes differ")
+
     def test_connection_cut_during_set_up(self):
         self.assert_fetches(self.relayed("krb5", on(NULL, lambda _: None, 2)))
 

@@ -119,6 +119,20 @@ START_TEST(the_first_round_trip_shows_how_much_the_path_holds)
 	                    path_holds);
 }
 
+START_TEST(a_long_link_is_filled_past_the_budget_until_replies_are_dropped)
+{
+	struct link link = {1.2e9, 100 * MILLISECOND};
+
+	begin();
+	run(link, MIB, 2 * SECOND);
+	ck_assert_double_gt(run(link, MIB, SECOND).share, 0.9);
+	for (int i = 0; i < 4; i++)
+		flow_note_overrun(&transfer.flow);
+	ck_assert_uint_le(flow_plan(&transfer.flow, link.round_trip, MIB).window, 64 * MIB);
+	run(link, MIB, 3 * SECOND);
+	ck_assert_double_gt(run(link, MIB, SECOND).share, 0.9);
+}
+
 START_TEST(a_short_link_gets_a_small_window)
 {
 	begin();
@@ -179,6 +193,7 @@ void add_flow_tests(Suite *suite)
 {
 	UNIT_ADD(suite, the_window_fills_each_link_within_bounded_memory,
 	         the_first_round_trip_shows_how_much_the_path_holds,
+	         a_long_link_is_filled_past_the_budget_until_replies_are_dropped,
 	         a_short_link_gets_a_small_window, no_call_waits_long_behind_our_own_on_a_slow_link,
 	         the_window_follows_a_link_that_changes,
 	         a_pause_of_the_callers_does_not_close_the_window,

@@ -9,6 +9,8 @@
 #include "events.h"
 #include "settings.h"
 
+#include <semaphore.h>
+
 TAILQ_HEAD(job_queue, job);
 
 /* The directory of --link-dest or of --backup-dir. */
@@ -24,6 +26,7 @@ struct copier {
 	struct destination dest;
 	struct aside reference, backup;
 	struct pool pool;
+	sem_t large_files; /* how many more may be copied now: each holds a MiB or two */
 	atomic_bool stopped;
 	atomic_int exit_deferrals;
 	atomic_int failure_kind; /* 0, or that of a failure: NFSC_KIND_CHANGED only if all were */
@@ -98,6 +101,14 @@ struct copier {
 static inline bool copier_is_stopped(const struct copier *copier)
 {
 	return copier->stopped;
+}
+
+/* On a long link, small files may get more. */
+static inline uint32_t copier_usual_jobs(const struct copier *copier)
+{
+	enum { JOBS_DEFAULT = 64 };
+
+	return copier->settings.jobs ? copier->settings.jobs : JOBS_DEFAULT;
 }
 
 /* Between these, something needs cleaning up. False, with no need to allow, once stopped. */

@@ -47,7 +47,7 @@ struct copy_settings {
 	const struct operand *link_dest, *backup_dir;
 	bool removes_sources;
 
-	uint32_t jobs;
+	uint32_t jobs; /* 0: as many as suit the link */
 	uint64_t rate; /* 0: no limit */
 	bool dry_run;
 

@@ -16,6 +16,7 @@
 
 /* A result that is no errno value. */
 enum { START_AGAIN = INT_MIN };
+enum { SMALL_FILE_MAX = 64 << 10 };
 
 enum way {
 	WAY_PARTIAL,
@@ -167,6 +168,7 @@ static int move_bytes(struct attempt *attempt)
 	int result = reading_begin(&transfer->reading, transfer->from, transfer->offset, UINT64_MAX,
 	                           &transfer->error);
 
+	transfer_offer_original(transfer);
 	while (result >= 0 &&
 	       (result = transfer_run(transfer, resumable ? RESUME_STEP : INT64_MAX)) ==
 	               TRANSFER_MORE) {
@@ -390,8 +392,12 @@ static int try_once(struct attempt *attempt, bool overwrites, bool may_repeat)
 
 int file_copy(struct task *task, bool overwrites, uint64_t *bytes)
 {
+	bool is_large = task->from.attrs.size > SMALL_FILE_MAX;
 	int result = START_AGAIN;
 
+	/* It fails only for a signal. */
+	while (is_large && sem_wait(&task->copier->large_files) < 0)
+		continue;
 	for (int tries = 0; result == START_AGAIN && tries < 2; tries++) {
 		struct attempt attempt = {.transfer.task = task};
 
@@ -399,6 +405,8 @@ int file_copy(struct task *task, bool overwrites, uint64_t *bytes)
 		close_files(&attempt);
 		*bytes = attempt.transfer.offset - attempt.start;
 	}
+	if (is_large)
+		sem_post(&task->copier->large_files);
 	return result;
 }
 

@@ -10,6 +10,8 @@
 enum { HOLE_SIZE = 4096, STEPS_A_SECOND = 16, NAP_MS = 50 };
 /* A smaller file is read and written in no more round trips. */
 enum { SERVER_COPY_MIN = 1 << 20 };
+/* The library has the memory to keep all of a smaller file. */
+enum { ORIGINAL_MIN = 32 << 20 };
 
 /* A failure in a callback is the real one, not what the call around it makes of it. */
 struct step {
@@ -140,6 +142,18 @@ bool transfer_makes_holes(const struct transfer *transfer)
 		return !transfer->to->stream &&
 		       transfer->task->copier->settings.sparse == SPARSE_ALWAYS;
 	return !transfer->from->stream && attrs->size > HOLE_SIZE && attrs->used < attrs->size;
+}
+
+/* Bytes are read again on the word of the source's times. Without this, a copy is only slower. */
+void transfer_offer_original(struct transfer *transfer)
+{
+	struct tree_file *from = transfer->from;
+
+	if (!from->tree->client && !from->stream && transfer->to->tree->client &&
+	    from->attrs.size >= ORIGINAL_MIN &&
+	    !reading_times_can_hide_change(&from->attrs, from->opened_at))
+		nfsc_file_set_original(tree_remote_file(transfer->to), tree_local_descriptor(from),
+		                       NULL);
 }
 
 /* Passes over a hole that the source knows of, and returns how much data follows. */

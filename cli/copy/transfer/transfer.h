@@ -23,6 +23,8 @@ struct transfer {
 enum transfer_state { TRANSFER_ENDED, TRANSFER_MORE };
 
 bool transfer_makes_holes(const struct transfer *transfer);
+/* Before the first byte of an upload: lets the library read the source again. */
+void transfer_offer_original(struct transfer *transfer);
 /* Moves up to `size` bytes. Returns an enum transfer_state. */
 int transfer_run(struct transfer *transfer, uint64_t size);
 /*

@@ -4,6 +4,7 @@
 #include "rpc/gss/error.h"
 
 #include <arpa/inet.h>
+#include <openssl/crypto.h>
 #include <stdlib.h>
 
 #define SEQUENCE_END UINT32_C(0x80000000)
@@ -24,10 +25,13 @@ static void free_if_unused(struct gss_context *context)
 {
 	OM_uint32 minor;
 
-	if (!context->retired || !TAILQ_EMPTY(&context->tries))
+	if (!context->retired || context->pins > 0 || !TAILQ_EMPTY(&context->tries))
 		return;
 	if (context->keys != GSS_C_NO_CONTEXT)
 		gss_delete_sec_context(&minor, &context->keys, GSS_C_NO_BUFFER);
+	if (context->exported_keys.value)
+		OPENSSL_cleanse(context->exported_keys.value, context->exported_keys.length);
+	gss_release_buffer(&minor, &context->exported_keys);
 	free(context);
 }
 
@@ -37,6 +41,38 @@ void context_retire(struct gss_context *context)
 		return;
 	context->retired = true;
 	free_if_unused(context);
+}
+
+struct gss_context *context_pin(struct gss_context *context)
+{
+	context->pins++;
+	return context;
+}
+
+void context_unpin(struct gss_context *context)
+{
+	context->pins--;
+	free_if_unused(context);
+}
+
+int context_export_keys(struct gss_context *context, nfsc_error *error)
+{
+	struct gss_status status;
+
+	status.major =
+		gss_export_sec_context(&status.minor, &context->keys, &context->exported_keys);
+	return status.major == GSS_S_COMPLETE ? context_import_keys(context, error)
+	                                      : kerberos_fail(status, error);
+}
+
+int context_import_keys(struct gss_context *context, nfsc_error *error)
+{
+	struct gss_status status;
+
+	context->keys = GSS_C_NO_CONTEXT;
+	status.major =
+		gss_import_sec_context(&status.minor, &context->exported_keys, &context->keys);
+	return status.major == GSS_S_COMPLETE ? 0 : kerberos_fail(status, error);
 }
 
 bool context_is_used_up(const struct gss_context *context)

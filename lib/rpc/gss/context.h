@@ -15,12 +15,14 @@ enum { CONTEXT_HANDLE_MAX = MAX_AUTH_BYTES - 5 * BYTES_PER_XDR_UNIT };
 
 struct gss_context {
 	gss_ctx_id_t keys;
+	gss_buffer_desc exported_keys; /* empty unless bodies are protected */
 	enum gss_service service;
 	char handle[CONTEXT_HANDLE_MAX];
 	u_int handle_size;
 	uint32_t window; /* the server's */
 	uint32_t next_sequence;
 	TAILQ_HEAD(, auth_try) tries; /* of the tries that await a reply, the oldest first */
+	unsigned pins;
 	bool retired;
 };
 
@@ -28,6 +30,15 @@ struct gss_context {
 struct gss_context *context_new(enum gss_service service);
 /* Gives it up. It lasts until its last try has ended. Takes NULL. */
 void context_retire(struct gss_context *context);
+
+/* Keeps it from being freed. */
+struct gss_context *context_pin(struct gss_context *context);
+void context_unpin(struct gss_context *context);
+
+/* Two threads cannot share GSS-API's keys, so each imports its own from what was exported once. */
+int context_export_keys(struct gss_context *context, nfsc_error *error);
+/* Overwrites `keys`. */
+int context_import_keys(struct gss_context *context, nfsc_error *error);
 
 bool context_is_used_up(const struct gss_context *context);
 /* Whether the next number keeps all others well inside the window (RFC 2203, 5.3.3.1). */

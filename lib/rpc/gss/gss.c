@@ -8,19 +8,23 @@
 #include "rpc/engine.h"
 #include "rpc/gss/message.h"
 #include "rpc/gss/setup.h"
+#include "rpc/gss/work.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 /* How often one call may find its context gone. */
 enum { RENEWALS_MAX = 4 };
+/* From this size on, protecting a body takes longer than handing it to another thread. */
+#define LONG_BODY (128 * KIB)
 
 /* Serves the transports of one index. */
 struct context_state {
 	struct kerberos *kerberos;
 	struct gss_context *context;
 	struct job build;
-	int64_t timeout; /* of the call that asked for the build */
+	int64_t timeout;  /* of the call that asked for the build */
+	unsigned sealing; /* calls whose message is being made, or is made and not yet taken */
 	bool building;
 	bool holds_calls; /* some wait for room in the window */
 };
@@ -106,11 +110,20 @@ static void build(struct job *job)
 	wakeup_signal(&engine->wake);
 }
 
+static bool is_long(const struct rpc_call *call, size_t size)
+{
+	return size >= LONG_BODY && kerberos_of(call->request.auth)->protection != SERVICE_NONE;
+}
+
 static int admit(struct rpc_call *call, nfsc_error *error)
 {
 	struct context_state *state = state_of(call);
 	int result;
 
+	/* Each holds a second copy of its payload. */
+	if (is_long(call, call->request.payload.size) &&
+	    state->sealing >= CIPHER_THREADS / USUAL_CONNECTIONS)
+		return ADMIT_LATER;
 	if (state->context && context_is_used_up(state->context))
 		give_up_context(state);
 	if (state->context) {
@@ -128,18 +141,47 @@ static int admit(struct rpc_call *call, nfsc_error *error)
 
 static int seal(struct rpc_call *call, struct outgoing *message, nfsc_error *error)
 {
+	struct auth_try *auth_try = &call->tracking.auth_try;
 	int result;
 
-	context_begin_try(state_of(call)->context, &call->tracking.auth_try);
-	if ((result = kerberos_seal(call, &engine_of(call)->buffers, message, error)) < 0)
-		context_end_try(&call->tracking.auth_try);
-	return result;
+	if (!auth_try->work) {
+		context_begin_try(state_of(call)->context, auth_try);
+		if (is_long(call, call->request.payload.size) && work_start_sealing(call))
+			state_of(call)->sealing++;
+	}
+	if (!auth_try->work) {
+		result = kerberos_seal(call, &engine_of(call)->buffers, message, error);
+	} else if (work_is_done(auth_try)) {
+		state_of(call)->sealing--;
+		result = work_take_message(auth_try, message, error);
+	} else {
+		return ADMIT_LATER;
+	}
+	if (result < 0)
+		context_end_try(auth_try);
+	return result < 0 ? result : ADMIT_NOW;
+}
+
+/* A second copy of a reply that is being opened is dropped. */
+static bool defer(struct rpc_call *call, struct slice record)
+{
+	struct reply_header header;
+	nfsc_error ignored; /* opening it at once meets the same failure */
+
+	if (call->tracking.auth_try.work)
+		return !work_is_done(&call->tracking.auth_try);
+	return is_long(call, record.size) && message_decode_reply(record, &header, &ignored) == 0 &&
+	       message_check_reply(&header, &call->request, &ignored) == 0 &&
+	       work_start_opening(call, record);
 }
 
 static int open_reply(struct rpc_call *call, const struct opaque_auth *verifier,
                       struct slice *results, nfsc_error *error)
 {
-	return kerberos_open(&call->tracking.auth_try, verifier, results, error);
+	struct auth_try *auth_try = &call->tracking.auth_try;
+
+	return auth_try->work ? work_take_results(auth_try, results, error)
+	                      : kerberos_open(auth_try, verifier, results, error);
 }
 
 /* RFC 2203, section 5.3.3.3. */
@@ -157,9 +199,12 @@ static bool recover(struct rpc_call *call, uint32_t why)
 static void forget(struct rpc_call *call)
 {
 	struct context_state *state = state_of(call);
+	bool was_sealing = call->tracking.state != CALL_SENT;
 
+	state->sealing -= was_sealing;
+	work_drop(&call->tracking.auth_try);
 	context_end_try(&call->tracking.auth_try);
-	if (state->holds_calls)
+	if (state->holds_calls || was_sealing)
 		wakeup_signal(&engine_of(call)->wake);
 	state->holds_calls = false;
 }
@@ -177,6 +222,7 @@ struct rpc_auth *rpc_gss_new(struct rpc_service *service, const char *principal,
 {
 	static const struct auth_mechanism mechanism = {.admit = admit,
 	                                                .seal = seal,
+	                                                .defer = defer,
 	                                                .open = open_reply,
 	                                                .recover = recover,
 	                                                .forget = forget,

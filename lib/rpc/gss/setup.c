@@ -269,6 +269,8 @@ int kerberos_set_up(const struct gss_setup *setup, struct gss_context **context,
 		if (!handshake)
 			return error_result(error->code);
 		if ((result = shake_hands(handshake, error)) == 0 &&
+		    (setup->protection == SERVICE_NONE ||
+		     (result = context_export_keys(handshake->context, error)) == 0) &&
 		    (result = name_principal(handshake->context, principal, error)) == 0) {
 			*context = handshake->context;
 			handshake->context = NULL;
