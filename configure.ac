@@ -1,4 +1,4 @@
-AC_INIT([libnfsclient], [1.0.0])
+AC_INIT([libnfsclient], [1.1.0])
 AC_CONFIG_SRCDIR([include/nfsclient.h])
 AC_CONFIG_AUX_DIR([build-aux/autotools])
 AC_CONFIG_MACRO_DIRS([build-aux/autotools])
@@ -16,9 +16,9 @@ PKG_PROG_PKG_CONFIG
 
 AC_ARG_ENABLE([static-tools],
 	[AS_HELP_STRING([--enable-static-tools],
-		[link the tools so that they need no other file; leaves out Kerberos])])
+		[link the tools so that they need no other file; leaves out Kerberos and nfsmount])])
 AS_IF([test "$enable_static_tools" = yes],
-	[enable_shared=no enable_static=yes with_gssapi=${with_gssapi-no}
+	[enable_shared=no enable_static=yes with_gssapi=${with_gssapi-no} with_fuse=${with_fuse-no}
 	PKG_CONFIG=${PKG_CONFIG:+$PKG_CONFIG --static}])
 AM_CONDITIONAL([STATIC_TOOLS], [test "$enable_static_tools" = yes])
 LT_INIT
@@ -57,6 +57,18 @@ AS_CASE([$with_gssapi/$have_gssapi],
 	[auto/no], [AC_MSG_WARN([building without Kerberos: MIT's GSS-API library was not found])],
 	[*/yes], [AC_SUBST([GSS_REQUIRES], [mit-krb5-gssapi])])
 AM_CONDITIONAL([HAVE_GSSAPI], [test "$have_gssapi" = yes])
+
+AC_ARG_WITH([fuse],
+	[AS_HELP_STRING([--without-fuse], [leave out nfsmount (default: build it, if libfuse is found)])],
+	[], [with_fuse=auto])
+have_fuse=no
+AS_IF([test "$with_fuse" != no],
+	[PKG_CHECK_MODULES([FUSE], [fuse3 >= 3.12], [have_fuse=yes], [have_fuse=no])])
+AS_CASE([$with_fuse/$have_fuse],
+	[yes/no], [AC_MSG_ERROR([nfsmount needs libfuse 3.12 or later (Debian: libfuse3-dev)])],
+	[auto/no], [AC_MSG_WARN([leaving out nfsmount: libfuse 3.12 or later was not found])])
+AC_SUBST([FUSE_SYSTEM_CFLAGS], [$(echo " $FUSE_CFLAGS" | sed 's/ -I/ -isystem /g')])
+AM_CONDITIONAL([HAVE_FUSE], [test "$have_fuse" = yes])
 
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

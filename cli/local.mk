@@ -6,6 +6,7 @@ include cli/copy/local.mk
 include cli/nfscat/local.mk
 include cli/nfscp/local.mk
 include cli/nfsls/local.mk
+include cli/nfsmount/local.mk
 include cli/nfstool/local.mk
 
 if STATIC_TOOLS

@@ -160,8 +160,9 @@ static bool take_shared(int flag, const struct syntax *syntax)
 {
 	switch (flag) {
 	case 'o':
-		servers_parse_options(optarg);
-		return true;
+		if (!syntax->reads_options)
+			servers_parse_options(optarg);
+		return !syntax->reads_options;
 	case 'v':
 		report_raise_verbosity();
 		return true;

@@ -19,6 +19,7 @@ struct syntax {
 	bool lists;           /* takes --files-from and -0 */
 	bool dry_runs;        /* takes --dry-run and --json: see nfstool/action.h */
 	bool globs;           /* takes --glob: see remote_glob_all */
+	bool reads_options;   /* gets -o itself, and gives servers.h the connection options in it */
 	bool stops_at_first_operand; /* which is a command, with flags of its own */
 };
 

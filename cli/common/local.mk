@@ -6,6 +6,7 @@ cli_common_libcommon_la_SOURCES = \
 	cli/common/ahead.c cli/common/ahead.h \
 	cli/common/anchor.c cli/common/anchor.h \
 	cli/common/attrs.c cli/common/attrs.h \
+	cli/common/data_map.c cli/common/data_map.h \
 	cli/common/failure.h \
 	cli/common/flags.c cli/common/flags.h \
 	cli/common/foreign.c cli/common/foreign.h \

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <syslog.h>
 
 /* A longer location or text is cut short. */
 enum { PART_MAX = 8192 };
@@ -12,9 +13,10 @@ static const char *tool_name = "";
 static const char *command_name;
 static int verbosity;
 
-/* Guards standard error, and these three. */
+/* Guards standard error, and these four. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int exit_status;
+static bool uses_syslog;
 static void (*hook)(void *context);
 static void *hook_context;
 
@@ -27,6 +29,14 @@ void report_set_names(const char *tool, const char *command)
 const char *report_tool(void)
 {
 	return tool_name;
+}
+
+void report_to_syslog(void)
+{
+	report_lock();
+	openlog(tool_name, LOG_PID, LOG_DAEMON);
+	uses_syslog = true;
+	report_unlock();
 }
 
 void report_lock(void)
@@ -95,9 +105,12 @@ static void print(const char *location, const char *text, const char *hint)
 	report_lock();
 	if (hook)
 		hook(hook_context);
-	fprintf(stderr, "%s: %s%s%s\n", tool_name, safe_location, location ? ": " : "", safe_text);
-	if (*hint)
-		fprintf(stderr, "hint: %s\n", hint);
+	if (uses_syslog)
+		syslog(LOG_WARNING, "%s%s%s%s%s", safe_location, location ? ": " : "", safe_text,
+		       *hint ? "; hint: " : "", hint);
+	else
+		fprintf(stderr, "%s: %s%s%s%s%s\n", tool_name, safe_location, location ? ": " : "",
+		        safe_text, *hint ? "\nhint: " : "", hint);
 	report_unlock();
 }
 
@@ -114,6 +127,11 @@ void report_error(const char *location, const nfsc_error *error)
 {
 	print(location, error->message, error->hint);
 	report_status(error->kind ? error->kind : NFSC_KIND_FAILED);
+}
+
+void report_passing_error(const char *location, const nfsc_error *error)
+{
+	print(location, error->message, error->hint);
 }
 
 void report_errno(const char *location, int code, const char *what)

@@ -11,12 +11,15 @@
 /* Names the tool in messages, and the command (or NULL) whose --help a usage error points to. */
 void report_set_names(const char *tool, const char *command);
 const char *report_tool(void);
+/* From now on, errors, failures and notes go to syslog. */
+void report_to_syslog(void);
 
 /*
  * Each of these prints "TOOL: LOCATION: TEXT", escaped for a terminal; `location` may be NULL.
- * A note leaves the exit status alone.
+ * A note and a passing error leave the exit status alone.
  */
 void report_error(const char *location, const nfsc_error *error);
+void report_passing_error(const char *location, const nfsc_error *error);
 void report_errno(const char *location, int code, const char *what);
 void report_failure(int status, const char *location, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_note(const char *location, const char *format, ...) PRINTF_LIKE(2, 3);

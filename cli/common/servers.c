@@ -69,27 +69,35 @@ static void log_line(void *context, int level, const char *line)
 	report_note(NULL, "%s", line);
 }
 
-static nfsc *new_client(const char *text, const nfsc_location *location)
+nfsc_options *servers_options(const nfsc_location *location, int least_log_level)
 {
 	const nfsc_options *lowest = environment();
 	nfsc_options *merged = must(nfsc_options_new(NULL));
-	int level = report_verbosity() > 1 ? NFSC_LOG_TRACE : NFSC_LOG_INFO;
+	int level = GREATER(least_log_level, LESSER(report_verbosity(), NFSC_LOG_TRACE));
 	nfsc_error error;
-	nfsc *client = NULL;
 
-	if (nfsc_options_merge(merged, lowest, &error) == 0 &&
-	    nfsc_options_merge(merged, options, &error) == 0 &&
-	    nfsc_options_merge(merged, nfsc_location_options(location), &error) == 0 &&
-	    (!report_is_verbose() ||
-	     nfsc_options_set_log(merged, level, log_line, NULL, &error) == 0))
-		client = nfsc_new(text, merged, &error);
+	if (nfsc_options_merge(merged, lowest, &error) < 0 ||
+	    nfsc_options_merge(merged, options, &error) < 0 ||
+	    nfsc_options_merge(merged, nfsc_location_options(location), &error) < 0 ||
+	    (level > 0 && nfsc_options_set_log(merged, level, log_line, NULL, &error) < 0))
+		report_fatal(NULL, &error);
+	return merged;
+}
+
+static nfsc *new_client(const char *text, const nfsc_location *location)
+{
+	nfsc_options *merged = servers_options(location, 0);
+	nfsc_error error;
+	nfsc *client = nfsc_new(text, merged, &error);
+
 	nfsc_options_free(merged);
 	if (!client)
 		report_fatal(text, &error);
 	return client;
 }
 
-nfsc *servers_client(const char *text, const nfsc_location *location)
+/* The client of one that is new is NULL. */
+static struct server *server_for(const nfsc_location *location)
 {
 	char *root_url = must(nfsc_location_url(location, "/", NULL));
 	struct server **link = &servers;
@@ -101,9 +109,25 @@ nfsc *servers_client(const char *text, const nfsc_location *location)
 	} else {
 		*link = must(calloc(1, sizeof **link));
 		(*link)->root_url = root_url;
-		(*link)->client = new_client(text, location);
 	}
-	return (*link)->client;
+	return *link;
+}
+
+nfsc *servers_client(const char *text, const nfsc_location *location)
+{
+	struct server *server = server_for(location);
+
+	if (!server->client)
+		server->client = new_client(text, location);
+	return server->client;
+}
+
+void servers_keep(const nfsc_location *location, nfsc *client)
+{
+	struct server *server = server_for(location);
+
+	nfsc_free(server->client);
+	server->client = client;
 }
 
 const char *servers_option(const nfsc_location *location, const char *key)

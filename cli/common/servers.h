@@ -16,6 +16,10 @@ void servers_close(void);
 
 /* Lends the client for `location`, which was parsed from `text`. Give it only absolute paths. */
 nfsc *servers_client(const char *text, const nfsc_location *location);
+/* For a tool that makes its own client: all the options, which the caller frees. */
+nfsc_options *servers_options(const nfsc_location *location, int least_log_level);
+/* Takes over such a client, in place of any that the location had. */
+void servers_keep(const nfsc_location *location, nfsc *client);
 /* An option's value as the location, the flags or the environment set it, or NULL. */
 const char *servers_option(const nfsc_location *location, const char *key);
 /* Cancels every client. Any thread may, once the operands are parsed; a signal handler may not. */

@@ -6,7 +6,7 @@ fishcompletiondir = $(datadir)/fish/vendor_completions.d
 zshcompletiondir = $(datadir)/zsh/site-functions
 
 # Bash and fish look for a file with the command's name.
-bashcompletion_DATA = $(addprefix cli/completions/bash/,nfscat nfscp nfsls nfstool)
+bashcompletion_DATA = $(addprefix cli/completions/bash/,$(bin_PROGRAMS:$(EXEEXT)=))
 fishcompletion_DATA = $(addsuffix .fish,$(subst /bash/,/fish/,$(bashcompletion_DATA)))
 zshcompletion_DATA = cli/completions/zsh/_nfsclient
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completes nfscat, nfscp, nfsls and nfstool in bash, with or without bash-completion.
+# Completes the tools in bash, with or without bash-completion.
 
 # COMP_WORDS is split at colons and keeps its quotes, so this reads the line anew, expanding
 # nothing. It sets the caller's
@@ -72,4 +72,4 @@ _nfsclient() {
 	[[ ${#COMPREPLY[@]} != 1 || ${COMPREPLY[0]} != *"$quote" ]] || COMPREPLY[0]+=$quote
 }
 
-complete -F _nfsclient nfscat nfscp nfsls nfstool
+complete -F _nfsclient nfscat nfscp nfsls nfsmount nfstool

@@ -1,4 +1,4 @@
-#compdef nfscat nfscp nfsls nfstool
+#compdef nfscat nfscp nfsls nfsmount nfstool
 
 local found line text word
 local -a ends unfinished

@@ -1,7 +1,6 @@
 #include "reading.h"
 
 #include "../common/failure.h"
-#include "../common/memory.h"
 #include "../common/times.h"
 #include "precision.h"
 
@@ -21,12 +20,6 @@ enum {
 	COARSE_TICK_SECONDS = 2 * MINUTE,
 	/* The bytes of holes that make it worth the round trips to find one extent. */
 	HOLES_PER_EXTENT = 1 << 20,
-	EXTENTS_MAX = 1 << 16,
-	/* A file system lists a few extents in the inode, and the rest in blocks that count as
-	   used. */
-	BLOCK_SIZE = 4096,
-	EXTENTS_IN_INODE = 4,
-	EXTENTS_IN_BLOCK = 128,
 };
 
 /* One call of a tree's read_to. */
@@ -68,8 +61,7 @@ void reading_end(struct reading *reading)
 {
 	XXH3_freeState(reading->hash);
 	reading->hash = NULL;
-	free(reading->map.extents);
-	reading->map = (struct data_map){0};
+	data_map_free(&reading->map);
 }
 
 static uint64_t left_of(const struct reading *reading)
@@ -158,59 +150,21 @@ int64_t reading_into(struct reading *reading, void *buffer, size_t size, nfsc_er
 	return (int64_t)size;
 }
 
-/* False if the server cannot tell, or if reading the holes is quicker than finding them. */
-static bool fetch_map(struct data_map *map, struct tree_file *file)
-{
-	uint64_t size = lesser(file->attrs.size, INT64_MAX);
-	uint64_t most =
-		lesser((size - lesser(file->attrs.used, size)) / HOLES_PER_EXTENT, EXTENTS_MAX);
-	nfsc_file *remote = tree_remote_file(file);
-
-	for (int64_t end = 0; (uint64_t)end < size;) {
-		if (map->count == most)
-			return false;
-		int64_t start = nfsc_seek(remote, end, NFSC_SEEK_DATA, NULL);
-
-		if (start < 0 || (uint64_t)start >= size)
-			return start >= 0 || start == -ENXIO;
-		if ((end = nfsc_seek(remote, start, NFSC_SEEK_HOLE, NULL)) <= start)
-			return false;
-		map->extents = must_grow(map->extents, map->count, sizeof *map->extents);
-		map->extents[map->count++] = (struct extent){.start = (uint64_t)start,
-		                                             .end = lesser((uint64_t)end, size)};
-	}
-	return true;
-}
-
-/* Space that the extents do not account for may be data that the server calls a hole. */
-static bool accounts_for(const struct data_map *map, uint64_t used)
-{
-	uint64_t blocks = map->count > EXTENTS_IN_INODE ? 1 + map->count / EXTENTS_IN_BLOCK : 0;
-
-	for (size_t i = 0; i < map->count; i++)
-		blocks += (map->extents[i].end + BLOCK_SIZE - 1) / BLOCK_SIZE -
-		          map->extents[i].start / BLOCK_SIZE;
-	return used / BLOCK_SIZE + (used % BLOCK_SIZE > 0) <= blocks;
-}
-
-/* As a tree's find_data. No hole is believed until all of them have been checked. */
+/* As a tree's find_data. Where there are many extents, reading the holes is quicker. */
 static uint64_t find_remote_data(struct data_map *map, struct tree_file *file, uint64_t *offset)
 {
+	const nfsc_attrs *attrs = &file->attrs;
+
 	if (map->state == MAP_UNASKED)
-		map->state = fetch_map(map, file) && accounts_for(map, file->attrs.used)
-		                     ? MAP_TRUSTED
-		                     : MAP_UNUSABLE;
-	if (map->state != MAP_TRUSTED || *offset >= file->attrs.size)
+		data_map_fetch(map, tree_remote_file(file), attrs,
+		               (attrs->size - lesser(attrs->used, attrs->size)) / HOLES_PER_EXTENT);
+	if (map->state != MAP_TRUSTED || *offset >= attrs->size)
 		return UINT64_MAX;
-	while (map->next < map->count && map->extents[map->next].end <= *offset)
-		map->next++;
-	if (map->next == map->count) {
-		*offset = file->attrs.size;
-		return UINT64_MAX;
-	}
-	if (*offset < map->extents[map->next].start)
-		*offset = map->extents[map->next].start;
-	return map->extents[map->next].end - *offset;
+
+	const struct extent *extent = data_map_find(map, *offset);
+
+	*offset = extent ? GREATER(*offset, extent->start) : attrs->size;
+	return extent ? extent->end - *offset : UINT64_MAX;
 }
 
 uint64_t reading_skip_hole(struct reading *reading)

@@ -5,16 +5,8 @@
 #ifndef CLI_TREE_READING_H
 #define CLI_TREE_READING_H
 
+#include "../common/data_map.h"
 #include "tree.h"
-
-/* Where a remote file has data, in order. */
-struct data_map {
-	enum { MAP_UNASKED, MAP_UNUSABLE, MAP_TRUSTED } state;
-	struct extent {
-		uint64_t start, end;
-	} * extents;
-	size_t count, next;
-};
 
 struct reading {
 	struct tree_file *file;
