@@ -20,6 +20,7 @@ TESTS =
 include lib/local.mk
 include cli/local.mk
 include cli/completions/local.mk
+include python/local.mk
 include examples/local.mk
 include man/local.mk
 include docs/local.mk
