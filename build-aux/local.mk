@@ -2,6 +2,13 @@ EXTRA_DIST += .ci/run .clang-format .clang-tidy build-aux/debian build-aux/make-
 
 TARBALL = $(distdir).tar.gz
 
+# For build-aux/lint: flags with which any C file compiles, from the top of the source.
+.PHONY: lint-flags
+lint-flags: $(BUILT_SOURCES)
+	@echo -include config.h -Iinclude -Ilib -Itests/api -Itests/server -Itests/support $(AM_CFLAGS) \
+		$(TIRPC_SYSTEM_CFLAGS) $(OPENSSL_CFLAGS) $(GSS_CFLAGS) $(CHECK_CFLAGS) $(FUSE_FLAGS) \
+		'-DTEST_SERVER=""' '-DNFSMOUNT=""'
+
 # Debian packages of the tarball, in the directory "debs".
 .PHONY: deb
 deb: dist

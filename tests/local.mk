@@ -16,6 +16,8 @@ include tests/unit/local.mk
 include tests/nfs4/local.mk
 include tests/api/local.mk
 include tests/cli/local.mk
+include tests/mount/local.mk
+include tests/python/local.mk
 include tests/manual/local.mk
 include tests/faults/local.mk
 include tests/safety/local.mk

@@ -11,6 +11,11 @@
 #include <ftw.h>
 #include <sys/stat.h>
 
+/* tests/mount/test_model.c runs all this on a mount. */
+#ifndef KEEPS_REMOVED_FILES
+#define KEEPS_REMOVED_FILES false
+#endif
+
 enum { SLOTS = 5, NODES = 3, TRANSFER_MAX = 40000, OFFSET_MAX = 100000, PATH_SIZE = 16 };
 enum { PHASE_STEPS = 1500 };
 
@@ -282,10 +287,21 @@ static void change_attrs(const struct place *place)
 	      nfsc_setattr(user->client, place->at, place->path, 0, &change, &why));
 }
 
+/* A mount keeps a removed file that is open under a .nfs name, and so its directory too. */
+static void before_removing_directory(const struct place *place)
+{
+	bool step_uses_removed = uses_removed;
+	struct stat stat;
+	if (KEEPS_REMOVED_FILES && lstat(place->local, &stat) == 0 && S_ISDIR(stat.st_mode))
+		close_removed();
+	uses_removed = step_uses_removed;
+}
+
 static void use_two_names(const struct place *from)
 {
 	struct place to = any_place();
 	struct stat stat;
+	before_removing_directory(&to);
 	if (!is_alone && lstat(from->local, &stat) == 0 && S_ISDIR(stat.st_mode))
 		return;
 	if (below(4))
@@ -306,6 +322,8 @@ static void use_name(struct place place)
 	char target[PATH_SIZE];
 	nfsc_attrs attrs;
 	any_path(target);
+	if (kind == 3 || kind == 4)
+		before_removing_directory(&place);
 	if (kind < 3)
 		agree("mkdir", local(mkdir(place.local, mode)),
 		      nfsc_mkdir(client, place.at, path, 0, mode, &why));
@@ -386,7 +404,7 @@ static void take_step(const uint8_t *bytes)
 /* A client trusts its look-up of a directory for a second, so the other waits out the renames. */
 static void begin_phase(void)
 {
-	if (is_alone)
+	if (is_alone && !KEEPS_REMOVED_FILES)
 		usleep(1100 * 1000);
 	is_alone = !is_alone;
 }

@@ -34,6 +34,13 @@ class Recipes(CopyCase):
         self.shell(self.recipe("Fetch the newest"))
         self.assertEqual(snapshot(self.local), {"app.tar": b"newest"})
 
+    def test_a_path_for_a_program(self):
+        if not (BUILD / "nfsmount").exists():
+            self.skipTest("built without FUSE")
+        write(self.remote / "filer/projects/app", {"Makefile": b"built:\n\techo done >$@\n"})
+        self.shell("unset MAKEFLAGS\n" + self.recipe("Give a program a path"))
+        self.assertEqual((self.remote / "filer/projects/app/built").read_text(), "done\n")
+
     def test_dump(self):
         dumps = self.remote / "filer/dumps"
         dumps.mkdir(parents=True)

@@ -11,6 +11,7 @@ from harness import MIB, SOURCE, Case, remove_tree, snapshot
 TARBALL = Path(os.environ["NFSC_TARBALL"])
 RELEASE = TARBALL.name.removesuffix(".tar.gz")
 VERSION = RELEASE.partition("-")[2]
+PYTHON = "/usr/bin/python3"
 TOOLS = "nfscat", "nfscp", "nfsls", "nfstool"
 
 
@@ -57,6 +58,12 @@ class Installed(Case):
         self.assertEqual(digest, hashlib.sha256(data).hexdigest())
         for tool in TOOLS:
             self.assertIn(VERSION, self.installed(tool, "--version").decode().split())
+
+    def assert_python_works(self, python: str, env: dict[str, str]) -> None:
+        self.put("file", b"hello")
+        script = (f"import fsspec, nfsclient; print(nfsclient.__version__, nfsclient.open({self.url('file')!r}).read(),"
+                  f"fsspec.open({self.url('file')!r}, 'rt').open().read())")
+        self.assertEqual(self.lines(python, "-c", script, env=env), [f"{VERSION} hello hello"])
 
     def build_example(self, flags: str, env: dict[str, str]) -> str:
         """Builds and runs one, with flags that a shell expands. Returns its dynamic section."""

@@ -1,4 +1,4 @@
-INSTALL_TESTS = tests/install/test_debian.py tests/install/test_static.py
+INSTALL_TESTS = tests/install/test_debian.py tests/install/test_static.py tests/install/test_wheel.py
 
 # Each builds the tarball anew, so "make check" leaves them out.
 .PHONY: check-install

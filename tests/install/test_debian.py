@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 from harness import SOURCE
-from installed import RELEASE, TARBALL, TOOLS, VERSION, Installed, defined_in, run, scratch
+from installed import PYTHON, RELEASE, TARBALL, TOOLS, VERSION, Installed, defined_in, run, scratch
+from mounted import clear_away
 
-PACKAGES = "libnfsclient1", "libnfsclient-dev", "nfsclient-tools"
+PACKAGES = "libnfsclient1", "libnfsclient-dev", "nfsclient-tools", "nfsclient-mount", "python3-nfsclient"
 
 
 @functools.cache
@@ -41,6 +42,15 @@ class Packages(Installed):
 
     def test_tools_work(self):
         self.assert_tools_work()
+
+    def test_the_mount_works(self):
+        self.put("file", b"hello")
+        self.addCleanup(clear_away, point := self.directory("point"))
+        self.installed("nfsmount", self.url(), point)
+        self.assertEqual((point / "file").read_bytes(), b"hello")
+
+    def test_the_python_package_works(self):
+        self.assert_python_works(PYTHON, as_if_installed() | {"PYTHONPATH": f"{usr()}/lib/python3/dist-packages"})
 
     def test_lintian_finds_no_fault_and_no_hardening_amiss(self):
         [changes] = debs().glob("*.changes")

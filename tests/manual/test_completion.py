@@ -46,6 +46,8 @@ class InZsh(Case):
         self.expect("nfscat --files-from no\t", "notes and more")
         self.expect("nfscat --files-from=no\t", "--files-from=notes and more")
         self.expect("nfscat n\t", "nfs://")
+        self.expect("nfsmount n\t", "nfs://")
+        self.expect("nfsmount filer:/ no\t", "notes and more")
         self.expect("nfscat filer:\t", "filer:/")
 
     def test_exports_directories_and_files(self):

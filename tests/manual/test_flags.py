@@ -10,7 +10,8 @@ from harness import BUILD, SOURCE, ToolCase
 from shells import Bash, Fish, Zsh
 
 COMMANDS = re.findall(r'\{"(\w+)", command_', (SOURCE / "cli/nfstool/main.c").read_text())
-PROGRAMS = ["nfscat", "nfscp", "nfsls", "nfstool", *(f"nfstool {command}" for command in COMMANDS)]
+MOUNT = ["nfsmount"] if (BUILD / "nfsmount").exists() else []
+PROGRAMS = ["nfscat", "nfscp", "nfsls", *MOUNT, "nfstool", *(f"nfstool {command}" for command in COMMANDS)]
 SYMBOLIC_MODES = {"-r", "-w", "-x", "-X", "-s", "-t"}  # only look like flags
 
 KEYS = set(re.findall(r'^\t\{"([-\w]+)", \w+,', (SOURCE / "lib/config/option_table.c").read_text(), re.M))
@@ -72,7 +73,7 @@ class Flags(ToolCase):
         for program, (flags, text) in ask_the_tools().items():
             listed = re.findall(r"^ {2,6}(-[-\w]+(?:, -[-\w]+)*)", text, re.M)
             self.assertEqual(set(", ".join(listed).split(", ")), flags, program)
-            keys = text.partition("\nKeys ")[2].partition("\n\n")[0]
+            keys = text.rpartition("\nKeys ")[2].partition("\n\n")[0]
             self.assertEqual(set(re.findall(r"(\w+)=", keys)), OWN_KEYS, program)
 
     def test_man_pages(self):
@@ -92,6 +93,8 @@ class Flags(ToolCase):
             self.assertEqual(flags - shell.candidates(f"{program} -"), set(), program)
         for tool in "nfscat", "nfscp", "nfsls", "nfstool rm":
             self.assertEqual({f"{key}=" for key in OWN_KEYS} - shell.candidates(f"{tool} -o "), set(), tool)
+        for tool in MOUNT:
+            self.assertLess({"allow_other", "actimeo=", "uid="}, shell.candidates(f"{tool} -o "))
         self.assertEqual(set(COMMANDS) - shell.candidates("nfstool "), set())
 
     def test_bash(self):

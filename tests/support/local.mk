@@ -14,5 +14,5 @@ tests_support_libfixture_la_CPPFLAGS = $(FIXTURE_CPPFLAGS) \
 SUPPORT_TESTS = tests/support/test_driver.py tests/support/test_layers.py
 TESTS += $(SUPPORT_TESTS)
 EXTRA_DIST += $(SUPPORT_TESTS) tests/support/acls.py tests/support/driver.py tests/support/harness.py \
-	tests/support/server.py tests/support/test_without_check.py tests/support/waiting.py \
+	tests/support/mounted.py tests/support/python_manual.py tests/support/server.py tests/support/test_without_check.py tests/support/waiting.py \
 	tests/support/xdr.py
