@@ -8,7 +8,6 @@ from report import ratio, seconds
 # Middle tones on no background: a picture cannot know whether its page is light or dark.
 TEXT, OURS, PEER = "#737d89", "#2f81f7", "#8b949e"
 WIDTH, BARS_LEFT, BARS_WIDTH, BAR_HEIGHT, ROW_HEIGHT = 840, 330, 340, 11, 36
-GROUPS = {"libnfs": "libnfs", "-j 1": "one file at a time (-j 1)"}
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -41,7 +40,8 @@ def row(y: int, job: Job, our_seconds: float, peer_seconds: float) -> list[str]:
 def draw(rows: list[tuple[Job, Result]]) -> str:
     shapes: list[str] = []
     y = 0
-    for peer, label in GROUPS.items():
+    groups = {job.peer.name: job.peer.name for job, _ in rows if job.peer and job.peer.name.startswith("libnfs")}
+    for peer, label in (groups | {"-j 1": "one file at a time (-j 1)"}).items():
         group = [(job, result.seconds, result.peer_seconds) for job, result in rows
                  if job.peer and job.peer.name == peer and result.peer_seconds]
         if group:

@@ -1,9 +1,10 @@
 """What is timed, beside what, and how each result is checked.
 
 Commands are templates, which stage.Trial fills in: {url} is the export and {data} the same files on the local disk,
-{local} is a new local path, and {remote} a new path in the export.
+{local} is a new local path, and {remote} a new path in the export. One that names {report} times itself.
 """
 import json
+import re
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,6 +12,8 @@ from pathlib import Path
 
 from data import MIB, Sizes
 from stage import Trial
+
+PYTHON = "/usr/bin/python3"
 
 Check = Callable[[Trial], bool]
 Setting = tuple[int, int, int]  # of the bare client: KiB a call, connections, calls in flight
@@ -87,12 +90,12 @@ def read(name: str, mebibytes: int, rtt_ms: int, settings: list[Setting]) -> Job
                bare(f"read {name}", prints_number(mebibytes * MIB), settings))
 
 
-def write(sizes: Sizes, rtt_ms: int, settings: list[Setting]) -> Job:
-    check = stored("mid.bin")
-    return Job(f"write {amount(sizes.mid_mib)}", rtt_ms, "mid.bin",
-               Contender("nfscp", "nfscp {data}/mid.bin {url}/{remote}", check),
-               Contender("libnfs", "nfs-cp {data}/mid.bin {url}/{remote}", check),
-               bare("write {remote} {data}/mid.bin", check, settings))
+def write(name: str, mebibytes: int, rtt_ms: int, settings: list[Setting]) -> Job:
+    check = stored(name)
+    return Job(f"write {amount(mebibytes)}", rtt_ms, name,
+               Contender("nfscp", f"nfscp {{data}}/{name} {{url}}/{{remote}}", check),
+               Contender("libnfs", f"nfs-cp {{data}}/{name} {{url}}/{{remote}}", check),
+               bare(f"write {{remote}} {{data}}/{name}", check, settings))
 
 
 def listing(sizes: Sizes, name: str, rtt_ms: int, settings: list[Setting]) -> Job:
@@ -128,15 +131,56 @@ def beside_libnfs(sizes: Sizes) -> dict[str, Job]:
         "read_0ms": read("big.bin", sizes.big_mib, 0, [(512, 1, 2), (256, 2, 4), (1024, 2, 2)]),
         "read_2ms": read("mid.bin", sizes.mid_mib, 2, [(512, 1, 16), (512, 2, 16), (1024, 2, 16)]),
         "read_10ms": read("mid.bin", sizes.mid_mib, 10, [(1024, 2, 32), (512, 2, 64), (1024, 4, 48)]),
-        "read_100ms": read("mid.bin", sizes.mid_mib, 100, far),
-        "write_0ms": write(sizes, 0, [(1024, 1, 4), (512, 2, 8)]),
-        "write_10ms": write(sizes, 10, [(1024, 2, 32), (1024, 4, 48)]),
-        "write_100ms": write(sizes, 100, far),
+        # libnfs would take two minutes.
+        "read_100ms": replace(read("big.bin", sizes.big_mib, 100, far), peer=None),
+        "write_0ms": write("mid.bin", sizes.mid_mib, 0, [(1024, 1, 4), (512, 2, 8)]),
+        "write_10ms": write("mid.bin", sizes.mid_mib, 10, [(1024, 2, 32), (1024, 4, 48)]),
+        "write_100ms": replace(write("big.bin", sizes.big_mib, 100, far), peer=None),
         "one_small_file_10ms": fetch_one_file(),
         "big_directory_2ms": listing(sizes, "flat", 2, [(256, 1, 1), (1024, 1, 1)]),
         "tree_0ms": listing(sizes, "tree", 0, [(256, 1, 8), (256, 2, 32)]),
         "tree_2ms": listing(sizes, "tree", 2, [(256, 1, 64), (256, 2, 128)]),
-        "small_files_2ms": fetch_small_files(sizes),
+        "small_files_2ms": (small := fetch_small_files(sizes)),
+        # The bare client does not flush.
+        "small_files_unflushed_2ms": replace(small, title=f"{small.title}, --no-fsync", peer=None, ours=replace(
+            small.ours, command=f"{small.ours.command} --no-fsync")),
+        "small_files_100ms": replace(small, rtt_ms=100, peer=None,
+                                     limits=bare("fetch small {local}", small.ours.check, [(256, 4, 512)])),
+        "upload_100ms": replace(beside_one_at_a_time(sizes)["upload_2ms"], rtt_ms=100, peer=None),
+    }
+
+
+def over_nfs4(sizes: Sizes) -> dict[str, Job]:
+    def with_version(contender: Contender) -> Contender:
+        return replace(contender, command=re.sub(r"(\{url\}\S*)", r"\1?version=4", contender.command))
+
+    jobs = beside_libnfs(sizes)
+    return {f"v4_{name}": replace(job, title=f"{job.title}, NFSv4", ours=with_version(job.ours),
+                                  peer=with_version(job.peer), limits=())
+            for name in ("read_10ms", "write_10ms", "one_small_file_10ms", "tree_2ms") if (job := jobs[name]).peer}
+
+
+def beside_our_tools(sizes: Sizes) -> dict[str, Job]:
+    """The Python package and the mount, each beside the tool that does the same job."""
+    def beside(job: Job, title: str, command: str) -> Job:
+        return replace(job, title=f"{job.title}, {title}", ours=replace(job.ours, command=command), peer=job.ours,
+                       limits=())
+
+    def python(job: Job, title: str, arguments: str) -> Job:
+        return beside(job, title, f"{PYTHON} -B {{bench}}/python_jobs.py {{report}} {arguments}")
+
+    def mounted(job: Job, title: str, command: str) -> Job:
+        return beside(job, f"{title} on nfsmount", f"{{bench}}/with-mount {{url}} {{empty}} {{report}} {command}")
+
+    jobs = beside_libnfs(sizes)
+    reading, writing = read("big.bin", sizes.big_mib, 2, []), write("big.bin", sizes.big_mib, 2, [])
+    return {
+        "python_read_2ms": python(reading, "Python's readinto", "read {url}/big.bin"),
+        "python_find_2ms": python(jobs["tree_2ms"], "fsspec's find", "find {url}/tree"),
+        "python_get_2ms": python(jobs["small_files_2ms"], "fsspec's get", "get {url}/small {local}"),
+        "mount_read_2ms": mounted(reading, "cat", "cat {empty}/big.bin"),
+        "mount_write_2ms": mounted(writing, "cp", "cp {data}/big.bin {empty}/{remote}"),
+        "mount_list_2ms": mounted(jobs["big_directory_2ms"], "ls -l", "ls -l {empty}/flat"),
     }
 
 
@@ -200,8 +244,12 @@ def of_security(sizes: Sizes) -> dict[str, Job]:
                    reader("sec=sys", "sec=sys"), server=server)
 
     kerberos = {mode: secured("kerberos", f"sec={mode}") for mode in ("krb5", "krb5i", "krb5p")}
+    for mode in "krb5i", "krb5p":
+        cipher = Contender("the cipher", f"cipher-rate {mode} {sizes.mid_mib}", prints_number(sizes.mid_mib * MIB))
+        kerberos[mode] = replace(kerberos[mode], limits=(cipher,))
     return kerberos | {"tls": secured("tls", "xprtsec=tls")}
 
 
 def all_jobs(sizes: Sizes) -> dict[str, Job]:
-    return beside_libnfs(sizes) | beside_one_at_a_time(sizes) | of_the_library(sizes) | of_security(sizes)
+    return (beside_libnfs(sizes) | over_nfs4(sizes) | beside_one_at_a_time(sizes) | of_the_library(sizes) |
+            beside_our_tools(sizes) | of_security(sizes))

@@ -1,13 +1,13 @@
 """Times the tools and the library beside a peer, and beside a bare client that shows the server's limit.
 
-The runs alternate, and each result is checked. The peer is libnfs, the same job with -j 1, or the same read with
-sec=sys. The servers run in private namespaces, which needs root.
+The runs alternate, and each result is checked. The peer is libnfs, the same job with -j 1, the tool that does
+what Python or the mount does, or the same read with sec=sys.
+The servers run in private namespaces, which needs root.
 """
 import argparse
 import json
 import math
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -31,13 +31,15 @@ def parse_arguments() -> argparse.Namespace:
     known = all_jobs(Sizes.at(1))
     parser = argparse.ArgumentParser(
         prog="bench/run", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
-        epilog="jobs:\n" + "\n".join(f"  {name:22}{job.title}" for name, job in known.items()))
+        epilog="jobs:\n" + "\n".join(f"  {name:27}{job.title}" for name, job in known.items()))
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="the default is all that the server can do")
     parser.add_argument("--work", type=Path, default=BUILD, metavar="DIRECTORY",
                         help="keeps the data; on ext4, xfs or btrfs (build/bench)")
     parser.add_argument("--scale", type=float, default=1, metavar="FACTOR", help="of the data's size (1)")
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="runs of each job; slow peers get fewer (5)")
     parser.add_argument("--ours-only", action="store_true", help="run no peer and no bare client")
+    parser.add_argument("--libnfs", type=Path, default=BUILD / "libnfs", metavar="DIRECTORY",
+                        help="a conda environment with libnfs, made if it is missing (build/bench/libnfs)")
     parser.add_argument("--server", choices=("ganesha", "knfsd"), default="ganesha", help="(ganesha)")
     parser.add_argument("--write-docs", action="store_true",
                         help="replace the table in docs/performance.md, and draw docs/performance.svg")
@@ -71,9 +73,29 @@ def build() -> None:
     if not (BUILD / "Makefile").exists():
         BUILD.mkdir(parents=True, exist_ok=True)
         call("env", "-C", BUILD, "../../configure", "--disable-static", f"--prefix={BUILD}/install")
-    for target in "install", "bench-programs":
+    for target in "install", "bench-programs", "python/site/built":
         call("make", "-C", BUILD, f"-j{len(os.sched_getaffinity(0))}", target)
     os.environ["PATH"] = f"{BUILD}/install/bin:{BUILD}/bench:{BUILD}/tests/server:{os.environ['PATH']}"
+    os.environ["PYTHONPATH"] = f"{BUILD}/python/site"
+
+
+def build_peer(prefix: Path) -> str:
+    """conda-forge has the newest libnfs, but not its tools. Returns the release."""
+    if not prefix.exists():
+        call("micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge", "libnfs")
+    records = list(prefix.glob("conda-meta/libnfs-*.json"))
+    if not records:
+        raise Failure(f"{prefix} is no conda environment with libnfs")
+    for name in "nfs-cat", "nfs-cp", "nfs-ls":
+        call("cc", "-O2", f"-I{prefix}/include", "-o", BUILD / "bench" / name, SOURCE / "bench/libnfs_peer.c",
+             f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lnfs")
+    return str(json.loads(records[0].read_text())["version"])
+
+
+def with_release(job: Job, release: str) -> Job:
+    if not job.peer or job.peer.name != "libnfs":
+        return job
+    return replace(job, peer=replace(job.peer, name=f"libnfs {release}"))
 
 
 def make_data(work: Path, scale: float, jobs: list[Job]) -> Path:
@@ -89,6 +111,8 @@ def measure_on(launcher: Path, plan: Plan) -> Iterator[Result]:
     command = [str(launcher), plan.data, sys.executable, "-B", f"{SOURCE}/bench/measure.py", json.dumps(asdict(plan))]
     # Users' servers cache attributes; the tests' server does not.
     environment = os.environ | {"NFS_ATTR_CACHE": "60", "LC_ALL": "C", "NFSCLIENT_OPTIONS": ""}
+    if launcher.name != "with-kerberos":
+        environment["NFS_VERSIONS"] = "3,4"
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         for name in plan.names:
@@ -110,7 +134,8 @@ def measure_all(server: str, jobs: dict[str, Job], plan: Plan) -> Iterator[Resul
 
 
 def run(arguments: argparse.Namespace) -> list[tuple[Job, Result]]:
-    jobs = all_jobs(Sizes.at(arguments.scale))
+    release = "" if arguments.ours_only else build_peer(arguments.libnfs.resolve())
+    jobs = {name: with_release(job, release) for name, job in all_jobs(Sizes.at(arguments.scale)).items()}
     data = make_data(arguments.work.resolve(), arguments.scale, [jobs[name] for name in arguments.jobs])
     rows = []
     print(report.heading(), flush=True)
@@ -127,8 +152,6 @@ def main() -> None:
     arguments = parse_arguments()
     if os.geteuid() != 0:
         raise Failure("the servers need root")
-    if not arguments.ours_only and not shutil.which("nfs-cat"):
-        raise Failure("libnfs's tools are missing; install libnfs-utils, or pass --ours-only")
     if arguments.write_docs:
         read_page()  # fails now, rather than after the run
     os.umask(0o022)  # Kerberos's user reads the data too

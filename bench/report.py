@@ -6,7 +6,7 @@ from measure import Result
 
 HEADINGS = ("time", "peer", "peer's time", "times as fast", "of the limit", "CPU", "peer's CPU", "peak memory")
 TABLE_BEGIN, TABLE_END = "<!-- bench/run: begin -->", "<!-- bench/run: end -->"
-NAME_WIDTH, CELL_WIDTH = 20, 8
+NAME_WIDTH, PEER_WIDTH, CELL_WIDTH = 25, 12, 8
 
 
 def seconds(value: float | None) -> str:
@@ -29,7 +29,8 @@ def cells(job: Job, result: Result) -> list[str]:
 
 
 def aligned(name: str, values: Sequence[str]) -> str:
-    columns = (value.rjust(max(CELL_WIDTH, len(heading))) for heading, value in zip(HEADINGS, values))
+    columns = (value.rjust(PEER_WIDTH if heading == "peer" else max(CELL_WIDTH, len(heading)))
+               for heading, value in zip(HEADINGS, values))
     return "  ".join([name.ljust(NAME_WIDTH), *columns])
 
 

@@ -71,12 +71,13 @@ class Trial:
         host = "127.0.0.1" if rtt_ms else url.netloc
         words = {"url": f"nfs://{host}{url.path}", "other_url": f"nfs://127.0.0.2{url.path}", "host": host,
                  "export": url.path, "options": self.stage.options, "data": self.data, "local": self.local,
-                 "remote": self.remote, "empty": self.empty}
+                 "remote": self.remote, "empty": self.empty, "report": (report := self.directory / "report"),
+                 "bench": Path(__file__).parent}
         latency = ["with-latency", str(rtt_ms), url.netloc] if rtt_ms else []
         command = [word.format_map(words) for word in shlex.split(template)]
-        report = self.directory / "report"
+        stopwatch = [] if "{report}" in template else ["stopwatch", str(report)]
         os.sync()  # or this run would pay for the writes of the one before
-        call(*latency, "stopwatch", report, *command, output=self.output if keep_output else Path(os.devnull))
+        call(*latency, *stopwatch, *command, output=self.output if keep_output else Path(os.devnull))
         return Sample(*map(float, report.read_text().split()))
 
     def put_remote(self, tree: Path) -> None:
