@@ -69,11 +69,11 @@ static void log_line(void *context, int level, const char *line)
 	report_note(NULL, "%s", line);
 }
 
-nfsc_options *servers_options(const nfsc_location *location, int least_log_level)
+nfsc_options *servers_options(const nfsc_location *location)
 {
 	const nfsc_options *lowest = environment();
 	nfsc_options *merged = must(nfsc_options_new(NULL));
-	int level = GREATER(least_log_level, LESSER(report_verbosity(), NFSC_LOG_TRACE));
+	int level = LESSER(report_verbosity(), NFSC_LOG_TRACE);
 	nfsc_error error;
 
 	if (nfsc_options_merge(merged, lowest, &error) < 0 ||
@@ -86,7 +86,7 @@ nfsc_options *servers_options(const nfsc_location *location, int least_log_level
 
 static nfsc *new_client(const char *text, const nfsc_location *location)
 {
-	nfsc_options *merged = servers_options(location, 0);
+	nfsc_options *merged = servers_options(location);
 	nfsc_error error;
 	nfsc *client = nfsc_new(text, merged, &error);
 

@@ -17,7 +17,7 @@ void servers_close(void);
 /* Lends the client for `location`, which was parsed from `text`. Give it only absolute paths. */
 nfsc *servers_client(const char *text, const nfsc_location *location);
 /* For a tool that makes its own client: all the options, which the caller frees. */
-nfsc_options *servers_options(const nfsc_location *location, int least_log_level);
+nfsc_options *servers_options(const nfsc_location *location);
 /* Takes over such a client, in place of any that the location had. */
 void servers_keep(const nfsc_location *location, nfsc *client);
 /* An option's value as the location, the flags or the environment set it, or NULL. */

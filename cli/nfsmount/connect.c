@@ -8,6 +8,7 @@
 #include "base/attrs.h"
 #include "mount.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -20,6 +21,17 @@ struct connection {
 	nfsc_attrs attrs;
 	int version;
 };
+
+static atomic_bool is_connected;
+
+/* Until then, trouble is part of choosing a version, or ends in a message of its own. */
+static void log_trouble(void *context, int level, const char *line)
+{
+	(void)context;
+	(void)level;
+	if (is_connected)
+		report_note(NULL, "%s", line);
+}
 
 static void disconnect(struct connection *connection)
 {
@@ -96,12 +108,14 @@ static _Noreturn void give_up(struct connection *connection, nfsc_options *optio
 
 nfsc_node *connect_to_location(nfsc_attrs *attrs)
 {
-	nfsc_options *options = servers_options(mount.settings.location, NFSC_LOG_INFO);
+	nfsc_options *options = servers_options(mount.settings.location);
 	const char *timeout = servers_option(mount.settings.location, "timeout");
 	struct connection connection = {0};
 	nfsc_error error;
 
-	if ((!timeout && nfsc_options_set(options, "timeout", "0", &error) < 0) ||
+	if ((!report_is_verbose() &&
+	     nfsc_options_set_log(options, NFSC_LOG_INFO, log_trouble, NULL, &error) < 0) ||
+	    (!timeout && nfsc_options_set(options, "timeout", "0", &error) < 0) ||
 	    (mount.settings.is_read_only &&
 	     nfsc_options_set(options, "readonly", NULL, &error) < 0) ||
 	    !find_root(&connection, options, timeout ? timeout : first_timeout, &error))
@@ -110,6 +124,7 @@ nfsc_node *connect_to_location(nfsc_attrs *attrs)
 		prefer_nfs4(&connection, options);
 	nfsc_options_free(options);
 	servers_keep(mount.settings.location, connection.client);
+	is_connected = true;
 	mount.client = connection.client;
 	mount.version = connection.version;
 	mount.fsid = connection.attrs.fsid;

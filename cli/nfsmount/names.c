@@ -88,6 +88,31 @@ static bool is_safe_to_reopen(struct request *request, struct inode *inode)
 	return is_safe;
 }
 
+/*
+ * The kernel connects to a socket, and opens a FIFO, without asking. So a user who may not use one
+ * does not get to it at all.
+ */
+static int check_may_use(struct request *request, uid_t caller,
+                         const struct fuse_entry_param *entry)
+{
+	mode_t mode = entry->attr.st_mode;
+	uint32_t rights = S_ISSOCK(mode) ? NFSC_MAY_MODIFY : NFSC_MAY_READ | NFSC_MAY_MODIFY;
+
+	if (!mount.settings.allows_others || !(S_ISSOCK(mode) || S_ISFIFO(mode)) || caller == 0 ||
+	    caller == entry->attr.st_uid)
+		return 0;
+
+	nfsc_node *node = inode_node(inode_of(entry->ino));
+	int granted =
+		nfsc_access(request->client, node, "", NFSC_NOFOLLOW, rights, &request->error);
+
+	nfsc_node_unref(node);
+	if (granted > 0)
+		return 0;
+	inode_forget(inode_of(entry->ino), 1);
+	return granted < 0 ? granted : -EACCES;
+}
+
 void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name)
 {
 	struct fuse_entry_param entry = {0};
@@ -105,7 +130,7 @@ void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name)
 		request.observation.started_at = clock_now();
 		result = look_up(&request, name, &entry);
 	}
-	if (result == 0)
+	if (result == 0 && (result = check_may_use(&request, fuse_req_ctx(fuse)->uid, &entry)) == 0)
 		fuse_reply_entry(request_take(&request), &entry);
 	request_end(&request, result);
 }

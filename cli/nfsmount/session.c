@@ -98,12 +98,15 @@ static char *options_for_kernel(void)
 	bool is_made = asprintf(&name, "fsname=%s", settings->source) >= 0;
 
 	name = must(is_made ? name : NULL);
-	is_made = asprintf(&options, "-osubtype=nfsmount,%s,%s,%s%s%s%s",
+	is_made = asprintf(&options, "-osubtype=nfsmount,%s,%s,%s%s%s%s%s",
 	                   settings->is_read_only ? "ro" : "rw",
 	                   settings->allows_set_id ? "suid" : "nosuid",
 	                   settings->allows_devices ? "dev" : "nodev",
 	                   settings->is_noexec ? ",noexec" : "", settings->is_sync ? ",sync" : "",
-	                   settings->allows_others ? ",allow_other" : "") >= 0 &&
+	                   settings->allows_others ? ",allow_other" : "",
+	                   settings->kernel_checks_modes || settings->allows_devices
+	                           ? ",default_permissions"
+	                           : "") >= 0 &&
 	          fuse_opt_add_opt_escaped(&options, name) == 0;
 	free(name);
 	return must(is_made ? options : NULL);

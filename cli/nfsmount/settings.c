@@ -26,7 +26,8 @@ static const struct syntax syntax = {
 		"To end the mount: fusermount3 -u DIRECTORY\n\n"
 		"  -f, --foreground        stay in the foreground, and log to standard error\n"
 		"\nKeys for -o that are about the mount:\n"
-		"  ro allow_other actimeo=SECONDS nolock noexec sync allow_setid allow_devices\n",
+		"  ro allow_other actimeo=SECONDS nolock noexec sync\n"
+		"  default_permissions allow_setid allow_devices\n",
 	.examples = "  nfsmount nfs://filer/home/ann ~/filer\n"
 		    "  nfsmount -o ro,actimeo=60 filer:/datasets /mnt/datasets\n",
 };
@@ -48,6 +49,7 @@ static bool take_switch(struct settings *settings, const char *word)
 		{"sync", "async", &settings->is_sync},
 		{"nolock", "lock", &settings->has_local_locks},
 		{"allow_other", "", &settings->allows_others},
+		{"default_permissions", "", &settings->kernel_checks_modes},
 		{"allow_setid", "nosuid", &settings->allows_set_id},
 		{"allow_devices", "nodev", &settings->allows_devices},
 	};

@@ -14,7 +14,7 @@ struct settings {
 	bool stays_in_foreground;
 	bool is_read_only, is_noexec, is_sync;
 	bool allows_others, allows_set_id, allows_devices;
-	bool has_local_locks;
+	bool kernel_checks_modes, has_local_locks;
 };
 
 /* A mistake ends the program with status 2. */

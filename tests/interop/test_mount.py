@@ -48,6 +48,14 @@ class Programs(MountCase):
             git clone -q --no-hardlinks . {self.root}/clone && cd {self.root}/clone && git gc -q && git fsck""")
         self.assertEqual(self.shell(f"rsync -aHnic --omit-link-times --delete . {self.mount()}/copy"), "")
 
+    def test_a_write_by_another_user_clears_the_set_id_bits(self):
+        file = self.mount("-o", "allow_other") / "file"
+        for script in "echo x >>$0", "echo x >$0":
+            file.touch()
+            file.chmod(0o6777)
+            subprocess.run(["sh", "-c", script, file], user=4242, group=4242, extra_groups=[], cwd="/", check=True)
+            self.assertEqual((file.stat().st_mode & 0o7777, file.read_text()), (0o777, "x\n"))
+
     def test_holes_are_never_wrong(self):
         with open(self.root / "sparse", "wb") as file:
             file.truncate(64 * MIB)

@@ -2,6 +2,7 @@
 import os
 import shlex
 import shutil
+import socket
 import subprocess
 
 from harness import BUILD, Case
@@ -47,6 +48,20 @@ class Users(Case):
                        f"readlink -v {private}/link"):
             self.assertTrue(self.may(ANN, script), script)
             self.assertFalse(self.may(BOB, script), script)
+
+    def test_sockets_and_fifos_keep_others_out(self):
+        root = Mount(self, self.url(), "-o", "allow_other").path
+        os.mkfifo(root / "fifo", 0o600)
+        os.chown(root / "fifo", ANN, ANN)
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(str(root / "socket"))
+            os.chown(root / "socket", ANN, ANN)
+            for script in f"cat /dev/null 3<>{root}/fifo", f"stat {root}/socket":
+                self.assertTrue(self.may(ANN, script), script)
+                self.assertFalse(self.may(BOB, script), script)
+        (root / "fifo").chmod(0o644)
+        strict = Mount(self, self.url(), "-o", "allow_other,default_permissions").path
+        self.assertFalse(self.may(BOB, f"cat /dev/null 3<>{strict}/fifo"))
 
     def test_a_listing_fills_the_users_own_cache(self):
         for number in range(300):
