@@ -112,7 +112,7 @@ static int truncate_open_file(struct request *request, struct handle *handle, ui
 }
 
 /* Servers let an owner truncate whatever the mode, for the sake of ftruncate. */
-static int check_may_truncate(struct request *request)
+static int check_may_write(struct request *request)
 {
 	int granted = nfsc_access(request->client, request->node, "", NFSC_NOFOLLOW,
 	                          NFSC_MAY_MODIFY, &request->error);
@@ -132,45 +132,44 @@ static bool has_dropped_set_gid(struct request *request, const nfsc_change *chan
 
 /*
  * Before a write or a truncation, the kernel clears the set-ID bits as chmod would, which only the
- * owner may. For any other writer, the server clears them when the size is set.
+ * owner may. For any other writer that is left to the server, which does it when the file changes.
  */
-static bool has_cleared_set_id(struct request *request, const nfsc_change *change,
-                               nfsc_attrs *attrs)
+static bool is_clearing_for_write(struct request *request, const nfsc_change *change)
 {
-	bool is_for_writing;
+	nfsc_attrs attrs;
+	bool is_writing;
 
 	table_lock();
-	is_for_writing = (change->set & NFSC_SET_SIZE) || handles_write(request->inode);
+	is_writing = (change->set & NFSC_SET_SIZE) || handles_write(request->inode);
 	table_unlock();
-	if (!is_for_writing || (change->set & ~(uint32_t)NFSC_SET_SIZE) != NFSC_SET_MODE ||
-	    nfsc_stat(request->client, request->node, "", NFSC_NOFOLLOW, attrs, NULL) < 0 ||
-	    attrs->mode == change->mode || (change->mode & ~attrs->mode) ||
-	    ((attrs->mode ^ change->mode) & ~(uint32_t)(S_ISUID | S_ISGID)))
-		return false;
-
-	nfsc_change resize = {.set = NFSC_SET_SIZE | NFSC_SET_IF_CTIME,
-	                      .size = change->set & NFSC_SET_SIZE ? change->size : attrs->size,
-	                      .if_ctime = attrs->ctime};
-
-	return nfsc_update(request->client, request->node, "", NFSC_NOFOLLOW, &resize, attrs,
-	                   NULL) == 0 &&
-	       (attrs->mode & ~change->mode) == 0;
+	return is_writing && (change->set & ~(uint32_t)NFSC_SET_SIZE) == NFSC_SET_MODE &&
+	       nfsc_stat(request->client, request->node, "", NFSC_NOFOLLOW, &attrs, NULL) == 0 &&
+	       attrs.mode != change->mode &&
+	       (attrs.mode & (change->mode | ~(uint32_t)(S_ISUID | S_ISGID))) == change->mode &&
+	       check_may_write(request) == 0;
 }
 
-static int change_node(struct request *request, const nfsc_change *change, nfsc_attrs *attrs)
+static int apply(struct request *request, const nfsc_change *change, nfsc_attrs *attrs)
 {
-	int result = change->set & NFSC_SET_SIZE ? check_may_truncate(request) : 0;
-
 	if (change->set == 0)
 		return nfsc_stat(request->client, request->node, "", NFSC_NOFOLLOW, attrs,
 		                 &request->error);
-	if (result == 0)
-		result = nfsc_update(request->client, request->node, "", NFSC_NOFOLLOW, change,
-		                     attrs, &request->error);
-	if (result == -EPERM && (has_dropped_set_gid(request, change, attrs) ||
-	                         has_cleared_set_id(request, change, attrs)))
+	return nfsc_update(request->client, request->node, "", NFSC_NOFOLLOW, change, attrs,
+	                   &request->error);
+}
+
+static int change_node(struct request *request, nfsc_change *change, nfsc_attrs *attrs)
+{
+	int result = change->set & NFSC_SET_SIZE ? check_may_write(request) : 0;
+
+	if (result < 0 || (result = apply(request, change, attrs)) != -EPERM)
+		return result;
+	if (has_dropped_set_gid(request, change, attrs))
 		return 0;
-	return result;
+	if (!is_clearing_for_write(request, change))
+		return result;
+	change->set &= ~(uint32_t)NFSC_SET_MODE;
+	return apply(request, change, attrs);
 }
 
 void serve_setattr(fuse_req_t fuse, fuse_ino_t id, struct stat *wanted, int fields,

@@ -11,6 +11,8 @@
 
 /* The reply to a copy counts in 32 bits. */
 #define COPY_MAX (1024 * MIB)
+/* A write this far past the end may be a program's test of how large a file can be. */
+#define FAR_PAST_END ((uint64_t)4096 * MIB)
 
 struct reading {
 	struct request *request;
@@ -65,6 +67,37 @@ static int64_t append(struct request *request, nfsc_file *file, const char *byte
 	return count;
 }
 
+/* Through a file of its own, so that a refusal comes at once and later writes do not fail too. */
+static int64_t write_at_once(struct request *request, struct handle *handle, const char *bytes,
+                             size_t size, uint64_t offset)
+{
+	int64_t result = handle_flush(handle, &request->error);
+	nfsc_file *file;
+
+	if (result < 0)
+		return result;
+	if (!(file = nfsc_open(handle->client, nfsc_file_node(handle->own->file), "",
+	                       NFSC_WRITE | NFSC_UNCHECKED | NFSC_NOFOLLOW, 0, &request->error)))
+		return request_result(request, NULL);
+	result = nfsc_pwrite(file, bytes, size, offset, &request->error);
+
+	int closed = nfsc_close(file, result < 0 ? NULL : &request->error);
+
+	return result >= 0 && closed < 0 ? closed : result;
+}
+
+static int64_t write_at(struct request *request, struct handle *handle, nfsc_file *file,
+                        const char *bytes, size_t size, uint64_t offset)
+{
+	int64_t count = offset > handle->known_size + FAR_PAST_END
+	                        ? write_at_once(request, handle, bytes, size, offset)
+	                        : nfsc_pwrite(file, bytes, size, offset, &request->error);
+
+	if (count > 0 && offset + size > handle->known_size)
+		handle->known_size = offset + size;
+	return count;
+}
+
 void serve_write(fuse_req_t fuse, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
                  struct fuse_file_info *info)
 {
@@ -74,15 +107,15 @@ void serve_write(fuse_req_t fuse, fuse_ino_t id, const char *bytes, size_t size,
 	if (!request_begin_on_open(&request, fuse, id, WAIT_PLAIN))
 		return;
 
-	struct open_file *file = handle_file(handle_of(info));
+	struct handle *handle = handle_of(info);
+	struct open_file *file = handle_file(handle);
 	int64_t result =
 		(info->flags & O_APPEND) && !info->writepage
 			? append(&request, file->file, bytes, size, offset, &is_elsewhere)
-			: nfsc_pwrite(file->file, bytes, size, (uint64_t)offset, &request.error);
+			: write_at(&request, handle, file->file, bytes, size, (uint64_t)offset);
 
 	open_file_unref(file);
-	/* The kernel has put the bytes in the wrong pages, which it holds locked until the reply.
-	 */
+	/* The kernel has put the bytes in the wrong pages, and locks them until the reply. */
 	if (is_elsewhere)
 		inode_drop_attrs(request.inode);
 	if (result >= 0)

@@ -68,6 +68,7 @@ struct handle *handle_new(struct inode *inode, nfsc *client, struct open_file *f
 	                          .client = view,
 	                          .own = file,
 	                          .writes = file->flags & NFSC_WRITE,
+	                          .known_size = nfsc_file_attrs(file->file)->size,
 	                          .references = 1};
 	table_lock();
 	LIST_INSERT_HEAD(&inode->handles, handle, inode_link);

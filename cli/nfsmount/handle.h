@@ -20,6 +20,7 @@ struct handle {
 	nfsc *client; /* with the identity of whoever opened it */
 	struct open_file *own;
 	bool writes;
+	_Atomic uint64_t known_size; /* at the open, or as far as it has written since */
 
 	/* Under the table's lock. */
 	LIST_ENTRY(handle) inode_link, link;

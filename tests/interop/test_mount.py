@@ -1,4 +1,5 @@
 """nfsmount on real servers. workloads.py has the longer runs."""
+import contextlib
 import errno
 import fcntl
 import os
@@ -55,6 +56,17 @@ class Programs(MountCase):
             file.chmod(0o6777)
             subprocess.run(["sh", "-c", script, file], user=4242, group=4242, extra_groups=[], cwd="/", check=True)
             self.assertEqual((file.stat().st_mode & 0o7777, file.read_text()), (0o777, "x\n"))
+
+    def test_a_write_past_the_largest_size_fails_alone(self):
+        with open(self.root / "file", "w+b", buffering=0) as file:
+            file.write(b"before")
+            with contextlib.suppress(OSError):
+                os.pwrite(file.fileno(), b"x", 2 ** 62)
+            os.pwrite(file.fileno(), b"far", 2 ** 33)
+            self.assertEqual(os.pread(file.fileno(), 3, 2 ** 33), b"far")
+            file.truncate(6)
+            file.write(b", after")
+        self.assertEqual((self.root / "file").read_bytes(), b"before, after")
 
     def test_holes_are_never_wrong(self):
         with open(self.root / "sparse", "wb") as file:
