@@ -12,6 +12,8 @@
 /* Some files are opened and closed all the time. */
 #define SETTLING_MAX SECOND
 
+enum { THREAD_BUCKETS = 1024 };
+
 struct hidden {
 	LIST_ENTRY(hidden) link;
 	struct inode *inode, *parent;
@@ -41,6 +43,31 @@ int hidden_add_user(const struct request *request, struct inode *inode)
 	inode_ref(inode);
 	table_wake();
 	return 0;
+}
+
+static int64_t *reopen_deadline(const struct request *request)
+{
+	static int64_t deadlines[THREAD_BUCKETS];
+
+	return &deadlines[(unsigned)request->wait.thread % THREAD_BUCKETS];
+}
+
+void hidden_expect_reopen(const struct request *request, bool is_expected)
+{
+	*reopen_deadline(request) = is_expected ? clock_now() + 2 * SETTLING_MAX : 0;
+}
+
+bool hidden_keep_for_reopen(const struct request *request, struct inode *inode)
+{
+	if (inode->attrs.type != NFSC_TYPE_FILE ||
+	    request->observation.started_at >= *reopen_deadline(request))
+		return true;
+	while (inode->removals > 0 && request_pause(request) == 0)
+		continue;
+	if (inode->removed_at >= request->observation.started_at)
+		return false;
+	inode->reopened_until = clock_now() + SETTLING_MAX;
+	return true;
 }
 
 static void free_hidden(struct hidden *hidden)
@@ -190,7 +217,7 @@ static void end_removal(struct removal *removal, bool may_be_hidden)
 		free_hidden(removal->hidden);
 	}
 	inode->removals--;
-	inode->changed_at = clock_now();
+	inode->changed_at = inode->removed_at = clock_now();
 	hidden_remove_user(inode);
 	table_unlock();
 }

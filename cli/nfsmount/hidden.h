@@ -7,9 +7,6 @@
 
 #include "request.h"
 
-/* How long the kernel may take to try an open again. */
-#define REOPEN_DELAY_MAX (100 * MILLISECOND)
-
 /* Removes a name in the request's directory. */
 int hidden_unlink(struct request *request, const char *name);
 /* Renames from the request's directory, and keeps what is replaced if that is open. */
@@ -24,6 +21,13 @@ int hidden_await_directory_at(const struct request *request, struct inode *paren
 
 /* Becomes one of the inode's users, once no removal is in progress. */
 int hidden_add_user(const struct request *request, struct inode *inode);
+/*
+ * The kernel tries an open that was stale only once more. So after that failure, the file that the
+ * same thread then finds is not removed or replaced until it is open.
+ */
+void hidden_expect_reopen(const struct request *request, bool is_expected);
+/* For each file that is found. False if the thread is to look the name up again. */
+bool hidden_keep_for_reopen(const struct request *request, struct inode *inode);
 /* The last user removes the .nfs name, and waits for that. */
 void hidden_remove_user(struct inode *inode);
 

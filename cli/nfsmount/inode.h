@@ -44,7 +44,8 @@ struct inode {
 	unsigned users;    /* open files, those being opened, and a removal that hides it */
 	unsigned removals; /* of its names, in progress */
 	struct hidden *hidden;
-	int64_t reopened_until; /* an open of it, or in it, is about to be tried again */
+	int64_t removed_at;     /* when this mount last removed one of its names */
+	int64_t reopened_until; /* an open of it is about to be tried again */
 
 	LIST_HEAD(, handle) handles;
 	LIST_HEAD(, lock_owner) lock_owners;

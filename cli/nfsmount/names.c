@@ -27,8 +27,7 @@ static int enter(struct request *request, const char *name, nfsc_node *node,
 	return inode ? 0 : -ENOMEM;
 }
 
-/* With allow_other, this stands in for the kernel's cache. It serves only the user who filled it.
- */
+/* With allow_other, this stands in for the kernel's cache, and serves only who filled it. */
 static bool find_cached(struct request *request, const char *text, struct fuse_entry_param *entry)
 {
 	struct name *name;
@@ -67,25 +66,26 @@ static int look_up(struct request *request, const char *text, struct fuse_entry_
 	return result;
 }
 
-/*
- * The kernel tries an open that was stale only once more. So the file that it then finds must not
- * be on its way out, and a removal waits for the open.
- */
-static bool is_safe_to_reopen(struct request *request, struct inode *inode)
+static int find_entry(struct request *request, const char *name, struct fuse_entry_param *entry)
 {
-	struct inode *parent = request->inode;
-	bool is_safe = true;
+	int result = 0;
 
+	if (!mount.settings.allows_others || !find_cached(request, name, entry))
+		result = look_up(request, name, entry);
 	table_lock();
-	if (request->observation.started_at < parent->reopened_until) {
-		while (inode->removals > 0 && request_pause(request) == 0)
-			continue;
-		is_safe = inode->changed_at < request->observation.started_at;
-		if (is_safe && inode->attrs.type == NFSC_TYPE_FILE)
-			inode->reopened_until = clock_now() + REOPEN_DELAY_MAX;
+	for (int tries = 1; result == 0 && tries < LOOKUP_TRIES_MAX &&
+	                    !hidden_keep_for_reopen(request, inode_of(entry->ino));
+	     tries++) {
+		table_unlock();
+		inode_forget(inode_of(entry->ino), 1);
+		request->observation.started_at = clock_now();
+		result = look_up(request, name, entry);
+		table_lock();
 	}
+	if (result < 0)
+		hidden_expect_reopen(request, false);
 	table_unlock();
-	return is_safe;
+	return result;
 }
 
 /*
@@ -117,20 +117,12 @@ void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name)
 {
 	struct fuse_entry_param entry = {0};
 	struct request request;
-	int result = 0;
+	int result;
 
 	if (!request_begin(&request, fuse, parent, WAIT_PLAIN))
 		return;
-	if (!mount.settings.allows_others || !find_cached(&request, name, &entry))
-		result = look_up(&request, name, &entry);
-	for (int tries = 1; result == 0 && tries < LOOKUP_TRIES_MAX &&
-	                    !is_safe_to_reopen(&request, inode_of(entry.ino));
-	     tries++) {
-		inode_forget(inode_of(entry.ino), 1);
-		request.observation.started_at = clock_now();
-		result = look_up(&request, name, &entry);
-	}
-	if (result == 0 && (result = check_may_use(&request, fuse_req_ctx(fuse)->uid, &entry)) == 0)
+	if ((result = find_entry(&request, name, &entry)) == 0 &&
+	    (result = check_may_use(&request, fuse_req_ctx(fuse)->uid, &entry)) == 0)
 		fuse_reply_entry(request_take(&request), &entry);
 	request_end(&request, result);
 }

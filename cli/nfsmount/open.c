@@ -40,7 +40,6 @@ static int open_again(struct inode *inode, struct inode *parent, const char *tex
 
 	if (name && name->inode == inode)
 		name_remove(name);
-	parent->reopened_until = clock_now() + REOPEN_DELAY_MAX;
 	return -ESTALE;
 }
 
@@ -156,6 +155,9 @@ void serve_open(fuse_req_t fuse, fuse_ino_t id, struct fuse_file_info *info)
 	if (result == 0)
 		result = make_handle(&request, request.inode, open_node(&request, info->flags),
 		                     info);
+	table_lock();
+	hidden_expect_reopen(&request, result == -ESTALE);
+	table_unlock();
 	if (result == 0)
 		fuse_reply_open(request_take(&request), info);
 	request_end(&request, result);

@@ -26,10 +26,10 @@ enum wait_kind {
 struct wait {
 	enum wait_kind kind;
 	atomic_bool is_interrupted;
+	pid_t thread; /* that waits for the reply */
 	/* The rest is the watcher's. */
 	TAILQ_ENTRY(wait) link;
 	fuse_req_t fuse; /* NULL once somebody has taken it to reply */
-	pid_t thread;
 	nfsc_interrupt *interrupt;
 	int64_t began_at, signalled_at;
 };
@@ -41,8 +41,7 @@ void watcher_note_ending(void);
 
 /* Lets the watcher interrupt this thread's calls. False without memory. */
 bool watcher_add(struct wait *wait, fuse_req_t fuse, enum wait_kind kind);
-/* Gives the request, for the one reply; or NULL if that is made. Calls are not interrupted after.
- */
+/* Gives the request for its one reply, or NULL if that is made. No call is interrupted after. */
 fuse_req_t watcher_take(struct wait *wait);
 void watcher_remove(struct wait *wait);
 

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
 from harness import Case, restore_signals
 from mounted import Mount
@@ -16,7 +17,9 @@ class Outages(Case):
     def setUp(self):
         super().setUp()
         self.put("file", b"hello")
-        self.mount = Mount(self, self.url())
+        # A mount that gives up on its server exits without joining its threads.
+        with mock.patch.dict(os.environ, TSAN_OPTIONS=os.environ.get("TSAN_OPTIONS", "") + ":report_thread_leaks=0"):
+            self.mount = Mount(self, self.url())
 
     def python(self, script: str) -> subprocess.Popen[bytes]:
         """Runs up to its input(), and goes on into an outage."""

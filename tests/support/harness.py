@@ -18,6 +18,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
@@ -32,6 +33,9 @@ __all__ = ["ANY_FAILURE", "BUILD", "MIB", "SOURCE", "Call", "Case", "Server", "T
 
 ANY_FAILURE = range(1, 9)
 MIB = 1 << 20
+# The tools read a file twice if it is younger than a tick of the clock, and tests count the calls.
+TICK = 0.011
+last_write = 0.0
 
 
 def content_of(path: Path) -> object:
@@ -72,9 +76,11 @@ def remove_tree(root: Path) -> None:
 
 
 def write_file(file: Path, content: bytes | int, seed: str) -> bytes:
+    global last_write
     data = random.Random(os.fsencode(seed)).randbytes(content) if isinstance(content, int) else content
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(data)
+    last_write = time.monotonic()
     return data
 
 
@@ -112,6 +118,7 @@ class ToolCase(unittest.TestCase):
         words: list[str | bytes] = [arg if isinstance(arg, bytes) else str(arg) for arg in args]
         popen.setdefault("preexec_fn", restore_signals)
         popen.setdefault("cwd", self.local)
+        time.sleep(max(0, last_write + TICK - time.monotonic()))
         process = subprocess.Popen([BUILD / tool, *words], **popen,
                                    env=inherited | {"LC_ALL": "C.UTF-8", "TZ": "UTC"} | (env or {}))
         self.addCleanup(process.__exit__, None, None, None)
