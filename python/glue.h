@@ -27,7 +27,9 @@ int glue_set_log(nfsc_options *options, int level, int fd, nfsc_error *error);
 int64_t glue_download(nfsc_file *from, int to, uint64_t size, uint64_t offset, nfsc_error *error);
 int64_t glue_upload(int from, nfsc_file *to, uint64_t size, uint64_t offset, nfsc_error *error);
 
-/* Whether the local file system of `fd` makes all of its files stable in one flush; and that flush.
+/*
+ * Whether the local file system of `fd` makes all of its files stable in one flush; and
+ * that flush.
  */
 int glue_flushes_as_a_whole(int fd);
 int glue_flush_file_system(int fd, nfsc_error *error);

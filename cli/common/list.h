@@ -17,7 +17,9 @@ struct list {
  * A list that cannot be read ends the program, so call this before doing anything.
  */
 struct list list_read(const char *file, bool nul);
-/* The same for a file in the form of .gitignore: no comments, and no spaces at the ends of lines.
+/*
+ * The same for a file in the form of .gitignore: no comments, and no spaces at the
+ * ends of lines.
  */
 struct list list_read_globs(const char *file);
 void list_free(struct list *list);

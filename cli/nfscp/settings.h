@@ -17,7 +17,9 @@ extern char *target_directory;
 
 /* Reads the flags; the operands are left from argv[optind] on. A bad flag ends the program. */
 void settings_read(int argc, char **argv);
-/* Adds who we are in DEST, the directories beside it, and --files-from. A bad one ends the program.
+/*
+ * Adds who we are in DEST, the directories beside it, and --files-from. A bad one ends
+ * the program.
  */
 void settings_complete(const struct operand *dest);
 void settings_free(void);

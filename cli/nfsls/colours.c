@@ -35,7 +35,9 @@ static void add_all(const char *list)
 		if (colour.key[colour.key_length] != '=')
 			continue;
 		colour.codes = colour.key + colour.key_length + 1;
-		/* Other values, such as "target", give no colour. Nor does one that is only zeros.
+		/*
+		 * Other values, such as "target", give no colour. Nor does one that is
+		 * only zeros.
 		 */
 		if (strspn(colour.codes, "0123456789;") == strcspn(colour.codes, ":") &&
 		    strspn(colour.codes, "0") != strcspn(colour.codes, ":"))

@@ -33,7 +33,9 @@ static bool means_exports(const struct remote *remote)
 	return remote_is_host(remote) && !settings->recursive && !settings->directories_themselves;
 }
 
-/* As in ls, an operand that is a symlink stands for a directory that it leads to, except with -l.
+/*
+ * As in ls, an operand that is a symlink stands for a directory that it leads to,
+ * except with -l.
  */
 static void follow_to_directory(struct found *found, const struct remote *remote)
 {

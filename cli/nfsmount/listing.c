@@ -179,7 +179,9 @@ static int prepare(struct request *request, struct listing *listing, off_t offse
 	return result;
 }
 
-/* With the lock. What this mount has changed or learnt since the listing began must not be undone.
+/*
+ * With the lock. What this mount has changed or learnt since the listing began must
+ * not be undone.
  */
 static bool may_fill_cache(const struct request *request, const struct listing *listing)
 {
@@ -224,7 +226,9 @@ static void add(struct page *page, const char *name, const struct fuse_entry_par
 static int add_new(struct request *request, struct listing *listing, struct page *page,
                    size_t wanted)
 {
-	/* An entry that could not be examined has only a name. Programs skip one whose number is 0.
+	/*
+	 * An entry that could not be examined has only a name. Programs skip one whose
+	 * number is 0.
 	 */
 	struct fuse_entry_param entry = {.attr.st_ino = UINT32_MAX};
 	int result = read_next(request, listing);

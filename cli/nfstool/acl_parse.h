@@ -4,7 +4,9 @@
 
 #include "acl_edit.h"
 
-/* Each adds a step for every entry. `action` is ACL_PUT, or ACL_REMOVE for entries without rights.
+/*
+ * Each adds a step for every entry. `action` is ACL_PUT, or ACL_REMOVE for entries
+ * without rights.
  */
 void acl_parse_text(struct acl_edit *edit, enum acl_action action, const char *text);
 /* "-" is standard input, and "#" starts a comment. */

@@ -1,4 +1,6 @@
-/* Tells of each change: for --json, for --dry-run on standard output, and for -v on standard error.
+/*
+ * Tells of each change: for --json, for --dry-run on standard output, and for -v on
+ * standard error.
  */
 #ifndef CLI_NFSTOOL_ACTION_H
 #define CLI_NFSTOOL_ACTION_H

@@ -170,7 +170,9 @@ static void alter(struct run *run, const struct remote *remote)
 	                                   .node = found.node,
 	                                   .attrs = found.attrs,
 	                                   .verdict = verdict});
-	/* The next operand may lie inside a directory, and be out of reach until that has changed.
+	/*
+	 * The next operand may lie inside a directory, and be out of reach until that
+	 * has changed.
 	 */
 	do
 		start_waiting(run);

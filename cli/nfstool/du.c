@@ -160,7 +160,9 @@ static void leave(struct du *du, bool shown)
 	free(level.path);
 }
 
-/* Makes the levels those of the directories that hold `path`, which filters may have kept from us.
+/*
+ * Makes the levels those of the directories that hold `path`, which filters may have
+ * kept from us.
  */
 static void move_to(struct du *du, const char *path)
 {
@@ -180,7 +182,9 @@ static bool counted_already(struct du *du, const nfsc_node *node, const nfsc_att
 	                   linked || du->follow);
 }
 
-/* Whether ncdu can tell by the fileid that another name is this file's, and count it once itself.
+/*
+ * Whether ncdu can tell by the fileid that another name is this file's, and count it
+ * once itself.
  */
 static bool ncdu_sees_link(const struct du *du, const nfsc_attrs *attrs)
 {

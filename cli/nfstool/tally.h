@@ -17,8 +17,7 @@ struct row {
 
 /* Starts zeroed, but for `capacity`. */
 struct tally {
-	size_t capacity; /* when twice as many rows have gathered, only so many of the largest stay
-	                  */
+	size_t capacity; /* at twice as many rows, only so many of the largest stay */
 	struct row **rows;
 	size_t count;
 	void *index;         /* a search tree of the rows */

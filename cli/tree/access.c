@@ -67,7 +67,9 @@ int access_init(struct access *access, uint32_t mode, const nfsc_acl *acl, nfsc_
 	return 0;
 }
 
-/* A change of the mode may rewrite or discard the ACL (RFC 5661, 6.4.1.1), which is then set again.
+/*
+ * A change of the mode may rewrite or discard the ACL (RFC 5661, 6.4.1.1), which is
+ * then set again.
  */
 int access_settle_mode(struct place place, struct access *access, uint32_t *has, nfsc_error *error)
 {

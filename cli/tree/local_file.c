@@ -101,7 +101,9 @@ static int open_flags(uint32_t flags)
 	       (flags & TREE_STREAM ? 0 : O_NONBLOCK);
 }
 
-/* With O_NONBLOCK, opening a leased file starts to break the lease, and fails until that is done.
+/*
+ * With O_NONBLOCK, opening a leased file starts to break the lease, and fails until
+ * that is done.
  */
 static int open_past_lease(struct place place, int flags, mode_t mode)
 {

@@ -11,7 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The latest listing is kept, so that emptying a large directory does not cost one for each name.
+/*
+ * The latest listing is kept, so that emptying a large directory does not cost one
+ * for each name.
  */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_ulong listings_begun;

@@ -13,7 +13,9 @@
 enum pool_flags {
 	/* Without it a full pool refuses a job, as it must if its jobs wait for each other. */
 	POOL_QUEUES = 1,
-	/* The threads get the signal mask of pool_init's caller, instead of blocking all signals.
+	/*
+	 * The threads get the signal mask of pool_init's caller, instead of blocking
+	 * all signals.
 	 */
 	POOL_KEEPS_SIGNAL_MASK = 2
 };

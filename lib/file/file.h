@@ -54,7 +54,9 @@ struct flow_plan file_plan(const nfsc_file *file, struct flow *flow, size_t piec
 /* Tells the flow of a READ or WRITE that has just been finished. */
 void file_measure(const nfsc_file *file, struct flow *flow, struct flow_mark mark,
                   const struct proto_io_result *reply);
-/* Under the lock. A read is vouched for if it came with attributes that are later than its bytes.
+/*
+ * Under the lock. A read is vouched for if it came with attributes that are later
+ * than its bytes.
  */
 void file_note_read(nfsc_file *file, bool is_vouched);
 /* Takes the lock for shared_note_attrs. */

@@ -40,7 +40,9 @@ struct shared_file {
 	bool is_tended;
 };
 
-/* table.c. Gives a reference to the state of a node's file, which may be new. NULL without memory.
+/*
+ * table.c. Gives a reference to the state of a node's file, which may be new. NULL
+ * without memory.
  */
 struct shared_file *shared_open(const nfsc_node *node);
 void shared_unref(struct shared_file *shared);

@@ -65,7 +65,9 @@ static void note_outage(struct outage *outage, int64_t started_at, const nfsc_er
 	int64_t now = clock_now();
 
 	outage->error = *error;
-	/* One who came late in the call's life gets a new try, since the server may just be back.
+	/*
+	 * One who came late in the call's life gets a new try, since the server may
+	 * just be back.
 	 */
 	outage->concerns_until =
 		GREATER(outage->concerns_until, started_at + (now - started_at) / 2);

@@ -31,7 +31,9 @@ struct writer {
 	struct commit commits[COMMITS_MAX];
 	struct original original;
 	bool relies_on_original; /* for the pieces that are beyond the budget */
-	/* No cancel reaches it: a WRITE that was given up could still land, on top of a later one.
+	/*
+	 * No cancel reaches it: a WRITE that was given up could still land, on top of
+	 * a later one.
 	 */
 	struct rpc_caller caller;
 	uint64_t flush_serial;          /* writes up to this one are wanted stable now */

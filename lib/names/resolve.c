@@ -195,7 +195,9 @@ static nfsc_node *node_above(const nfsc_node *node)
 	return node_latest(node->parent ? node->parent : node->former);
 }
 
-/* Only the server knows what is above a node now. A directory that is new to us has no known path.
+/*
+ * Only the server knows what is above a node now. A directory that is new to us has no
+ * known path.
  */
 static int ask_for_parent(struct resolver *resolver)
 {

@@ -28,8 +28,7 @@ struct place {
 	char name[PROTO_NAME_MAX + 1];
 	int64_t started_at; /* before the first look-up */
 	bool is_fresh;      /* the node's attributes were fetched just now */
-	bool is_held; /* the node is from an earlier call, so its name may be another file's by now
-	               */
+	bool is_held; /* the node is from an earlier call: another file may have its name now */
 	bool must_be_directory; /* the path ends with a slash */
 };
 

@@ -375,7 +375,9 @@ bool nfs_peek_cookie(struct nfs_call *call, uint64_t *cookie)
 	nfsc_error ignored;
 	entryplus3 entry;
 
-	/* Most directories fit one page, whose last byte, that of its eof flag, spares the search.
+	/*
+	 * Most directories fit one page, whose last byte, that of its eof flag, spares
+	 * the search.
 	 */
 	if (results->bytes[results->size - 1] != 0)
 		return false;

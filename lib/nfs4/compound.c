@@ -259,7 +259,9 @@ static bool decode_step(struct nfs4_reply *reply, const struct step *step)
 	return true;
 }
 
-/* Linux 6.1 garbles a result that starts in a page's last word, such as the GETATTR after a READ.
+/*
+ * Linux 6.1 garbles a result that starts in a page's last word, such as the GETATTR
+ * after a READ.
  */
 static bool skip_optional_attrs(struct nfs4_reply *reply, const struct plan *plan)
 {

@@ -7,7 +7,9 @@
 
 enum { ACL4_ENTRIES_MAX = 4096, ACE4_IDENTIFIER_GROUP = 0x40 };
 
-/* An empty ACL for free(), with room for its entries and for zeroed `names`. NULL without memory.
+/*
+ * An empty ACL for free(), with room for its entries and for zeroed `names`. NULL
+ * without memory.
  */
 nfsc_acl *acl4_new(size_t capacity, size_t names_size, char **names);
 /* A checked copy of a caller's ACL. It borrows the names. */

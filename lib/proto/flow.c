@@ -83,7 +83,9 @@ struct flow_plan flow_plan(struct flow *flow, int64_t round_trip, size_t piece_m
 
 	pthread_mutex_lock(&flow->lock);
 	if (flow->rate > 0) {
-		/* On a short path, the server's latency counts; a larger window only fills caches.
+		/*
+		 * On a short path, the server's latency counts; a larger window only
+		 * fills caches.
 		 */
 		double seconds = GREATER(GAIN * clock_seconds(round_trip),
 		                         SERVER_GAIN * clock_seconds(flow->least_latency));

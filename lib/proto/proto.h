@@ -139,7 +139,9 @@ struct proto_ops {
 	 */
 	int (*root)(const struct proto_route *route, const char *path, enum proto_search search,
 	            struct proto_root *root, nfsc_error *error);
-	/* Frees a call that root left in flight beside the look-ups. Waits only if it `is_wanted`.
+	/*
+	 * Frees a call that root left in flight beside the look-ups. Waits only if it
+	 * `is_wanted`.
 	 */
 	void (*end_root)(struct proto_call *pending, bool is_wanted);
 	/* Optional. Whether lookup cannot enter this path, but only root. Never blocks. */

@@ -169,7 +169,9 @@ bool rpc_service_reserve(struct rpc_service *service);
 /* The shortest round trip on the present route; 0 before the first. */
 int64_t rpc_service_round_trip(const struct rpc_service *service);
 
-/* For an engine that has made a call. It fires once; if it is set already, the earlier time wins.
+/*
+ * For an engine that has made a call. It fires once; if it is set already, the
+ * earlier time wins.
  */
 void rpc_timer_set(struct rpc_engine *engine, struct rpc_timer *timer, int64_t at);
 /* Afterwards it is neither set nor firing. */

@@ -48,7 +48,9 @@ struct auth_mechanism {
 	int (*admit)(struct rpc_call *call, nfsc_error *error);
 	/* Likewise. After ADMIT_LATER the try has work, and this alone is asked again. */
 	int (*seal)(struct rpc_call *call, struct outgoing *message, nfsc_error *error);
-	/* Whether it has taken a successful reply, to deliver it again when it can open it at once.
+	/*
+	 * Whether it has taken a successful reply, to deliver it again when it can open
+	 * it at once.
 	 */
 	bool (*defer)(struct rpc_call *call, struct slice record);
 	/* Checks an accepted reply. `results` is NULL if it has none; else it becomes plain. */

@@ -169,7 +169,9 @@ void engine_resume_ticks(struct rpc_engine *engine, int64_t now);
 /* Takes the call off its transport, if it is on one. */
 void call_unlink(struct rpc_call *call);
 void call_finish(struct rpc_call *call, int result);
-/* For the I/O thread: unlocks before it wakes the waiters, so that they do not block on the lock.
+/*
+ * For the I/O thread: unlocks before it wakes the waiters, so that they do not block
+ * on the lock.
  */
 void call_unlock_and_announce(struct rpc_engine *engine);
 void call_fail(struct rpc_call *call, const nfsc_error *error);

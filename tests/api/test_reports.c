@@ -1,4 +1,6 @@
-/* What a client tells about its own calls: its log, counters, connections, replays and diagnosis.
+/*
+ * What a client tells about its own calls: its log, counters, connections, replays
+ * and diagnosis.
  */
 #include "api.h"
 

@@ -21,7 +21,9 @@ static void plan(uint32_t flags)
 	walk = MUST(nfsc_walk_new(NFSC_WALK_SORTED | flags, &why));
 }
 
-/* "PATH" or "PATH>TARGET" for what was found, "-PATH" for a directory left, "!PATH" for an error.
+/*
+ * "PATH" or "PATH>TARGET" for what was found, "-PATH" for a directory left, "!PATH"
+ * for an error.
  */
 static void note(const nfsc_entry *entry)
 {

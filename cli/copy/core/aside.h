@@ -1,4 +1,6 @@
-/* The directories of --link-dest and --backup-dir. Where one lies in DEST, the copy leaves it be.
+/*
+ * The directories of --link-dest and --backup-dir. Where one lies in DEST, the copy
+ * leaves it be.
  */
 #ifndef CORE_ASIDE_H
 #define CORE_ASIDE_H

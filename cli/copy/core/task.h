@@ -110,7 +110,9 @@ void directory_hold(struct directory *dir);
 /* Notes a failure at or below it. Takes NULL. */
 void directory_note_failure(struct directory *dir);
 
-/* partial.c: An entry that waits beside its destination, under a partial name, until it is whole.
+/*
+ * partial.c: An entry that waits beside its destination, under a partial name, until
+ * it is whole.
  */
 
 struct place partial_place(const struct task *task, const char *name);

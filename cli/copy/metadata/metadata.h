@@ -40,7 +40,9 @@ int metadata_apply(const struct task *task, struct place place, bool is_new, nfs
 int metadata_apply_to_file(const struct task *task, struct tree_file *file, bool is_new,
                            nfsc_error *error);
 
-/* decide.c: What to do with an entry that is no directory, as far as attributes tell. Does no I/O.
+/*
+ * decide.c: What to do with an entry that is no directory, as far as attributes tell.
+ * Does no I/O.
  */
 
 enum decision {

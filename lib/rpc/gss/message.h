@@ -1,4 +1,6 @@
-/* Protects calls and checks replies (RFC 2203, section 5.3), under the context of the call's try.
+/*
+ * Protects calls and checks replies (RFC 2203, section 5.3), under the context of the
+ * call's try.
  */
 #ifndef RPC_GSS_MESSAGE_H
 #define RPC_GSS_MESSAGE_H
