@@ -173,6 +173,7 @@ static struct lock_owner *use_next_owner(const struct handle *handle)
 
 	table_lock();
 	LIST_FOREACH (owner, &handle->inode->lock_owners, link) {
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): release unlinks what it frees. */
 		if (owner->handle != handle)
 			continue;
 		owner->handle = NULL;
