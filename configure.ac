@@ -79,6 +79,7 @@ AC_CHECK_DECLS([sync_file_range, syncfs], [], [], [[
 	#include <fcntl.h>
 	#include <unistd.h>]])
 AC_CHECK_DECLS([SO_BINDTODEVICE], [], [], [[#include <sys/socket.h>]])
+AC_CHECK_DECLS([TCP_CORK], [], [], [[#include <netinet/tcp.h>]])
 AC_CHECK_DECLS([MADV_WIPEONFORK], [], [], [[#include <sys/mman.h>]])
 
 dnl What several systems have beyond POSIX.1-2008, and the library or the tools cannot go without.

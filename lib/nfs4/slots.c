@@ -12,9 +12,10 @@ void slots_init(struct slots *slots, uint32_t count)
 
 int slots_take(struct slots *slots)
 {
-	for (unsigned i = 0; i < slots->limit; i++)
+	for (unsigned i = 0; slots->taken < slots->count && i < slots->limit; i++)
 		if (slots->items[i].state == SLOT_FREE) {
 			slots->items[i].state = SLOT_BUSY;
+			slots->taken++;
 			return (int)i;
 		}
 	return SLOT_NONE;
@@ -32,6 +33,7 @@ unsigned slots_highest(const struct slots *slots)
 void slots_free(struct slots *slots, int slot, bool was_used)
 {
 	slots->items[slot].state = SLOT_FREE;
+	slots->taken--;
 	slots->items[slot].sequence += was_used;
 }
 

@@ -20,6 +20,7 @@ struct slot {
 struct slots {
 	unsigned count; /* that the session has */
 	unsigned limit; /* that the server wants us to use now */
+	unsigned taken; /* that are not free */
 	unsigned abandoned;
 	int64_t changed_at; /* when a slot was last abandoned, or such a one came back */
 	struct slot items[SLOTS_MAX];

@@ -4,6 +4,7 @@
 #include "rpc/socket.h"
 #include "rpc/tls/tls.h"
 
+#include <netinet/tcp.h>
 #include <unistd.h>
 
 int stream_fail_closed(nfsc_error *error)
@@ -36,6 +37,16 @@ ssize_t stream_write(struct stream *stream, const struct iovec *parts, int count
 	if (stream->tls)
 		return tls_write(stream->tls, parts, count, error);
 	return check_transfer(sendmsg(stream->fd, &message, MSG_NOSIGNAL), error);
+}
+
+void stream_cork(struct stream *stream, bool is_corked)
+{
+#if HAVE_DECL_TCP_CORK
+	setsockopt(stream->fd, IPPROTO_TCP, TCP_CORK, &(int){is_corked}, sizeof(int));
+#else
+	(void)stream;
+	(void)is_corked;
+#endif
 }
 
 bool stream_has_buffered(const struct stream *stream)

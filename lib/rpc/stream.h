@@ -15,6 +15,8 @@ struct stream {
 ssize_t stream_read(struct stream *stream, const struct iovec *parts, int count, nfsc_error *error);
 ssize_t stream_write(struct stream *stream, const struct iovec *parts, int count,
                      nfsc_error *error);
+/* While corked, small writes share packets. Uncorking sends the rest. */
+void stream_cork(struct stream *stream, bool is_corked);
 /* Whether a read would give bytes that poll no longer sees. */
 bool stream_has_buffered(const struct stream *stream);
 void stream_close(struct stream *stream, bool abortively);

@@ -8,7 +8,9 @@
 /* If no memory comes free for so long, replies are read and dropped: others may be behind them. */
 #define PAUSE_MAX (200 * MILLISECOND)
 /* Reads or writes on one connection before the others, and the clock, get their turn. */
-enum { TURN = 8 };
+enum { TURN = 8, BATCH_TURN = 64 };
+/* Calls are batched once more than so many are in flight, and the latest moves little. */
+enum { BATCH_AFTER = 4, BATCH_LOAD_MAX = 128 << 10 };
 
 /* Returns an admission, or a failure. */
 static int admit(struct rpc_call *call, nfsc_error *error)
@@ -134,6 +136,14 @@ static bool note_written(struct transport *transport, size_t size)
 	return true;
 }
 
+/* Many small calls cost less when the I/O thread sends them together. */
+static bool is_batching(const struct transport *transport)
+{
+	const struct rpc_call *latest = TAILQ_LAST(&transport->sent, call_queue);
+
+	return transport->sent_count > BATCH_AFTER && transport_load_of(latest) <= BATCH_LOAD_MAX;
+}
+
 void transfer_start(struct transport *transport, int64_t now)
 {
 	struct connection *connection = &transport->connection;
@@ -143,7 +153,7 @@ void transfer_start(struct transport *transport, int64_t now)
 	if (connection->outgoing.head.buffer)
 		return;
 	while (load_next(transport, now)) {
-		bool is_quick = !connection->stream.tls &&
+		bool is_quick = !connection->stream.tls && !is_batching(transport) &&
 		                outgoing_size(&connection->outgoing) <= DIRECT_SEND_MAX;
 		ssize_t size = is_quick ? write_some(connection, &ignored) : 0;
 
@@ -166,11 +176,11 @@ void transfer_probe(struct transport *transport, int64_t now)
 	transfer_start(transport, now);
 }
 
-int transfer_serve_output(struct transport *transport, nfsc_error *error)
+static int send_calls(struct transport *transport, int count, nfsc_error *error)
 {
 	struct rpc_engine *engine = transport->service->engine;
 
-	for (int turn = 0; load_next(transport, clock_now()) && turn < TURN; turn++) {
+	for (int turn = 0; load_next(transport, clock_now()) && turn < count; turn++) {
 		ssize_t size;
 
 		call_unlock_and_announce(engine);
@@ -180,6 +190,23 @@ int transfer_serve_output(struct transport *transport, nfsc_error *error)
 			return (int)LESSER(size, 0);
 	}
 	return 0;
+}
+
+int transfer_serve_output(struct transport *transport, nfsc_error *error)
+{
+	struct rpc_engine *engine = transport->service->engine;
+	int result;
+
+	if (!load_next(transport, clock_now()))
+		return 0;
+	if (!is_batching(transport) || TAILQ_EMPTY(&transport->waiting))
+		return send_calls(transport, TURN, error);
+	stream_cork(&transport->connection.stream, true);
+	result = send_calls(transport, BATCH_TURN, error);
+	call_unlock_and_announce(engine);
+	stream_cork(&transport->connection.stream, false);
+	engine_lock(engine);
+	return result;
 }
 
 static void deliver_whole(struct transport *transport, int64_t now)
