@@ -100,8 +100,8 @@ static double time_beside(const char *directory, const char *name, size_t idle_c
 	check(client ? 0 : -1);
 	for (size_t i = 0; i < idle_count; i++)
 		idle[i] = open_idle(client, idle_path(name, i));
-	/* So that the idle files' own calls are over. */
-	nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
+	/* So that the idle files' own bytes, which leave within a second, are not timed. */
+	sleep(2);
 	double seconds = time_transfer(client, name);
 	for (size_t i = 0; i < idle_count; i++) {
 		check(nfsc_close(idle[i], &error));
