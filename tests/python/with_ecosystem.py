@@ -12,7 +12,6 @@ import pandas
 from harness import SOURCE
 from python_manual import examples
 from real import RealCase
-from waiting import wait_until
 
 
 class Ecosystem(RealCase):
@@ -48,22 +47,19 @@ class Ecosystem(RealCase):
 
     def test_two_dask_workers_read_while_the_server_restarts(self):
         self.table.to_parquet(f"{self.top}/sales", partition_cols=["region"])
-        started, killed = self.work / "started", self.work / "killed"
+        # The partitions are found beforehand, so that only the workers use the server.
+        sums = [partition.n.sum() for partition in dask.dataframe.read_parquet(f"{self.top}/sales").to_delayed()]
 
-        def hold_up(partition):
-            started.touch()
-            while not killed.exists():
-                time.sleep(0.01)
-            return partition
+        def seconds_to_read():
+            start = time.monotonic()
+            self.assertEqual(sum(dask.compute(*sums)), self.table.n.sum())
+            return time.monotonic() - start
 
         with distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, host="127.0.0.1",
-                                      dashboard_address=None) as cluster, distributed.Client(cluster) as client:
-            sales = dask.dataframe.read_parquet(f"{self.top}/sales")
-            total = client.compute(sales.map_partitions(hold_up, meta=sales._meta).n.sum())
-            wait_until(started.exists)
-            with subprocess.Popen([os.environ["NFS_RESTART"], "3"]):
-                time.sleep(0.5)
-                killed.touch()
-                time.sleep(2)
-                self.assertFalse(total.done(), "all was read before the outage")
-            self.assertEqual(total.result(120), self.table.n.sum())
+                                      dashboard_address=None) as cluster, distributed.Client(cluster):
+            seconds_to_read()
+            longest = 0
+            with subprocess.Popen([os.environ["NFS_RESTART"], "3"]) as restart:
+                while restart.poll() is None:
+                    longest = max(longest, seconds_to_read())
+            self.assertGreater(longest, 2, "no read met the outage")
