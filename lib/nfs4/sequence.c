@@ -105,7 +105,7 @@ static int admit_new(struct session *session, struct nfs4_call *call, nfsc_error
 	}
 	if ((turn->slot = slots_take(&session->slots)) == SLOT_NONE)
 		return slots_are_clogged(&session->slots) ? manager_wake(session, error)
-		                                          : ADMIT_LATER;
+		                                          : ADMIT_NO_SLOT;
 	turn->generation = session->generation;
 	turn->epoch = session->epoch;
 	turn->sent_at = clock_now();

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SLOTS_MAX = 128, SLOT_NONE = -1 };
+enum { SLOTS_MAX = 256, SLOT_NONE = -1 };
 
 struct slot {
 	enum {

@@ -40,7 +40,11 @@ struct rpc_auth;
 struct rpc_call;
 struct outgoing;
 
-enum admission { ADMIT_LATER, ADMIT_NOW };
+enum admission {
+	ADMIT_LATER,
+	ADMIT_NOW,
+	ADMIT_NO_SLOT /* only from a sequencer: the call waits for a slot, and any would do */
+};
 
 /* Each may be NULL, for what AUTH_SYS does. All but `destroy` run under the engine's lock. */
 struct auth_mechanism {

@@ -71,9 +71,10 @@ struct transport {
 	struct descriptor_identity socket; /* the latest */
 	struct call_queue waiting, sent;
 	unsigned sent_count;
-	size_t load;       /* the bytes that its calls will move */
-	int64_t timeout;   /* of its most patient caller, for connecting */
-	unsigned failures; /* since the last answer */
+	bool all_lack_slots; /* as each waiting call did when it was last tried */
+	size_t load;         /* the bytes that its calls will move */
+	int64_t timeout;     /* of its most patient caller, for connecting */
+	unsigned failures;   /* since the last answer */
 	int64_t resume_at, used_at;
 	unsigned address_offset; /* with `spread`: how many addresses have failed it */
 	uint16_t source_port;

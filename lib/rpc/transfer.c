@@ -86,20 +86,14 @@ static bool load_probe(struct transport *transport)
 	return true;
 }
 
-/* Whether there is something to send, after taking the next call if there was not. */
-static bool load_next(struct transport *transport, int64_t now)
+/* Takes the first waiting call that may go. Of hundreds that lack a slot, one answers for all. */
+static bool load_waiting(struct transport *transport, int64_t now)
 {
-	struct outgoing *outgoing = &transport->connection.outgoing;
 	struct rpc_call *call, *next;
+	bool all_lack_slots = true;
 
-	if (outgoing->head.buffer)
-		return true;
-	if (transport->connection.probe.is_queued && load_probe(transport))
-		return true;
-	if (transport->sent_count >= CALLS_PER_CONNECTION)
-		return false;
 	TAILQ_FOREACH_SAFE (call, &transport->waiting, tracking.transport_link, next) {
-		int result = seal(call, outgoing, &call->outcome.error);
+		int result = seal(call, &transport->connection.outgoing, &call->outcome.error);
 
 		if (result == ADMIT_NOW) {
 			mark_sent(transport, call, now);
@@ -107,8 +101,25 @@ static bool load_next(struct transport *transport, int64_t now)
 		}
 		if (result < 0)
 			call_finish(call, result);
+		else if (result != ADMIT_NO_SLOT)
+			transport->all_lack_slots = all_lack_slots = false;
+		else if (transport->all_lack_slots)
+			return false;
 	}
+	transport->all_lack_slots = all_lack_slots;
 	return false;
+}
+
+/* Whether there is something to send, after taking the next call if there was not. */
+static bool load_next(struct transport *transport, int64_t now)
+{
+	struct outgoing *outgoing = &transport->connection.outgoing;
+
+	if (outgoing->head.buffer)
+		return true;
+	if (transport->connection.probe.is_queued && load_probe(transport))
+		return true;
+	return transport->sent_count < CALLS_PER_CONNECTION && load_waiting(transport, now);
 }
 
 static ssize_t write_some(struct connection *connection, nfsc_error *error)

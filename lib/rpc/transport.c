@@ -32,6 +32,7 @@ void transport_add(struct transport *transport, struct rpc_call *call, int64_t n
 		transport->timeout = timeout;
 	assign(transport, call);
 	TAILQ_INSERT_TAIL(&transport->waiting, call, tracking.transport_link);
+	transport->all_lack_slots = false;
 	transport->used_at = now;
 	if (transport->state == TRANSPORT_OPEN)
 		transfer_start(transport, now);
@@ -44,6 +45,7 @@ void transport_requeue(struct transport *transport, struct rpc_call *call)
 	call_unlink(call);
 	assign(transport, call);
 	TAILQ_INSERT_HEAD(&transport->waiting, call, tracking.transport_link);
+	transport->all_lack_slots = false;
 }
 
 static void fail_waiting(struct transport *transport, const nfsc_error *why, bool only_single_tries)

@@ -74,7 +74,7 @@ START_TEST(a_call_waits_for_the_slot_and_takes_the_next_number)
 	prepare_change(&first);
 	prepare_change(&second);
 	ck_assert_uint_eq(send_now(&first), 1);
-	ck_assert_int_eq(admit(&second), ADMIT_LATER);
+	ck_assert_int_eq(admit(&second), ADMIT_NO_SLOT);
 	ck_assert_int_eq(answer(&first, 4, NFS4_OK), RPC_ACCEPT);
 	ck_assert_uint_eq(send_now(&second), 2);
 }

@@ -297,14 +297,16 @@ START_TEST(the_log_gets_each_line_with_no_lock_held)
 }
 
 /* A sequencer with one slot, which has the first reply sent again. */
-static struct rpc_call *slot;
+static struct rpc_call *slot, *needing_no_slot;
 static int answers, ends, strays;
 
 static int admit(struct rpc_sequencer *sequencer, struct rpc_call *call, nfsc_error *error)
 {
 	(void)sequencer, (void)error;
+	if (call == needing_no_slot)
+		return ADMIT_NOW;
 	slot = slot ? slot : call;
-	return slot == call ? ADMIT_NOW : ADMIT_LATER;
+	return slot == call ? ADMIT_NOW : ADMIT_NO_SLOT;
 }
 
 static enum rpc_verdict judge(struct rpc_sequencer *sequencer, struct rpc_call *call,
@@ -327,14 +329,15 @@ static void stray(struct rpc_sequencer *sequencer, uint32_t xid)
 	strays++;
 }
 
+static struct rpc_sequencer one_slot = {
+	.admit = admit, .answer = judge, .end = end, .stray = stray};
+
 START_TEST(a_sequencer_gives_each_call_its_turn)
 {
-	struct rpc_sequencer sequencer = {
-		.admit = admit, .answer = judge, .end = end, .stray = stray};
 	struct rpc_call first, second;
 	uint32_t xid, next;
 
-	start_engine(&sequencer);
+	start_engine(&one_slot);
 	start(&first, &patient);
 	xid = receive();
 	start(&second, &patient);
@@ -348,6 +351,26 @@ START_TEST(a_sequencer_gives_each_call_its_turn)
 	ck_assert_int_eq(finish(&second), 0);
 	stop_engine();
 	ck_assert(answers == 2 && ends == 2 && strays == 1);
+}
+
+START_TEST(calls_that_lack_a_slot_hold_up_none_that_needs_none)
+{
+	static struct rpc_call calls[4];
+
+	needing_no_slot = &calls[3];
+	start_engine(&one_slot);
+	start(&calls[0], &patient);
+	receive();
+	for (int i = 1; i < 4; i++)
+		start(&calls[i], &patient);
+	ck_assert_uint_eq(receive(), needing_no_slot->tracking.xid);
+	for (int i = 0; i < 2; i++) {
+		rpc_call_release(&calls[i]);
+		ck_assert_uint_eq(receive(), calls[i + 1].tracking.xid);
+	}
+	rpc_call_release(&calls[2]);
+	rpc_call_release(&calls[3]);
+	stop_engine();
 }
 
 int main(void)
@@ -367,6 +390,7 @@ int main(void)
 	tcase_add_test(tcase, a_child_closes_its_descriptors_and_the_parent_goes_on);
 	tcase_add_test(tcase, the_log_gets_each_line_with_no_lock_held);
 	tcase_add_test(tcase, a_sequencer_gives_each_call_its_turn);
+	tcase_add_test(tcase, calls_that_lack_a_slot_hold_up_none_that_needs_none);
 	suite_add_tcase(suite, tcase);
 	srunner_run_all(runner, CK_ENV);
 	failed = srunner_ntests_failed(runner);
