@@ -200,7 +200,7 @@ static void fill_cache(const struct request *request, const struct listing *list
 	struct inode *inode;
 
 	table_lock();
-	if (may_fill_cache(request, listing) &&
+	if (!pruner_is_behind() && may_fill_cache(request, listing) &&
 	    (inode = table_enter(request->inode, next->name, next->node, next->attrs,
 	                         listing->observation)))
 		*entry = table_entry(inode);

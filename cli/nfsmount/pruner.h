@@ -5,10 +5,17 @@
 #ifndef CLI_NFSMOUNT_PRUNER_H
 #define CLI_NFSMOUNT_PRUNER_H
 
+#include <stdbool.h>
+
 int pruner_start(void);
 /* The kernel's requests must still be answered meanwhile. It may be called twice. */
 void pruner_stop(void);
 /* With the table's lock, after files were entered. */
 void pruner_check(void);
+/*
+ * With the table's lock. While a directory is being read, the kernel lets go of only one of its
+ * files for each page, so a listing that went on entering files would outrun the pruner.
+ */
+bool pruner_is_behind(void);
 
 #endif

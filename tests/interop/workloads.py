@@ -1,9 +1,11 @@
 """Real programs on a mount. "make check-workloads" runs them on each server, under each version."""
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from harness import SOURCE
 from mounted import Mount
@@ -20,7 +22,8 @@ class Workloads(RealCase):
     def setUp(self):
         super().setUp()
         self.tool("nfstool", "mkdir", self.url(self.own))
-        self.root = Mount(self, self.url(self.own), life=LIFE).path
+        self.mount = Mount(self, self.url(self.own), life=LIFE)
+        self.root = self.mount.path
 
     def shell(self, script: str) -> str:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "MFLAGS"))}
@@ -63,6 +66,14 @@ class Workloads(RealCase):
             autoreconf -i && ./configure -q --disable-static --disable-dependency-tracking CFLAGS=-O0
             make -s -j4
             ./nfsls {self.url(self.own)} | grep -qx clone""")
+
+    if os.environ["NFSC_TEST_SERVER"] == "ganesha":  # only its directory is on this machine
+
+        def test_memory_after_find_in_a_huge_directory(self):
+            self.shell(f"cd {os.environ['NFSC_TEST_DIRECTORY']}/{self.own} && seq 500000 | xargs touch")
+            self.assertEqual(self.shell("find . -type f | wc -l"), "500000\n")
+            peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{self.mount.process.pid}/status").read_text())
+            self.assertLess(int(peak[1]), 256 << 10)
 
     def test_fio(self):
         for engine in "psync", "mmap":
