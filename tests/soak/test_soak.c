@@ -216,5 +216,8 @@ START_TEST(growth_is_noticed)
 int main(void)
 {
 	fixture_allow_longer(2 * soak_seconds() + 60);
-	return FIXTURE_RUN_SCRIPTED(growth_is_noticed, stays_right_and_flat);
+	/* Check has a forked test report its time in microseconds, which overflow at 35 minutes. */
+	if (soak_seconds() > 30 * 60 && setenv("CK_FORK", "no", 1) < 0)
+		return EXIT_FAILURE;
+	return FIXTURE_RUN_SCRIPTED(stays_right_and_flat, growth_is_noticed);
 }
