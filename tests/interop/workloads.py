@@ -72,8 +72,8 @@ class Workloads(RealCase):
         def test_memory_after_find_in_a_huge_directory(self):
             self.shell(f"cd {os.environ['NFSC_TEST_DIRECTORY']}/{self.own} && seq 500000 | xargs touch")
             self.assertEqual(self.shell("find . -type f | wc -l"), "500000\n")
-            peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{self.mount.process.pid}/status").read_text())
-            self.assertLess(int(peak[1]), 256 << 10)
+            peak, = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{self.mount.process.pid}/status").read_text())
+            self.assertLess(int(peak), 256 << 10)
 
     def test_fio(self):
         for engine in "psync", "mmap":

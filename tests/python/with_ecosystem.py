@@ -50,7 +50,7 @@ class Ecosystem(RealCase):
         # The partitions are found beforehand, so that only the workers use the server.
         sums = [partition.n.sum() for partition in dask.dataframe.read_parquet(f"{self.top}/sales").to_delayed()]
 
-        def seconds_to_read():
+        def seconds_to_read() -> float:
             start = time.monotonic()
             self.assertEqual(sum(dask.compute(*sums)), self.table.n.sum())
             return time.monotonic() - start
