@@ -58,7 +58,7 @@ class Ecosystem(RealCase):
         with distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, host="127.0.0.1",
                                       dashboard_address=None) as cluster, distributed.Client(cluster):
             seconds_to_read()
-            longest = 0
+            longest = 0.0
             with subprocess.Popen([os.environ["NFS_RESTART"], "3"]) as restart:
                 while restart.poll() is None:
                     longest = max(longest, seconds_to_read())
