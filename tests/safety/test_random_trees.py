@@ -15,6 +15,19 @@ def files(root: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
+def linked_across_directories(*roots: Path) -> dict[str, str]:
+    """For names that hard links in any of the trees join across directories: the first name of each one's group."""
+    names_of: dict[int, set[Path]] = defaultdict(set)
+    for root in roots:
+        for path in files(root):
+            names_of[path.stat().st_ino].add(path.relative_to(root))
+    groups: dict[Path, set[Path]] = {}
+    for names in names_of.values():
+        joined = names.union(*(groups.get(name, ()) for name in names))
+        groups.update(dict.fromkeys(joined, joined))
+    return {str(name): str(min(group)) for name, group in groups.items() if len({path.parent for path in group}) > 1}
+
+
 class RandomTrees(SeededCase):
     def mirror_while_moving(self, tree: RandomTree, quirk: str) -> None:
         self.watcher.clear()
@@ -71,9 +84,16 @@ class RandomTrees(SeededCase):
             self.assertEqual(foretold, self.outcome(flags, user), (flags, user))
 
     def outcome(self, flags: tuple[str, ...], user: dict[str, object]) -> list[str]:
-        """With one job, both runs meet the names of a file in the same order."""
+        """One job fixes the order within a directory only, and the order decides which hard link is written."""
+        linked = linked_across_directories(self.source / "t", self.dest / "t")
         *entries, summary = self.records("-j1", *flags, user=user, status=ANY_STATUS)
-        return [*sorted(f"{entry['path']} {entry['action']}" for entry in entries), f"status {summary['status']}"]
+        lines, groups = [], set()
+        for entry in entries:
+            if entry["path"] in linked and entry["action"] != "create":
+                groups.add(f"{linked[entry['path']]} changes under some name")
+            else:
+                lines.append(f"{entry['path']} {entry['action']}")
+        return [*sorted(lines), *sorted(groups), f"status {summary['status']}"]
 
     def test_a_dry_run_prints_what_the_real_run_does(self):
         self.maxDiff = None
