@@ -61,12 +61,14 @@ class Consistency(MountCase):
 
     def test_close_and_fsync_report_a_failed_write(self):
         self.server.fault("WRITE status=DQUOT")
-        for finish in os.fsync, os.close:
+        for finish in os.close, os.fsync:
             descriptor = os.open(self.root / "file", os.O_WRONLY | os.O_CREAT)
             os.write(descriptor, b"x")
             self.assert_fails(errno.EDQUOT, finish, descriptor)
-            os.closerange(descriptor, descriptor + 1)
         self.assertIn("quota", self.mount.said())
+        # The mount hears of a close only later, so its status is certain only while a file is open.
+        self.mount.end(8)
+        os.closerange(descriptor, descriptor + 1)
 
     def test_a_program_runs_from_the_mount(self):
         shutil.copy("/bin/echo", self.root / "echo")
