@@ -276,12 +276,15 @@ static int remote_fset_acl(struct tree_file *file, const nfsc_acl *acl, nfsc_err
 	return remote_set_acl(place_of(file->tree, file->node), acl, error);
 }
 
+/* A file that we may not read may have some, so that is a failure. */
 static int remote_take_xattrs(struct tree_file *file, struct place old, nfsc_error *error)
 {
-	struct xattrs xattrs;
-	int result = xattrs_read(old, &xattrs, error);
+	struct xattrs xattrs = {0};
+	int result = xattrs_exist_in(old.tree) ? xattrs_fetch(old, &xattrs, error) : 0;
 
-	if (result == 0)
+	if (result == -ENOTSUP)
+		result = 0;
+	else if (result == 0)
 		result = xattrs_write(place_of(file->tree, file->node), &xattrs,
 		                      &(struct xattrs){0}, error);
 	xattrs_free(&xattrs);

@@ -21,6 +21,11 @@ class AttrsCase(RealCase):
         self.tool("nfscp", "--mode", mode, "plain", self.at(name))
         return self.at(name)
 
+    def unreadable(self, name: str) -> str:
+        """A file that user 4001 may write and replace, but not read."""
+        self.tool("nfstool", "chown", "4001:4001", self.url(self.own), self.upload(name, "200"))
+        return self.at(name)
+
     def mode(self, name: str) -> str:
         return self.there(f"stat -c %a {self.own}/{name}")
 
@@ -102,6 +107,9 @@ class Acls(AttrsCase):
 
 
 class WithoutXattrs(AttrsCase):
+    def test_a_file_that_cannot_be_read_is_replaced(self):
+        self.tool("nfscp", "-o", "uid=4001,gid=4001", "plain", self.unreadable("a"))
+
     def test_the_commands_name_the_version(self):
         self.assertIn("NFSv4.2", self.fails(1, "nfstool", "getfattr", self.upload("a")))
         self.assertIn("NFSv4.2", self.fails(1, "nfstool", "setfattr", "-x", "user.a", self.at("a")))
@@ -148,6 +156,13 @@ class Xattrs(AttrsCase):
     def test_a_replaced_file_keeps_its_own(self):
         self.tool("nfstool", "setfattr", "-n", "user.k", "--value", "v", self.upload("a"))
         self.tool("nfscp", "plain", self.at("a"))
+        self.assertEqual(self.dump("a"), ['user.k="v"'])
+
+    def test_the_old_file_stays_if_its_own_cannot_be_read(self):
+        self.tool("nfstool", "setfattr", "-n", "user.k", "--value", "v", self.unreadable("a"))
+        copy = "nfscp", "-o", "uid=4001,gid=4001", "plain"
+        self.assertIn("--inplace", self.fails(4, *copy, self.at("a")))
+        self.tool(*copy, "--inplace", self.at("a"))
         self.assertEqual(self.dump("a"), ['user.k="v"'])
 
 
