@@ -22,6 +22,10 @@ def make_large(path: Path) -> None:
     wait_until(lambda: time.time() > path.stat().st_ctime + 0.05)
 
 
+def digest_of(path: Path) -> bytes:
+    return hashlib.sha1(path.read_bytes()).digest()
+
+
 class LongLink(Case):
     def test_an_upload_sends_again_what_it_has_not_kept(self):
         make_large(self.local / "file")
@@ -32,11 +36,17 @@ class LongLink(Case):
             self.assertTrue(filecmp.cmp(self.local / "file", self.remote / "file", shallow=False), rule)
             (self.remote / "file").unlink()
 
-    def test_a_source_that_has_changed_by_then_is_not_published(self):
-        make_large(self.local / "file")
-        change = f"printf x | dd of={self.local}/file bs=1M seek=90 conv=notrunc status=none"
-        self.fails(7, "nfscp", "file", self.url("file"), fault=[FAR, f"WRITE from=100M nth=1 lose run={change}"])
-        self.assertEqual(os.listdir(self.remote), [])
+    def test_two_versions_of_a_source_are_never_mixed(self):
+        """Depending on when it sees the change, the copy fails, is complete already, or starts again."""
+        source = self.local / "file"
+        make_large(source)
+        old = digest_of(source)
+        change = f"for at in 0 90; do printf x | dd of={source} bs=1M seek=$at conv=notrunc status=none; done"
+        done = self.tool("nfscp", "file", self.url("file"), status=(0, 7),
+                         fault=[FAR, f"WRITE from=100M nth=1 lose run={change}"])
+        self.assertNotEqual(digest_of(source), old)
+        self.assertIn([digest_of(path) for path in self.remote.iterdir()],
+                      [[]] if done.returncode else [[old], [digest_of(source)]])
 
     def test_a_consumer_that_stops_gets_the_right_bytes_later(self):
         make_large(self.remote / "file")
@@ -47,4 +57,4 @@ class LongLink(Case):
         self.tool("nfsls", self.url())  # a few round trips, in which all that was asked for arrives
         digest.update(process.stdout.read())
         self.assertEqual(process.wait(), 0)
-        self.assertEqual(digest.digest(), hashlib.sha1((self.remote / "file").read_bytes()).digest())
+        self.assertEqual(digest.digest(), digest_of(self.remote / "file"))
