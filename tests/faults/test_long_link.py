@@ -1,7 +1,6 @@
 """A link that holds more than the memory does: bytes that were not kept are read, or asked for, again."""
 import filecmp
 import hashlib
-import os
 import random
 import subprocess
 import time
