@@ -276,7 +276,7 @@ static int remote_fset_acl(struct tree_file *file, const nfsc_acl *acl, nfsc_err
 	return remote_set_acl(place_of(file->tree, file->node), acl, error);
 }
 
-/* A file that we may not read may have some, so that is a failure. */
+/* Unlike xattrs_read, this fails if access is denied: the old file may have attributes to lose. */
 static int remote_take_xattrs(struct tree_file *file, struct place old, nfsc_error *error)
 {
 	struct xattrs xattrs = {0};
